@@ -1,0 +1,309 @@
+//! The mesh as flat arrays in world space.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::{Place, PlacedTile, doors::DoorSide, stitch::with_neighbours, turns::Turn};
+use crate::{Access, BakeSettings, DoorId, Link, LinkId, TileCoord, bake::Heights, plane::lift};
+
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// How far a link's end may be from the mesh, in metres.
+const LINK_REACH: f32 = 1.0;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Graph {
+    pub polygons: Vec<Polygon>,
+    /// The box round each polygon's corners.
+    pub bounds: Vec<(Vec3, Vec3)>,
+    pub edges: Vec<Edge>,
+    /// Where each edge starts.
+    pub corners: Vec<Vec3>,
+    pub turns: Vec<Turn>,
+    /// Sorted by the polygon that they start in.
+    pub hops: Vec<Hop>,
+    pub door_sides: Vec<DoorSide>,
+    /// The doors whose zones meet at each turn.
+    pub turn_doors: Vec<DoorId>,
+    /// Each tile's polygons, sorted.
+    pub tiles: Vec<(TileCoord, Range<u32>)>,
+    pub tile_size: f32,
+    /// A digest of the geometry, which tells a stale place from a current one. Never zero.
+    pub stamp: u32,
+    /// Each patch's heights, and its tile's corner in metres.
+    grounds: Vec<(Arc<Heights>, Vec2)>,
+    cell_size: f32,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Polygon {
+    edges: Range<u32>,
+    doors: Range<u32>,
+    ground: u32,
+    pub level: Option<f32>,
+    pub has_hops: bool,
+}
+
+impl Polygon {
+    pub fn edges(&self) -> Range<usize> {
+        self.edges.start as usize..self.edges.end as usize
+    }
+}
+
+/// A side of a polygon, which lies to its left.
+#[derive(Debug, Clone)]
+pub(crate) struct Edge {
+    pub from: Vec2,
+    pub to: Vec2,
+    pub direction: Vec2,
+    pub polygon: u32,
+    /// The polygon on the other side, or [`NONE`] at a wall.
+    pub across: u32,
+    /// The same side, as an edge of that polygon.
+    pub twin: u32,
+    /// The turn at `from`, or [`NONE`] if no shortest path bends there.
+    pub turn: u32,
+    /// Whether the polygon across is in a door's zone.
+    pub to_door: bool,
+}
+
+impl Edge {
+    /// How far a point is on the polygon's side of this edge's line, in metres.
+    pub fn depth(&self, point: Vec2) -> f32 {
+        self.direction.perp_dot(point - self.from)
+    }
+}
+
+/// One direction of a link.
+#[derive(Debug, Clone)]
+pub(crate) struct Hop {
+    pub link: LinkId,
+    pub from: Place,
+    pub to: Place,
+}
+
+/// What a door that may not be passed blocks.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) enum Barrier {
+    /// Its whole zone, so that bodies keep their radius from it. One already there can leave.
+    #[default]
+    Zone,
+    /// The leaf alone, so that sound reaches someone who stands against it.
+    Leaf,
+}
+
+impl Graph {
+    pub(super) fn new(tiles: &BTreeMap<TileCoord, PlacedTile>, settings: &BakeSettings) -> Self {
+        let mut graph = Self {
+            tile_size: settings.tile_size(),
+            cell_size: settings.cell_size,
+            ..Self::default()
+        };
+        let mut count = 0;
+        for (&coord, tile) in tiles {
+            graph
+                .tiles
+                .push((coord, count..count + tile.pieces.len() as u32));
+            count += tile.pieces.len() as u32;
+        }
+        let edge_count = tiles
+            .values()
+            .flat_map(|tile| &tile.rims)
+            .map(|rim| rim.len())
+            .sum();
+        graph.edges.reserve(edge_count);
+        graph.corners.reserve(edge_count);
+        for (&coord, tile) in tiles {
+            graph.add_tile(coord, tile, settings);
+        }
+        graph.pair_edges();
+        graph.find_turns();
+        let words = graph
+            .corners
+            .iter()
+            .flat_map(|corner| corner.to_array().map(f32::to_bits));
+        let mix = |sum: u64, word| {
+            (sum.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        graph.stamp = (words.fold(0, mix) >> 32) as u32 | 1;
+        graph
+    }
+
+    fn add_tile(&mut self, coord: TileCoord, tile: &PlacedTile, settings: &BakeSettings) {
+        let corner = DVec2::new(coord.x.into(), coord.z.into()) * f64::from(settings.tile_cells);
+        let world =
+            |cells: Vec2| ((corner + cells.as_dvec2()) * f64::from(settings.cell_size)).as_vec2();
+        let first_polygons = with_neighbours(coord).map(|coord| {
+            let found = self.tiles.binary_search_by_key(&coord, |tile| tile.0);
+            found.map_or(0, |index| self.tiles[index].1.start)
+        });
+        let first_ground = self.grounds.len();
+        let grounds = tile
+            .baked
+            .patches
+            .iter()
+            .map(|patch| (patch.heights.clone(), world(Vec2::ZERO)));
+        self.grounds.extend(grounds);
+        for (piece, rim) in tile.pieces.iter().zip(&tile.rims) {
+            let (first_edge, first_door) = (self.edges.len() as u32, self.door_sides.len() as u32);
+            let mut bounds = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+            for (stretch, next) in crate::plane::sides(rim) {
+                let corner = lift(world(stretch.start), stretch.height);
+                bounds = (bounds.0.min(corner), bounds.1.max(corner));
+                self.corners.push(corner);
+                self.edges.push(Edge {
+                    from: corner.xz(),
+                    to: world(next.start),
+                    direction: (next.start - stretch.start).normalize_or(Vec2::X),
+                    polygon: self.polygons.len() as u32,
+                    across: stretch.across.map_or(NONE, |(way, index)| {
+                        first_polygons[usize::from(way)] + index
+                    }),
+                    twin: NONE,
+                    turn: NONE,
+                    to_door: false,
+                });
+            }
+            self.door_sides.extend(&piece.doors);
+            self.bounds.push(bounds);
+            self.polygons.push(Polygon {
+                edges: first_edge..self.edges.len() as u32,
+                doors: first_door..self.door_sides.len() as u32,
+                ground: (first_ground + piece.patch) as u32,
+                level: piece.level,
+                has_hops: false,
+            });
+        }
+    }
+
+    /// Gives each edge its twin. One whose neighbour does not see it in return becomes a wall.
+    fn pair_edges(&mut self) {
+        for index in 0..self.edges.len() {
+            let Edge {
+                polygon,
+                across,
+                twin,
+                ..
+            } = self.edges[index];
+            if across == NONE {
+                continue;
+            }
+            self.edges[index].to_door = !self.doors_of(across).is_empty();
+            if twin != NONE {
+                continue;
+            }
+            let faces_back = |&other: &usize| {
+                self.edges[other].across == polygon && self.edges[other].twin == NONE
+            };
+            if let Some(other) = self.polygons[across as usize].edges().find(faces_back) {
+                self.edges[index].twin = other as u32;
+                self.edges[other].twin = index as u32;
+            } else {
+                self.edges[index].across = NONE;
+            }
+        }
+    }
+
+    pub(super) fn add_links(&mut self, links: &[Link]) {
+        for (link, ends) in (0..).map(LinkId).zip(links) {
+            let [from, to] =
+                [ends.from, ends.to].map(|end| self.locate(end, LINK_REACH, LINK_REACH));
+            let Some((from, to)) = from.zip(to) else {
+                continue;
+            };
+            self.hops.push(Hop { link, from, to });
+            if ends.two_way {
+                self.hops.push(Hop {
+                    link,
+                    from: to,
+                    to: from,
+                });
+            }
+        }
+        self.hops.sort_by_key(|hop| hop.from.polygon);
+        for hop in &self.hops {
+            self.polygons[hop.from.polygon as usize].has_hops = true;
+        }
+    }
+
+    pub fn hops_from(&self, polygon: u32) -> Range<usize> {
+        let first_from = |polygon| self.hops.partition_point(|hop| hop.from.polygon < polygon);
+        first_from(polygon)..first_from(polygon + 1)
+    }
+
+    pub fn edges_of(&self, polygon: u32) -> &[Edge] {
+        &self.edges[self.polygons[polygon as usize].edges()]
+    }
+
+    pub fn next_edge(&self, edge: usize) -> usize {
+        let edges = self.polygons[self.edges[edge].polygon as usize].edges();
+        if edge + 1 == edges.end {
+            edges.start
+        } else {
+            edge + 1
+        }
+    }
+
+    pub fn previous_edge(&self, edge: usize) -> usize {
+        let edges = self.polygons[self.edges[edge].polygon as usize].edges();
+        if edge == edges.start {
+            edges.end - 1
+        } else {
+            edge - 1
+        }
+    }
+
+    pub fn doors_of(&self, polygon: u32) -> &[DoorSide] {
+        let doors = &self.polygons[polygon as usize].doors;
+        &self.door_sides[doors.start as usize..doors.end as usize]
+    }
+
+    /// The door that forbids a step from one polygon into its neighbour.
+    pub fn barring_door(
+        &self,
+        from: u32,
+        to: u32,
+        barrier: Barrier,
+        access: &impl Access,
+    ) -> Option<DoorId> {
+        let here = self.doors_of(from);
+        let blocks = |side: &&DoorSide| match barrier {
+            Barrier::Zone => !here.contains(side),
+            Barrier::Leaf => here.contains(&DoorSide {
+                front: !side.front,
+                ..**side
+            }),
+        };
+        self.doors_of(to)
+            .iter()
+            .filter(blocks)
+            .map(|side| side.door)
+            .find(|&door| !access.may_pass(door))
+    }
+
+    #[inline]
+    pub fn may_cross(&self, edge: &Edge, barrier: Barrier, access: &impl Access) -> bool {
+        edge.across != NONE
+            && (!edge.to_door
+                || self
+                    .barring_door(edge.polygon, edge.across, barrier, access)
+                    .is_none())
+    }
+
+    pub fn height(&self, polygon: u32, point: Vec2) -> f32 {
+        let polygon = &self.polygons[polygon as usize];
+        polygon.level.unwrap_or_else(|| {
+            let (heights, corner) = &self.grounds[polygon.ground as usize];
+            heights.at((point - *corner) / self.cell_size)
+        })
+    }
+
+    pub fn place(&self, polygon: u32, point: Vec2) -> Place {
+        Place {
+            position: lift(point, self.height(polygon, point)),
+            polygon,
+            stamp: self.stamp,
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Straight lines over the mesh.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Barrier, Graph, NONE, NavMesh, Place, graph::Edge};
+use crate::{Access, DoorId};
+
+/// How far a line may cut a corner, in metres. Shortest paths touch corners exactly, and must
+/// count as clear despite rounding.
+pub(crate) const TOLERANCE: f32 = 1e-3;
+
+/// Where a straight line over the mesh ends.
+pub(crate) struct Trace<'a> {
+    pub polygon: u32,
+    pub end: Vec2,
+    pub blocked: bool,
+    /// The wall or barred door's edge that stopped it.
+    pub obstacle: Option<&'a Edge>,
+}
+
+impl NavMesh {
+    /// Moves by a step in (x, z), in metres, sliding along walls and barred doors and following
+    /// the ground.
+    pub fn slide(&self, from: Place, by: Vec2, access: &impl Access) -> Place {
+        self.graph
+            .current(from)
+            .map_or(from, |from| self.graph.slide(from, by, access).0)
+    }
+
+    /// Whether a straight walk reaches `to`, on ground within an agent's height of it.
+    pub fn can_walk_straight(&self, from: Place, to: Vec3, access: &impl Access) -> bool {
+        self.graph
+            .current(from)
+            .is_some_and(|from| self.walk_straight(from, to, access).is_some())
+    }
+
+    /// Where a straight walk from a current place arrives, if it reaches `to`.
+    pub(crate) fn walk_straight(
+        &self,
+        from: Place,
+        to: Vec3,
+        access: &impl Access,
+    ) -> Option<Place> {
+        let trace = self
+            .graph
+            .trace(from.polygon, from.position.xz(), to.xz(), access);
+        let end = self.graph.place(trace.polygon, trace.end);
+        (!trace.blocked && (end.position.y - to.y).abs() < self.settings.agent_height * 0.9)
+            .then_some(end)
+    }
+}
+
+impl Graph {
+    /// Also gives the door, if any, that was in the way.
+    pub fn slide(&self, from: Place, by: Vec2, access: &impl Access) -> (Place, Option<DoorId>) {
+        const MAX_DEFLECTIONS: usize = 4;
+        let (mut polygon, mut point, mut step) = (from.polygon, from.position.xz(), by);
+        let mut door = None;
+        for _ in 0..MAX_DEFLECTIONS {
+            let target = point + step;
+            let trace = self.trace(polygon, point, target, access);
+            (polygon, point) = (trace.polygon, trace.end);
+            let Some(edge) = trace.obstacle else { break };
+            if edge.across != NONE {
+                door = self.barring_door(edge.polygon, edge.across, Barrier::Zone, access);
+            }
+            step = edge.direction * edge.direction.dot(target - point);
+            if step.dot(by) <= 0.0 {
+                break;
+            }
+        }
+        (self.place(polygon, point), door)
+    }
+
+    pub fn trace(&self, mut polygon: u32, from: Vec2, to: Vec2, access: &impl Access) -> Trace<'_> {
+        let stuck = Trace {
+            polygon,
+            end: from,
+            blocked: true,
+            obstacle: None,
+        };
+        if !(to - from).length_squared().is_finite() {
+            return stuck;
+        }
+        let heading = (to - from).normalize_or_zero();
+        let mut previous = NONE;
+        // A line enters no convex polygon twice.
+        for _ in 0..=self.polygons.len() {
+            let (mut exit, mut obstacle, mut outside) = (None, None::<&Edge>, 0.0_f32);
+            for edge in self.edges_of(polygon) {
+                let beyond = -edge.depth(to);
+                if beyond <= 0.0 {
+                    continue;
+                }
+                outside = outside.max(beyond);
+                let right = heading.perp_dot(edge.from - from);
+                let left = heading.perp_dot(edge.to - from);
+                let miss = right.max(-left);
+                if miss > TOLERANCE {
+                    continue;
+                }
+                if !self.may_cross(edge, Barrier::Zone, access) {
+                    if obstacle.is_none_or(|other| beyond > -other.depth(to)) {
+                        obstacle = Some(edge);
+                    }
+                } else if edge.across != previous
+                    && beyond > 1e-5
+                    && exit.is_none_or(|(least, _)| miss < least)
+                {
+                    exit = Some((miss, edge.across));
+                }
+            }
+            if let Some((_, next)) = exit {
+                (previous, polygon) = (polygon, next);
+                continue;
+            }
+            if outside <= TOLERANCE {
+                let end = if outside > 0.0 {
+                    self.closest_in(polygon, to)
+                } else {
+                    to
+                };
+                return Trace {
+                    polygon,
+                    end,
+                    blocked: false,
+                    obstacle: None,
+                };
+            }
+            let grazed = |corner: Vec2| heading.perp_dot(corner - from).abs() <= TOLERANCE;
+            if let Some(next) =
+                obstacle.and_then(|edge| self.round_corner(edge, grazed, to, access))
+            {
+                (previous, polygon) = (NONE, next);
+                continue;
+            }
+            let reached = obstacle.map_or(from, |edge| {
+                let (before, beyond) = (edge.depth(from).max(0.0), -edge.depth(to));
+                from.lerp(to, before / (before + beyond))
+            });
+            return Trace {
+                polygon,
+                end: self.closest_in(polygon, reached),
+                blocked: true,
+                obstacle,
+            };
+        }
+        stuck
+    }
+
+    /// Where a line that only grazes an end of `obstacle` goes on: the polygon at that corner
+    /// that opens towards `to`.
+    fn round_corner(
+        &self,
+        obstacle: &Edge,
+        grazed: impl Fn(Vec2) -> bool,
+        to: Vec2,
+        access: &impl Access,
+    ) -> Option<u32> {
+        const MAX_FAN: usize = 32;
+        let start = self.polygons[obstacle.polygon as usize]
+            .edges()
+            .find(|&edge| std::ptr::eq(&self.edges[edge], obstacle))?;
+        let search = |beside: fn(&Self, usize) -> usize| {
+            let mut leaving = &self.edges[beside(self, start)];
+            for _ in 0..MAX_FAN {
+                if !self.may_cross(leaving, Barrier::Zone, access) {
+                    break;
+                }
+                let entered = &self.edges[leaving.twin as usize];
+                leaving = &self.edges[beside(self, leaving.twin as usize)];
+                if entered.depth(to) >= -TOLERANCE && leaving.depth(to) >= -TOLERANCE {
+                    return Some(entered.polygon);
+                }
+            }
+            None
+        };
+        let round_start = grazed(obstacle.from)
+            .then(|| search(Self::previous_edge))
+            .flatten();
+        round_start.or_else(|| {
+            grazed(obstacle.to)
+                .then(|| search(Self::next_edge))
+                .flatten()
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Walking distances from one place to everywhere near it.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    route::follow_views,
+    sweep::{Aim, Sweep, View},
+};
+use crate::{
+    Access, NavMesh, Place,
+    mesh::{Barrier, NONE},
+    plane::closest_on_segment,
+};
+
+/// Goals this close to the nearest, in metres, are reached too, so that ties can be seen.
+const TIE: f32 = 0.01;
+
+/// The result of [`NavMesh::flood`], and its buffers. Reuse one; results never depend on that.
+#[derive(Debug, Clone, Default)]
+pub struct Flood {
+    sweep: Sweep,
+    spread: Spread,
+    stamp: u32,
+}
+
+/// How a flood got to a place.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Reach {
+    /// The walking distance in metres, as seen from above, plus the full length of any links.
+    pub distance: f32,
+    /// The last corner on the way, or the source if the way is straight.
+    pub via: Vec3,
+}
+
+/// Files each view under its polygon.
+#[derive(Debug, Clone, Default)]
+struct Spread {
+    limit: f32,
+    /// Sorted by polygon.
+    goals: Vec<(u32, Vec2)>,
+    /// For each polygon, its latest entry.
+    latest: Vec<u32>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone)]
+struct Entry {
+    polygon: u32,
+    view: u32,
+    earlier: u32,
+}
+
+impl Aim for Spread {
+    fn limit(&self) -> f32 {
+        self.limit
+    }
+
+    fn beyond_point(&self, _: Vec2) -> f32 {
+        0.0
+    }
+
+    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
+        eye.distance(closest_on_segment(eye, right, left))
+    }
+
+    fn visit(&mut self, index: u32, view: &View) {
+        let earlier = std::mem::replace(
+            &mut self.latest[view.polygon as usize],
+            self.entries.len() as u32,
+        );
+        self.entries.push(Entry {
+            polygon: view.polygon,
+            view: index,
+            earlier,
+        });
+        let first = self.goals.partition_point(|goal| goal.0 < view.polygon);
+        for &(_, point) in self.goals[first..]
+            .iter()
+            .take_while(|goal| goal.0 == view.polygon)
+        {
+            if let Some(distance) = view.distance_to(point) {
+                self.limit = self.limit.min(distance + TIE);
+            }
+        }
+    }
+}
+
+impl NavMesh {
+    /// Finds the walking distance to every place within `max_distance` metres. A barred door stops
+    /// it at the leaf itself, so someone standing against the door is still reached.
+    pub fn flood(&self, flood: &mut Flood, from: Place, max_distance: f32, access: &impl Access) {
+        flood.reset(self);
+        flood.run(self, from, max_distance, access);
+    }
+
+    /// Floods as far as the nearest of `goals`, and any that tie with it. Those further away are
+    /// not reached.
+    pub fn flood_until(
+        &self,
+        flood: &mut Flood,
+        from: Place,
+        goals: &[Place],
+        access: &impl Access,
+    ) {
+        flood.reset(self);
+        let goals = goals.iter().filter_map(|&goal| self.graph.current(goal));
+        let possible = goals.filter(|&goal| self.connected(from, goal));
+        flood
+            .spread
+            .goals
+            .extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
+        flood.spread.goals.sort_unstable_by_key(|goal| goal.0);
+        if !flood.spread.goals.is_empty() {
+            flood.run(self, from, f32::INFINITY, access);
+        }
+    }
+}
+
+impl Flood {
+    /// How the flood got to a place, if it did. Nothing is reached once the mesh has changed.
+    pub fn reach(&self, mesh: &NavMesh, place: Place) -> Option<Reach> {
+        let (distance, view, _) = self.best_view(mesh, place)?;
+        let eye = &self.sweep.eyes[self.sweep.views[view as usize].eye as usize];
+        Some(Reach {
+            distance,
+            via: mesh.graph.place(eye.polygon, eye.point).position,
+        })
+    }
+
+    /// The way from the source to a place. Empty if the flood did not get there.
+    pub fn route(&self, mesh: &NavMesh, place: Place) -> Vec<Vec3> {
+        self.best_view(mesh, place)
+            .map_or_else(Vec::new, |(_, view, place)| {
+                follow_views(&mesh.graph, &self.sweep, view, place, &mut Vec::new())
+                    .points()
+                    .collect()
+            })
+    }
+
+    fn best_view(&self, mesh: &NavMesh, place: Place) -> Option<(f32, u32, Place)> {
+        let place = mesh
+            .graph
+            .current(place)
+            .filter(|place| place.stamp == self.stamp)?;
+        let (mut least, mut best) = (f32::INFINITY, NONE);
+        let mut at = *self.spread.latest.get(place.polygon as usize)?;
+        while let Some(entry) = self.spread.entries.get(at as usize) {
+            if let Some(distance) =
+                self.sweep.views[entry.view as usize].distance_to(place.position.xz())
+                && distance <= least
+            {
+                (least, best) = (distance, entry.view);
+            }
+            at = entry.earlier;
+        }
+        (best != NONE && least <= self.spread.limit).then_some((least, best, place))
+    }
+
+    fn reset(&mut self, mesh: &NavMesh) {
+        let Spread {
+            goals,
+            latest,
+            entries,
+            ..
+        } = &mut self.spread;
+        entries
+            .drain(..)
+            .for_each(|entry| latest[entry.polygon as usize] = NONE);
+        latest.resize(mesh.graph.polygons.len(), NONE);
+        goals.clear();
+        self.stamp = mesh.graph.stamp;
+    }
+
+    fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
+        self.spread.limit = limit;
+        if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
+            self.sweep
+                .run(&mesh.graph, from, Barrier::Leaf, access, &mut self.spread);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Shortest ways over the mesh, at any angle.
+
+mod flood;
+mod path;
+mod route;
+mod sweep;
+
+use glam::{Vec2, Vec3Swizzles};
+
+pub use flood::{Flood, Reach};
+pub use path::Path;
+
+use crate::{
+    Access, NavMesh, Place,
+    mesh::{Barrier, Reachable},
+};
+use sweep::{Aim, Sweep, View};
+
+/// Buffers for [`NavMesh::find_path`]. Reuse one for each thread; results never depend on it.
+#[derive(Debug, Clone, Default)]
+pub struct Scratch {
+    sweep: Sweep,
+    reachable: Reachable,
+    chain: Vec<u32>,
+}
+
+impl NavMesh {
+    /// The shortest path, or if there is no route, the path to the reachable point that is closest
+    /// to `to`.
+    pub fn find_path(
+        &self,
+        scratch: &mut Scratch,
+        from: Place,
+        to: Place,
+        access: &impl Access,
+    ) -> Path {
+        let graph = &self.graph;
+        let Some(from) = graph.current(from) else {
+            return Path::starting_at(from);
+        };
+        let to = graph.current(to).unwrap_or(Place::off_mesh(to.position));
+        let substitute =
+            self.rooms
+                .substitute_goal(graph, &mut scratch.reachable, from, to, access);
+        let goal = substitute.unwrap_or(to);
+        let mut aim = Goal {
+            polygon: goal.polygon,
+            point: goal.position.xz(),
+            distance: f32::INFINITY,
+            view: None,
+        };
+        scratch
+            .sweep
+            .run(graph, from, Barrier::Zone, access, &mut aim);
+        let Some(view) = aim.view else {
+            return Path::starting_at(from);
+        };
+        let mut path = route::follow_views(graph, &scratch.sweep, view, goal, &mut scratch.chain);
+        path.complete = substitute.is_none();
+        path
+    }
+}
+
+/// Steers a sweep towards one point, and keeps the best view of it.
+struct Goal {
+    polygon: u32,
+    point: Vec2,
+    distance: f32,
+    view: Option<u32>,
+}
+
+impl Aim for Goal {
+    fn limit(&self) -> f32 {
+        // Equally short paths are not worth looking at.
+        self.distance - 1e-4
+    }
+
+    fn beyond_point(&self, point: Vec2) -> f32 {
+        point.distance(self.point)
+    }
+
+    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
+        // A goal on the near side is as far as its mirror image on the far side.
+        let across = (left - right).perp();
+        let near_side = across.dot(self.point - right).max(0.0);
+        let goal = self.point - across * (2.0 * near_side / across.length_squared().max(1e-12));
+        if (right - eye).perp_dot(goal - eye) < 0.0 {
+            eye.distance(right) + right.distance(self.point)
+        } else if (left - eye).perp_dot(goal - eye) > 0.0 {
+            eye.distance(left) + left.distance(self.point)
+        } else {
+            eye.distance(goal)
+        }
+    }
+
+    fn visit(&mut self, index: u32, view: &View) {
+        if view.polygon == self.polygon
+            && let Some(distance) = view.distance_to(self.point)
+            && distance < self.distance
+        {
+            (self.distance, self.view) = (distance, Some(index));
+        }
+    }
+}

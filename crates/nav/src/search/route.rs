@@ -1,0 +1,167 @@
+//! Turns a sweep's chain of views into a path over the ground.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::{Path, sweep::Sweep};
+use crate::{
+    Place,
+    mesh::{Graph, NONE},
+};
+
+/// How often uneven ground is sampled, in metres.
+const SAMPLE_SPACING: f32 = 0.15;
+
+/// How far a path may be above or below a sample, in metres.
+const HEIGHT_ERROR: f32 = 0.08;
+
+/// The path from the sweep's start to `goal`, which is seen in view `last`.
+pub(super) fn follow_views(
+    graph: &Graph,
+    sweep: &Sweep,
+    last: u32,
+    goal: Place,
+    chain: &mut Vec<u32>,
+) -> Path {
+    chain.clear();
+    let mut at = last;
+    while let Some(view) = sweep.views.get(at as usize) {
+        chain.push(at);
+        at = if view.parent == NONE {
+            sweep.eyes[view.eye as usize].seen_in
+        } else {
+            view.parent
+        };
+    }
+    chain.reverse();
+
+    let eye_of = |view: &u32| sweep.views[*view as usize].eye;
+    let mut path = Path::starting_at(graph.place(sweep.eyes[0].polygon, sweep.eyes[0].point));
+    let mut legs = chain.chunk_by(|a, b| eye_of(a) == eye_of(b)).peekable();
+    while let Some(views) = legs.next() {
+        let next = legs
+            .peek()
+            .map(|views| &sweep.eyes[eye_of(&views[0]) as usize]);
+        let hop = next.and_then(|eye| {
+            graph
+                .hops
+                .get((eye.slot as usize).checked_sub(graph.turns.len())?)
+        });
+        let end = match (hop, next) {
+            (Some(hop), _) => hop.from,
+            (None, Some(eye)) => graph.place(eye.polygon, eye.point),
+            (None, None) => goal,
+        };
+        add_leg(&mut path, graph, sweep, views, end.position);
+        if let Some(hop) = hop {
+            path.add_corner(hop.to.position, Some(hop.link));
+        }
+    }
+    path
+}
+
+/// Adds a straight walk through the polygons of some views.
+fn add_leg(path: &mut Path, graph: &Graph, sweep: &Sweep, views: &[u32], end: Vec3) {
+    let (start, walked) = (path.end(), path.length);
+    let (heading, length) = (end - start).xz().normalize_and_length();
+    let heading = if length > 0.0 { heading } else { Vec2::ZERO };
+    let view = |index: usize| views.get(index).map(|&view| &sweep.views[view as usize]);
+    // How far along the leg it enters a view.
+    let entry = |index: usize| match view(index).map(|view| graph.edges.get(view.entrance as usize))
+    {
+        None => length,
+        Some(None) => 0.0,
+        Some(Some(edge)) => {
+            let crossing = -edge.depth(start.xz()) / edge.direction.perp_dot(heading);
+            crossing.max(0.0).min(length)
+        }
+    };
+
+    let mut profile = Profile::new(start.y);
+    let mut doors = SmallVec::<[_; 4]>::new();
+    let mut level = Some(start.y);
+    for (index, polygon) in (0..).map_while(|index| Some((index, view(index)?.polygon))) {
+        for side in graph.doors_of(polygon) {
+            let before = index
+                .checked_sub(1)
+                .and_then(view)
+                .map(|view| graph.doors_of(view.polygon));
+            if before.is_some_and(|before| !before.contains(side)) {
+                doors.push((side.door, entry(index), entry(index + 1)));
+            }
+        }
+        let previous = std::mem::replace(&mut level, graph.polygons[polygon as usize].level);
+        if level.is_some() && level == previous {
+            continue;
+        }
+        let from = entry(index);
+        if let Some(height) = previous {
+            profile.add(from - SAMPLE_SPACING / 2.0, height);
+        }
+        let to = if level.is_some() {
+            from
+        } else {
+            entry(index + 1)
+        };
+        for step in 0..=((to - from) / SAMPLE_SPACING) as u32 {
+            let along = from + step as f32 * SAMPLE_SPACING;
+            profile.add(along, graph.height(polygon, start.xz() + heading * along));
+        }
+    }
+    profile.add(length, end.y);
+    for Vec2 {
+        x: along,
+        y: height,
+    } in profile.kept
+    {
+        path.add_ground_point(crate::plane::lift(start.xz() + heading * along, height));
+    }
+    path.add_corner(end, None);
+    let stretch = if length > 0.0 {
+        (path.length - walked) / length
+    } else {
+        0.0
+    };
+    for (door, from, to) in doors {
+        path.add_door(door, walked + from * stretch, walked + to * stretch);
+    }
+}
+
+/// Thins (distance, height) samples to those needed to stay near the ground.
+struct Profile {
+    kept: SmallVec<[Vec2; 16]>,
+    anchor: Vec2,
+    last: Vec2,
+    /// The gradients from the anchor that pass near every sample since.
+    gradients: (f32, f32),
+}
+
+impl Profile {
+    const ANY: (f32, f32) = (f32::NEG_INFINITY, f32::INFINITY);
+
+    fn new(height: f32) -> Self {
+        let start = Vec2::new(0.0, height);
+        Self {
+            kept: SmallVec::new(),
+            anchor: start,
+            last: start,
+            gradients: Self::ANY,
+        }
+    }
+
+    fn add(&mut self, along: f32, height: f32) {
+        if along <= self.last.x + 1e-3 {
+            return;
+        }
+        let sample = Vec2::new(along, height);
+        let gradient = (height - self.anchor.y) / (along - self.anchor.x);
+        if gradient < self.gradients.0 || gradient > self.gradients.1 {
+            self.kept.push(self.last);
+            (self.anchor, self.gradients) = (self.last, Self::ANY);
+        }
+        let Vec2 { x: run, y: rise } = sample - self.anchor;
+        self.gradients.0 = self.gradients.0.max((rise - HEIGHT_ERROR) / run);
+        self.gradients.1 = self.gradients.1.min((rise + HEIGHT_ERROR) / run);
+        self.last = sample;
+    }
+}

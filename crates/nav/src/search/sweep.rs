@@ -1,0 +1,335 @@
+//! The search behind both paths and floods.
+//!
+//! A shortest path is straight except at corners. So the sweep looks out from the start, through
+//! ever narrower windows from polygon to polygon, and each corner that it sees becomes an eye that
+//! looks into the shadow behind that corner. Distances are exact, as seen from above.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::{Vec2, Vec3Swizzles};
+
+use crate::{
+    Access, Place,
+    mesh::{Barrier, Graph, NONE, TOLERANCE},
+    plane::closest_on_segment,
+};
+
+/// What a sweep is looking for. Estimates, in metres, must not be too high.
+pub(super) trait Aim {
+    /// The estimate beyond which nothing more is wanted.
+    fn limit(&self) -> f32;
+    /// The way left from a point.
+    fn beyond_point(&self, point: Vec2) -> f32;
+    /// The way left from an eye, through a window.
+    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32;
+    /// Called for each view as the sweep enters it.
+    fn visit(&mut self, index: u32, view: &View);
+}
+
+/// A place that paths run straight from: the start, a corner, or the far end of a link.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Eye {
+    pub point: Vec2,
+    pub polygon: u32,
+    pub distance: f32,
+    /// The view that it was seen in; [`NONE`] for the start.
+    pub seen_in: u32,
+    /// Its index among the turns, followed by the hops.
+    pub slot: u32,
+    into_wall: Vec2,
+}
+
+/// The part of a polygon that an eye sees.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct View {
+    pub polygon: u32,
+    pub eye: u32,
+    /// The view that this one was entered from, and its own edge that was crossed.
+    pub parent: u32,
+    pub entrance: u32,
+    origin: Vec2,
+    distance: f32,
+    /// Unit vectors along the sides of the wedge. Zero for a side that is unbounded.
+    right: Vec2,
+    left: Vec2,
+}
+
+impl View {
+    /// The walking distance to a point of the polygon, if it is in view.
+    #[inline]
+    pub fn distance_to(&self, point: Vec2) -> Option<f32> {
+        let offset = point - self.origin;
+        let seen =
+            self.right.perp_dot(offset) >= -TOLERANCE && self.left.perp_dot(offset) <= TOLERANCE;
+        seen.then(|| self.distance + offset.length())
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Sweep {
+    pub eyes: Vec<Eye>,
+    pub views: Vec<View>,
+    /// An estimate's bits, above the index of a view or, with [`IS_EYE`], of an eye.
+    queue: BinaryHeap<Reverse<u64>>,
+    /// The least distance so far to each turn and hop.
+    nearest: Vec<f32>,
+    barrier: Barrier,
+}
+
+const IS_EYE: u32 = 1 << 31;
+
+/// Far more than any real level needs: it only bounds the memory that a broken mesh could take.
+const MAX_VIEWS: usize = 1 << 23;
+
+impl Sweep {
+    pub fn clear(&mut self) {
+        for eye in self.eyes.drain(..).filter(|eye| eye.slot != NONE) {
+            self.nearest[eye.slot as usize] = f32::INFINITY;
+        }
+        self.views.clear();
+        self.queue.clear();
+    }
+
+    pub fn run(
+        &mut self,
+        graph: &Graph,
+        from: Place,
+        barrier: Barrier,
+        access: &impl Access,
+        aim: &mut impl Aim,
+    ) {
+        self.clear();
+        self.barrier = barrier;
+        self.nearest
+            .resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
+        self.eyes.push(Eye {
+            point: from.position.xz(),
+            polygon: from.polygon,
+            distance: 0.0,
+            seen_in: NONE,
+            slot: NONE,
+            into_wall: Vec2::ZERO,
+        });
+        self.look_around(0, graph, access, aim);
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            if f32::from_bits((entry >> 32) as u32) > aim.limit() || self.views.len() > MAX_VIEWS {
+                break;
+            }
+            let index = entry as u32;
+            if index & IS_EYE == 0 {
+                self.look_through(index, graph, access, aim);
+            } else {
+                let eye = &self.eyes[(index ^ IS_EYE) as usize];
+                if eye.distance <= self.nearest[eye.slot as usize] {
+                    self.look_around(index ^ IS_EYE, graph, access, aim);
+                }
+            }
+        }
+    }
+
+    fn enqueue(&mut self, estimate: f32, index: u32) {
+        self.queue.push(Reverse(
+            u64::from(estimate.to_bits()) << 32 | u64::from(index),
+        ));
+    }
+
+    /// Looks out from an eye, which sees the whole of each polygon that it touches.
+    fn look_around(&mut self, index: u32, graph: &Graph, access: &impl Access, aim: &mut impl Aim) {
+        let eye = self.eyes[index as usize];
+        let (right, left) = self.shadow(&eye);
+        let first = self.views.len();
+        let whole = View {
+            polygon: eye.polygon,
+            eye: index,
+            parent: NONE,
+            entrance: NONE,
+            origin: eye.point,
+            distance: eye.distance,
+            right: Vec2::ZERO,
+            left: Vec2::ZERO,
+        };
+        self.views.push(whole);
+        let mut done = first;
+        while let Some(&View { polygon, .. }) = self.views.get(done) {
+            for edge in graph.edges_of(polygon) {
+                if edge.depth(eye.point) <= TOLERANCE
+                    && closest_on_segment(eye.point, edge.from, edge.to).distance_squared(eye.point)
+                        <= TOLERANCE * TOLERANCE
+                    && graph.may_cross(edge, self.barrier, access)
+                    && self.views[first..]
+                        .iter()
+                        .all(|view| view.polygon != edge.across)
+                {
+                    self.views.push(View {
+                        polygon: edge.across,
+                        parent: done as u32,
+                        entrance: edge.twin,
+                        ..whole
+                    });
+                }
+            }
+            done += 1;
+        }
+        for index in first..done {
+            let view = self.views[index];
+            self.notice(index as u32, &view, graph, access, aim);
+            self.open_windows(
+                index as u32,
+                &View {
+                    right,
+                    left,
+                    ..view
+                },
+                graph,
+                access,
+                aim,
+            );
+        }
+    }
+
+    /// The wedge that a taut path can turn into at an eye: between straight on and the wall.
+    fn shadow(&self, eye: &Eye) -> (Vec2, Vec2) {
+        let Some(view) = self.views.get(eye.seen_in as usize) else {
+            return (Vec2::ZERO, Vec2::ZERO);
+        };
+        let arrival = eye.point - view.origin;
+        if eye.into_wall == Vec2::ZERO || arrival.length_squared() < 4.0 * TOLERANCE * TOLERANCE {
+            (Vec2::ZERO, Vec2::ZERO)
+        } else if arrival.perp_dot(eye.into_wall) > 0.0 {
+            (arrival.normalize(), eye.into_wall)
+        } else {
+            (eye.into_wall, arrival.normalize())
+        }
+    }
+
+    fn look_through(
+        &mut self,
+        index: u32,
+        graph: &Graph,
+        access: &impl Access,
+        aim: &mut impl Aim,
+    ) {
+        let view = self.views[index as usize];
+        self.notice(index, &view, graph, access, aim);
+        self.open_windows(index, &view, graph, access, aim);
+    }
+
+    /// Makes eyes of the corners and links in a view.
+    #[inline]
+    fn notice(
+        &mut self,
+        index: u32,
+        view: &View,
+        graph: &Graph,
+        access: &impl Access,
+        aim: &mut impl Aim,
+    ) {
+        aim.visit(index, view);
+        for edge in graph
+            .edges_of(view.polygon)
+            .iter()
+            .filter(|edge| edge.turn != NONE)
+        {
+            if let Some(distance) = view.distance_to(edge.from)
+                && distance < self.nearest[edge.turn as usize]
+                && let Some(into_wall) = graph.bend(edge.turn, access)
+            {
+                let (point, polygon, slot) = (edge.from, view.polygon, edge.turn);
+                self.add_eye(
+                    Eye {
+                        point,
+                        polygon,
+                        distance,
+                        seen_in: index,
+                        slot,
+                        into_wall,
+                    },
+                    aim,
+                );
+            }
+        }
+        if !graph.polygons[view.polygon as usize].has_hops {
+            return;
+        }
+        for hop_index in graph.hops_from(view.polygon) {
+            let (hop, slot) = (&graph.hops[hop_index], graph.turns.len() + hop_index);
+            let Some(to_foot) = view.distance_to(hop.from.position.xz()) else {
+                continue;
+            };
+            let distance = to_foot + hop.from.position.distance(hop.to.position);
+            if distance < self.nearest[slot] && access.may_use(hop.link) {
+                let (point, polygon, slot) = (hop.to.position.xz(), hop.to.polygon, slot as u32);
+                self.add_eye(
+                    Eye {
+                        point,
+                        polygon,
+                        distance,
+                        seen_in: index,
+                        slot,
+                        into_wall: Vec2::ZERO,
+                    },
+                    aim,
+                );
+            }
+        }
+    }
+
+    fn add_eye(&mut self, eye: Eye, aim: &impl Aim) {
+        self.nearest[eye.slot as usize] = eye.distance;
+        self.enqueue(
+            eye.distance + aim.beyond_point(eye.point),
+            self.eyes.len() as u32 | IS_EYE,
+        );
+        self.eyes.push(eye);
+    }
+
+    /// Queues a view of each neighbour that shows through the polygon's far edges.
+    #[inline]
+    fn open_windows(
+        &mut self,
+        index: u32,
+        view: &View,
+        graph: &Graph,
+        access: &impl Access,
+        aim: &impl Aim,
+    ) {
+        for edge in graph.edges_of(view.polygon) {
+            if edge.across == NONE || edge.depth(view.origin) <= 1e-5 {
+                continue;
+            }
+            let (from, to) = (edge.from - view.origin, edge.to - view.origin);
+            // Positive inside the wedge.
+            let by_right = [view.right.perp_dot(from), view.right.perp_dot(to)];
+            let by_left = [from.perp_dot(view.left), to.perp_dot(view.left)];
+            let (mut start, mut end) = (0.0_f32, 1.0_f32);
+            for [at_from, at_to] in [by_right, by_left] {
+                match (at_from < 0.0, at_to < 0.0) {
+                    (true, true) => end = -1.0,
+                    (true, false) => start = start.max(at_from / (at_from - at_to)),
+                    (false, true) => end = end.min(at_from / (at_from - at_to)),
+                    (false, false) => {}
+                }
+            }
+            if start >= end {
+                continue;
+            }
+            let (right, left) = (from + (to - from) * start, from + (to - from) * end);
+            if right.distance_squared(left) < 1e-9 || !graph.may_cross(edge, self.barrier, access) {
+                continue;
+            }
+            let estimate = view.distance
+                + aim.through_window(view.origin, view.origin + right, view.origin + left);
+            if estimate <= aim.limit() {
+                self.enqueue(estimate, self.views.len() as u32);
+                self.views.push(View {
+                    polygon: edge.across,
+                    parent: index,
+                    entrance: edge.twin,
+                    right: right.normalize_or_zero(),
+                    left: left.normalize_or_zero(),
+                    ..*view
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Who is near whom.
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+/// The side of a grid cell, in metres.
+const CELL: f32 = 2.0;
+
+/// How many bodies one walker avoids at once.
+pub(super) const MAX_NEIGHBOURS: usize = 8;
+
+/// Someone to be avoided: an upright cylinder.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Body {
+    /// Unique among the bodies. A walker ignores the body with its own id.
+    pub id: u64,
+    /// Where its feet are, in metres.
+    pub position: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// In metres.
+    pub radius: f32,
+    /// In metres.
+    pub height: f32,
+    /// Whether it is on its way somewhere, and so does its half of the avoiding.
+    pub walking: bool,
+}
+
+impl Body {
+    /// The free space between two bodies, in metres; negative where they overlap.
+    pub(super) fn gap(&self, other: &Body) -> f32 {
+        self.position.xz().distance(other.position.xz()) - self.radius - other.radius
+    }
+}
+
+/// Every body as it stood at the start of a tick.
+#[derive(Debug, Clone, Default)]
+pub struct Crowd {
+    given: Vec<Body>,
+    /// Sorted by cell.
+    bodies: Vec<Body>,
+    /// Where each cell's bodies start. The grid wraps round, so it suits a level of any size.
+    starts: Vec<u32>,
+    side: i32,
+    max_radius: f32,
+}
+
+/// The nearest bodies, nearest first, with ties in order of id.
+pub(super) struct Neighbours<'a> {
+    nearest: [(f32, &'a Body); MAX_NEIGHBOURS],
+    count: usize,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn iter(&self) -> impl Iterator<Item = &'a Body> {
+        self.nearest[..self.count].iter().map(|&(_, body)| body)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    fn offer(&mut self, distance: f32, body: &'a Body) {
+        let mut slot = self.count;
+        while slot > 0
+            && (distance, body.id) < (self.nearest[slot - 1].0, self.nearest[slot - 1].1.id)
+        {
+            if slot < MAX_NEIGHBOURS {
+                self.nearest[slot] = self.nearest[slot - 1];
+            }
+            slot -= 1;
+        }
+        if slot < MAX_NEIGHBOURS {
+            self.nearest[slot] = (distance, body);
+            self.count = MAX_NEIGHBOURS.min(self.count + 1);
+        }
+    }
+}
+
+impl Crowd {
+    /// Replaces the bodies. Their order makes no difference; any that are not finite are left out.
+    pub fn rebuild(&mut self, bodies: impl IntoIterator<Item = Body>) {
+        let finite =
+            |body: &Body| (body.position + body.velocity + body.radius + body.height).is_finite();
+        self.given.clear();
+        self.given.extend(bodies.into_iter().filter(finite));
+        self.max_radius = self
+            .given
+            .iter()
+            .fold(0.0, |max, body| body.radius.max(max));
+        self.side = (2 * self.given.len().isqrt())
+            .next_power_of_two()
+            .clamp(8, 1024) as i32;
+
+        let side = self.side;
+        let slot = |body: &Body| {
+            let cell = cell_of(body.position.xz()) & (side - 1);
+            (cell.y * side + cell.x) as usize
+        };
+        self.starts.clear();
+        self.starts.resize((side * side) as usize + 1, 0);
+        self.given
+            .iter()
+            .for_each(|body| self.starts[slot(body)] += 1);
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.bodies.clone_from(&self.given);
+        for body in &self.given {
+            let start = &mut self.starts[slot(body)];
+            *start -= 1;
+            self.bodies[*start as usize] = *body;
+        }
+    }
+
+    /// The nearest others on the same storey with less than `max_gap` metres of space to `body`.
+    pub(super) fn around<'a>(&'a self, body: &'a Body, max_gap: f32) -> Neighbours<'a> {
+        let mut found = Neighbours {
+            nearest: [(0.0, body); MAX_NEIGHBOURS],
+            count: 0,
+        };
+        if self.bodies.is_empty() {
+            return found;
+        }
+        let (center, reach) = (body.position.xz(), body.radius + max_gap);
+        let first = cell_of(center - (reach + self.max_radius));
+        let size = (cell_of(center + (reach + self.max_radius)) - first + 1)
+            .clamp(IVec2::ONE, IVec2::splat(self.side));
+        let left = first.x & (self.side - 1);
+        let wrapped = (left + size.x - self.side).max(0);
+        for z in first.y..first.y + size.y {
+            let row = (z & (self.side - 1)) * self.side;
+            let start = |x: i32| self.starts[(row + x) as usize] as usize;
+            for run in [
+                start(left)..start(left + size.x - wrapped),
+                start(0)..start(wrapped),
+            ] {
+                for other in &self.bodies[run] {
+                    let distance = center.distance_squared(other.position.xz());
+                    let above = other.position.y - body.position.y;
+                    if distance < (reach + other.radius).powi(2)
+                        && other.id != body.id
+                        && above < body.height
+                        && -above < other.height
+                    {
+                        found.offer(distance, other);
+                    }
+                }
+            }
+        }
+        found
+    }
+}
+
+fn cell_of(point: Vec2) -> IVec2 {
+    // Shifted to be positive, where truncating is flooring and far quicker.
+    (point / CELL + 65_536.0)
+        .clamp(Vec2::ZERO, Vec2::splat(1e6))
+        .as_ivec2()
+}

@@ -1,0 +1,198 @@
+//! How far along its path a walker is.
+
+use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::{Body, Crowd};
+use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, access::every_door};
+
+/// How near a corner, in metres, a walker starts looking for the one after it.
+const CORNER_REACH: f32 = 1.5;
+
+/// How near a link's start, in metres, a walker in a crowd may step onto it.
+const LINK_REACH: f32 = 0.25;
+
+/// Metres of progress that count as headway.
+const HEADWAY: f32 = 0.05;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Journey {
+    path: Path,
+    pub stop_within: f32,
+    /// The index of the corner being walked to.
+    target: usize,
+    /// Set when the walker may have left the straight line to its target.
+    pub strayed: bool,
+    /// The least way left so far, and the seconds since it last shrank.
+    least_left: f32,
+    pub stalled: f32,
+}
+
+impl Journey {
+    pub fn new(path: Path, stop_within: f32) -> Self {
+        let stop_within = stop_within.max(0.0).min(f32::MAX);
+        let mut journey = Self {
+            path,
+            stop_within,
+            target: 0,
+            strayed: true,
+            least_left: f32::MAX,
+            stalled: 0.0,
+        };
+        // A link must be reached on foot first, even if it is the whole path.
+        journey.target = journey.next_on_foot().unwrap_or(0);
+        journey
+    }
+
+    pub fn target(&self) -> Option<Vec3> {
+        self.path
+            .points
+            .get(self.target)
+            .map(|point| point.position)
+    }
+
+    pub fn points_ahead(&self, position: Vec3) -> impl Iterator<Item = Vec3> {
+        let walked = self.walked(position);
+        let points = self.path.points.iter().enumerate();
+        let ahead = points.filter(move |(index, point)| {
+            *index >= self.target || (!point.corner && point.distance > walked)
+        });
+        ahead.map(|(_, point)| point.position)
+    }
+
+    fn next_corner(&self) -> Option<usize> {
+        (self.target.saturating_add(1)..self.path.points.len())
+            .find(|&index| self.path.points[index].corner)
+    }
+
+    fn next_on_foot(&self) -> Option<usize> {
+        self.next_corner()
+            .filter(|&index| self.path.points[index].link.is_none())
+    }
+
+    /// Metres along the path, judged by the way left to the target.
+    fn walked(&self, position: Vec3) -> f32 {
+        let target = self.path.points.get(self.target);
+        target.map_or(self.path.length, |target| {
+            target.distance - target.position.distance(position)
+        })
+    }
+
+    pub fn left(&self, position: Vec3) -> f32 {
+        self.path.length - self.walked(position)
+    }
+
+    /// The doors not yet passed that are within this many metres' walk.
+    pub fn doors_ahead(&self, position: Vec3, within: f32) -> impl Iterator<Item = DoorId> {
+        let walked = self.walked(position);
+        let ahead = self
+            .path
+            .doors
+            .iter()
+            .filter(move |door| door.to >= walked && door.from - walked <= within);
+        ahead.map(|crossing| crossing.door)
+    }
+
+    /// Moves the target on to the next corner once that can be walked to directly.
+    pub fn round_corners(&mut self, mesh: &NavMesh, place: Place, open: &impl Access) {
+        while let Some((corner, next)) = self.target().zip(self.next_on_foot()) {
+            let distance = corner.xz().distance(place.position.xz());
+            let at_corner = distance < 1e-3 && (corner.y - place.position.y).abs() < 0.5;
+            let sees_next = || {
+                mesh.walk_straight(place, self.path.points[next].position, open)
+                    .is_some()
+            };
+            if !(at_corner || (self.strayed && distance < CORNER_REACH && sees_next())) {
+                break;
+            }
+            self.target = next;
+        }
+    }
+
+    /// The link that starts here, with its far end, which becomes the target.
+    pub fn take_link(&mut self, position: Vec3) -> Option<(LinkId, Vec3)> {
+        let reach = if self.strayed { LINK_REACH } else { 0.01 };
+        self.target()
+            .filter(|start| start.distance(position) <= reach)?;
+        let next = self.next_corner()?;
+        let link = self.path.points[next].link?;
+        self.target = next;
+        Some((link, self.path.points[next].position))
+    }
+
+    /// Whether the path can still be walked from here, doors aside.
+    pub fn is_clear(&mut self, mesh: &NavMesh, place: Place) -> bool {
+        if self.path.stamp != place.stamp {
+            let mut corners = self
+                .path
+                .points
+                .iter()
+                .skip(self.target)
+                .filter(|point| point.corner);
+            let end = corners.try_fold(place, |from, corner| match corner.link {
+                Some(_) => mesh.graph.current(Place::off_mesh(corner.position)),
+                None => mesh.walk_straight(from, corner.position, &every_door),
+            });
+            if end.is_none() {
+                return false;
+            }
+            self.path.stamp = place.stamp;
+        }
+        !self.strayed || self.sees_target(mesh, place) || self.go_back_a_corner(mesh, place)
+    }
+
+    fn sees_target(&self, mesh: &NavMesh, place: Place) -> bool {
+        self.target()
+            .is_some_and(|target| mesh.walk_straight(place, target, &every_door).is_some())
+    }
+
+    /// A walker that is jostled back round a corner heads for that corner again.
+    fn go_back_a_corner(&mut self, mesh: &NavMesh, place: Place) -> bool {
+        let passed = self.path.points.iter().enumerate().take(self.target).rev();
+        let mut near = passed
+            .filter(|(_, point)| point.corner)
+            .take_while(|(_, point)| point.position.distance(place.position) < CORNER_REACH);
+        let found = near.find(|(_, point)| {
+            mesh.walk_straight(place, point.position, &every_door)
+                .is_some()
+        });
+        found.map(|(index, _)| self.target = index).is_some()
+    }
+
+    pub fn note_headway(&mut self, position: Vec3, dt: f32) {
+        let left = self.left(position);
+        if left < self.least_left - HEADWAY {
+            (self.least_left, self.stalled) = (left, 0.0);
+        } else {
+            self.stalled += dt;
+        }
+    }
+
+    /// Whether `own` touches a huddle of standing bodies that reaches to the end of the path.
+    pub fn joins_huddle(&self, own: &Body, touched: &Body, crowd: &Crowd) -> bool {
+        const MAX_DEPTH: usize = 32;
+        let end = self.path.end();
+        let from_end = |body: &Body| body.position.distance(end);
+        // Being near the end as the crow flies means nothing with a wall between.
+        if from_end(touched) >= from_end(own)
+            || self.left(own.position) > from_end(own) * 1.2 + own.radius
+        {
+            return false;
+        }
+        let mut member = *touched;
+        for _ in 0..MAX_DEPTH {
+            if from_end(&member) <= self.stop_within + member.radius + own.radius {
+                return true;
+            }
+            let around = crowd.around(&member, 2.0 * own.radius);
+            let nearer = around
+                .iter()
+                .filter(|body| !body.walking && from_end(body) < from_end(&member));
+            match nearer.min_by(|a, b| from_end(a).total_cmp(&from_end(b))) {
+                Some(&next) => member = next,
+                None => break,
+            }
+        }
+        false
+    }
+}

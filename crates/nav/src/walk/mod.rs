@@ -1,0 +1,9 @@
+//! Walking a path among other bodies.
+
+mod avoid;
+mod crowd;
+mod journey;
+mod walker;
+
+pub use crowd::{Body, Crowd};
+pub use walker::{Progress, Walker};

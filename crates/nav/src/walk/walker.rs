@@ -1,0 +1,346 @@
+//! One agent's walk.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Body, Crowd,
+    avoid::{Limits, parting_direction},
+    crowd::Neighbours,
+    journey::Journey,
+};
+use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, mesh::NONE};
+
+/// How near its end, in metres, a walk counts as done.
+const ARRIVAL: f32 = 0.02;
+/// Bodies with less space between them than this, in metres, are touching.
+const TOUCH: f32 = 0.1;
+/// Bodies with more space between them than this, in metres, ignore each other.
+const NOTICE: f32 = 1.5;
+/// Seconds without headway before a walker is stuck.
+const STUCK_AFTER: f32 = 5.0;
+/// A held-up walker starts to squeeze past others after the first of these times, in seconds, and
+/// needs no room at all by the second. This is what clears a doorway too narrow for two.
+const SQUEEZE: (f32, f32) = (0.4, 3.0);
+/// How fast a standing body steps aside, in metres a second.
+const SIDESTEP_SPEED: f32 = 1.2;
+/// How near a closed door on its path, in metres, a held-up walker counts as waiting for it.
+const QUEUE_LENGTH: f32 = 4.0;
+
+/// What a step came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// It has no path.
+    Idle,
+    /// It is on its way.
+    Walking,
+    /// It has just arrived, and is idle from now on.
+    Arrived,
+    /// It is waiting at a door that is not open, or in the queue for one.
+    AtDoor(DoorId),
+    /// It was pushed off its path, or the mesh changed. It stands until it gets another.
+    OffPath,
+    /// It has made no headway for five seconds. It keeps trying until it is stopped.
+    Stuck,
+}
+
+/// Everything about one agent's walk.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Walker {
+    id: u64,
+    radius: f32,
+    height: f32,
+    place: Place,
+    velocity: Vec3,
+    journey: Option<Journey>,
+    /// The link that it is on, and that link's far end.
+    link: Option<(LinkId, Vec3)>,
+    /// Roughly the seconds for which others have held it up.
+    impatience: f32,
+}
+
+impl Walker {
+    /// A standing walker. `radius` and `height` are in metres; `id` is unique among all bodies.
+    pub fn new(id: u64, radius: f32, height: f32, place: Place) -> Self {
+        Self {
+            id,
+            radius,
+            height,
+            place,
+            velocity: Vec3::ZERO,
+            journey: None,
+            link: None,
+            impatience: 0.0,
+        }
+    }
+
+    /// Where it is. On a link, the position is off the mesh.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// How it moved in its last step, in metres a second.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// Its entry for [`Crowd::rebuild`].
+    pub fn body(&self) -> Body {
+        let Self {
+            id,
+            radius,
+            height,
+            velocity,
+            ..
+        } = *self;
+        Body {
+            id,
+            position: self.place.position,
+            velocity,
+            radius,
+            height,
+            walking: self.journey.is_some(),
+        }
+    }
+
+    /// Puts it somewhere else, off any link. It keeps its path, if that can be walked from there.
+    pub fn relocate(&mut self, place: Place) {
+        if place != self.place {
+            (self.place, self.link) = (place, None);
+            self.journey
+                .iter_mut()
+                .for_each(|journey| journey.strayed = true);
+        }
+    }
+
+    /// Walks a path until at most `stop_within` metres of it are left.
+    pub fn follow(&mut self, path: Path, stop_within: f32) {
+        self.journey = Some(Journey::new(path, stop_within));
+    }
+
+    /// Drops its path. On a link, it first goes on to the far end.
+    pub fn stop(&mut self) {
+        self.journey = None;
+    }
+
+    /// The points of its path that are still ahead.
+    pub fn remaining(&self) -> impl Iterator<Item = Vec3> {
+        self.journey
+            .iter()
+            .flat_map(|journey| journey.points_ahead(self.place.position))
+    }
+
+    /// The metres of its path that are still ahead; zero if it has none.
+    pub fn distance_left(&self) -> f32 {
+        self.journey
+            .as_ref()
+            .map_or(0.0, |journey| journey.left(self.place.position))
+    }
+
+    /// The next door on its path within this many metres' walk, or the one that it is passing.
+    pub fn door_ahead(&self, within: f32) -> Option<DoorId> {
+        self.doors_ahead(within).next()
+    }
+
+    /// Every such door, in order: a double door is two.
+    pub fn doors_ahead(&self, within: f32) -> impl Iterator<Item = DoorId> {
+        self.journey
+            .iter()
+            .flat_map(move |journey| journey.doors_ahead(self.place.position, within))
+    }
+
+    /// The link that it is on.
+    pub fn on_link(&self) -> Option<LinkId> {
+        self.link.map(|(link, _)| link)
+    }
+
+    /// Moves for `dt` seconds at up to `speed` metres a second. `open` tells which doors are open
+    /// right now. Call it on idle walkers too, so that they make room.
+    pub fn step(
+        &mut self,
+        mesh: &NavMesh,
+        crowd: &Crowd,
+        open: &impl Access,
+        speed: f32,
+        dt: f32,
+    ) -> Progress {
+        let either = |walker: &Self, busy| {
+            if walker.journey.is_some() {
+                busy
+            } else {
+                Progress::Idle
+            }
+        };
+        if !(dt > 0.0 && dt.is_finite()) {
+            return either(self, Progress::Walking);
+        }
+        let speed = if speed.is_finite() {
+            speed.max(0.0)
+        } else {
+            0.0
+        };
+        let before = self.place.position;
+        let progress = if let Some((_, end)) = self.link {
+            self.climb(mesh, end, speed * dt);
+            either(self, Progress::Walking)
+        } else if let Some(place) = mesh.graph.current(self.place) {
+            self.place = place;
+            let progress = self.walk(mesh, crowd, open, speed, dt);
+            if matches!(progress, Progress::Idle | Progress::OffPath) {
+                self.make_room(mesh, crowd, open, dt);
+            }
+            progress
+        } else {
+            either(self, Progress::OffPath)
+        };
+        self.velocity = (self.place.position - before) / dt;
+        if progress == Progress::Arrived {
+            (self.journey, self.impatience) = (None, 0.0);
+        }
+        progress
+    }
+
+    fn climb(&mut self, mesh: &NavMesh, end: Vec3, distance: f32) {
+        self.place = Place::off_mesh(self.place.position.move_towards(end, distance));
+        if self.place.position == end {
+            self.place = mesh.graph.current(self.place).unwrap_or(self.place);
+            self.link = None;
+        }
+    }
+
+    fn walk(
+        &mut self,
+        mesh: &NavMesh,
+        crowd: &Crowd,
+        open: &impl Access,
+        speed: f32,
+        dt: f32,
+    ) -> Progress {
+        let (own, place) = (self.body(), self.place);
+        let Some(journey) = &mut self.journey else {
+            return Progress::Idle;
+        };
+        journey.round_corners(mesh, place, open);
+        let Some(target) = journey
+            .is_clear(mesh, place)
+            .then(|| journey.target())
+            .flatten()
+        else {
+            return Progress::OffPath;
+        };
+        let to_go = journey.left(own.position) - journey.stop_within;
+        let neighbours = crowd.around(&own, NOTICE);
+        let mut touched = neighbours
+            .iter()
+            .filter(|other| !other.walking && own.gap(other) < TOUCH);
+        if to_go <= ARRIVAL || touched.any(|other| journey.joins_huddle(&own, other, crowd)) {
+            return Progress::Arrived;
+        }
+        self.link = journey.take_link(own.position);
+        if self.link.is_some() {
+            return Progress::Walking;
+        }
+
+        let wish = ((target - own.position).xz() / dt).clamp_length_max(speed.min(to_go / dt));
+        let velocity = if neighbours.is_empty() {
+            wish
+        } else {
+            let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
+            let walls = walls_near(mesh, place, speed, dt);
+            avoid(walls, &own, &neighbours, wish, speed, 1.0 - squeeze, dt)
+        };
+        let (moved, bumped) = mesh.graph.slide(place, velocity * dt, open);
+        self.place = moved;
+        let achieved = (moved.position - own.position).xz();
+        journey.strayed = velocity != wish || achieved.distance_squared(wish * dt) > 1e-6;
+
+        let held_up = achieved.dot(wish) < 0.3 * wish.length_squared() * dt;
+        let closed = |&door: &DoorId| !open.may_pass(door);
+        let awaited = || journey.doors_ahead(own.position, QUEUE_LENGTH).find(closed);
+        if let Some(door) = (held_up || bumped.is_some()).then(awaited).flatten() {
+            (journey.stalled, self.impatience) = (0.0, 0.0);
+            return Progress::AtDoor(door);
+        }
+        if held_up && bumped.is_some() {
+            return Progress::OffPath;
+        }
+        self.impatience =
+            (self.impatience + if held_up { dt } else { -dt / 2.0 }).clamp(0.0, SQUEEZE.1);
+        journey.note_headway(moved.position, if speed > 0.0 { dt } else { 0.0 });
+        if journey.stalled > STUCK_AFTER {
+            Progress::Stuck
+        } else {
+            Progress::Walking
+        }
+    }
+
+    /// Steps out of any body that overlaps it, and sideways out of a walker's way.
+    fn make_room(&mut self, mesh: &NavMesh, crowd: &Crowd, open: &impl Access, dt: f32) {
+        // Less than this is left alone, so that a huddle comes to rest.
+        const SLIGHT: f32 = 0.01;
+        let own = self.body();
+        let mut push = Vec2::ZERO;
+        for other in crowd.around(&own, -SLIGHT).iter() {
+            let away = parting_direction(&own, other);
+            let across = other.velocity.xz().normalize_or_zero().perp();
+            let aside = if other.walking {
+                across * across.dot(away).signum()
+            } else {
+                Vec2::ZERO
+            };
+            push += (away + aside) * -own.gap(other) / 2.0;
+        }
+        if push != Vec2::ZERO {
+            let step = (push * (dt * 16.0).min(1.0)).clamp_length_max(SIDESTEP_SPEED * dt);
+            self.place = mesh.graph.slide(self.place, step, open).0;
+        }
+    }
+}
+
+/// Limits for the walls beside a place, so that dodging picks the free side.
+fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> Limits {
+    let mut limits = Limits::default();
+    let point = place.position.xz();
+    for edge in mesh.graph.edges_of(place.polygon) {
+        let max_approach = edge.depth(point).max(0.0) / dt;
+        let beside = || {
+            (point - edge.from).dot(edge.direction) > 0.0
+                && (point - edge.to).dot(edge.direction) < 0.0
+        };
+        // Doors are left to be bumped into, which is how a walker learns that it must wait.
+        if max_approach < speed && edge.across == NONE && beside() {
+            limits.add_wall(edge.direction.perp(), max_approach + 1e-3);
+        }
+    }
+    limits
+}
+
+/// The velocity nearest `wish` that keeps `room` times the usual spacing from each neighbour.
+fn avoid(
+    mut limits: Limits,
+    own: &Body,
+    neighbours: &Neighbours,
+    wish: Vec2,
+    speed: f32,
+    room: f32,
+    dt: f32,
+) -> Vec2 {
+    // Everyone veers the same way when hindered, which breaks the symmetry of a head-on meeting.
+    const VEER: f32 = 0.35;
+    if room <= 0.0 {
+        return wish;
+    }
+    for other in neighbours.iter() {
+        let share = if other.walking { 0.5 } else { 1.0 };
+        limits.add_body(own, other, (own.radius + other.radius) * room, share, dt);
+    }
+    let velocity = limits.nearest_allowed(wish, speed);
+    let hindrance = 1.0 - velocity.dot(wish) / wish.length_squared();
+    if hindrance > 0.02 {
+        let veered = wish + wish.perp() * VEER * (hindrance * 4.0).min(1.0);
+        limits.nearest_allowed(veered.clamp_length_max(speed), speed)
+    } else {
+        velocity
+    }
+}

@@ -1,0 +1,130 @@
+use bevy_npc_senses_nav::*;
+use glam::{Vec3, vec3};
+
+use crate::stage::*;
+
+#[test]
+fn a_walker_climbs_stairs_to_the_storey_above_it() {
+    for baker in BAKERS {
+        let mesh = Stage::stairs_to_deck().with_baker(baker).bake();
+        let mut walk = Walk::between(&mesh, [(vec3(4.0, 0.0, 0.0), vec3(4.0, 2.5, 0.0))]);
+        walk.finish(12.0, |walk| {
+            let feet = walk.position(0);
+            if (-2.9..0.0).contains(&feet.x) && feet.z.abs() < 0.9 {
+                let stair_line = (feet.x + 3.15) / 0.3 * 0.25;
+                assert!((feet.y - stair_line).abs() < 0.2, "{feet}");
+            }
+        });
+        assert!(walk.position(0).distance(vec3(4.0, 2.5, 0.0)) < 0.05);
+        assert_eq!(walk.replans, 0);
+        walk.tick(&open);
+        assert_eq!(walk.progress, [Progress::Idle]);
+    }
+}
+
+#[test]
+fn two_meeting_head_on_in_the_open_pass_without_touching() {
+    let mesh = Stage::floor(20.0).bake();
+    let mut walk = Walk::between(&mesh, [(WEST, EAST), (EAST, WEST)]);
+    walk.finish(6.5, |walk| assert!(walk.closest_pair() > 0.58));
+}
+
+#[test]
+fn two_meeting_in_a_doorway_both_get_through() {
+    let mesh = Stage::two_rooms().bake();
+    let mut walk = Walk::between(&mesh, [(WEST, EAST), (EAST, WEST)]);
+    walk.finish(10.0, |walk| {
+        assert!(walk.closest_pair() > 0.35, "{}", walk.closest_pair())
+    });
+}
+
+#[test]
+fn twenty_pass_both_ways_through_one_door() {
+    let mesh = Stage::two_rooms().bake();
+    let starts = (0..20).map(|i| {
+        let side = if i % 2 == 0 { 1.0 } else { -1.0 };
+        vec3(
+            side * (3.0 + (i / 10) as f32),
+            0.0,
+            (i / 2 % 5) as f32 - 2.0,
+        )
+    });
+    let mut walk = Walk::between(
+        &mesh,
+        starts.map(|start| (start, start * vec3(-1.5, 1.0, 1.5))),
+    );
+    let mut closest = f32::INFINITY;
+    walk.finish(45.0, |walk| closest = closest.min(walk.closest_pair()));
+    println!(
+        "{} s, {} replans, centres at least {closest} m apart",
+        walk.seconds, walk.replans
+    );
+}
+
+#[test]
+fn walkers_with_one_goal_all_arrive_in_a_huddle() {
+    let mesh = Stage::floor(30.0).bake();
+    let starts = (0..40).map(|i| vec3(-12.0 + (i / 8) as f32, 0.0, (i % 8) as f32 - 4.0));
+    let mut walk = Walk::between(&mesh, starts.map(|start| (start, EAST)));
+    walk.finish(25.0, |_| {});
+    walk.run_for(2.0, &open);
+    let furthest = (0..40)
+        .map(|walker| walk.position(walker).distance(EAST))
+        .fold(0.0, f32::max);
+    assert!(
+        furthest < 6.0 && walk.closest_pair() > 0.55,
+        "{furthest} {}",
+        walk.closest_pair()
+    );
+}
+
+#[test]
+fn bodies_in_one_spot_part_and_come_to_rest() {
+    let mesh = Stage::floor(20.0).bake();
+    let mut walk = Walk::between(&mesh, [(Vec3::ZERO, Vec3::ZERO); 6]);
+    walk.run_for(4.0, &open);
+    assert!(walk.closest_pair() > 0.57, "{}", walk.closest_pair());
+    assert!(
+        walk.walkers
+            .iter()
+            .all(|walker| walker.velocity() == Vec3::ZERO)
+    );
+}
+
+#[test]
+fn one_standing_in_a_doorway_gives_way() {
+    let mesh = Stage::two_rooms().bake();
+    let mut walk = Walk::between(&mesh, [(Vec3::ZERO, Vec3::ZERO), (WEST, EAST)]);
+    walk.finish(12.0, |walk| {
+        assert!(walk.closest_pair() > 0.3, "{}", walk.closest_pair())
+    });
+    assert!(walk.position(1).distance(EAST) < 0.05);
+    assert!(
+        (0.1..2.0).contains(&walk.position(0).length()),
+        "{}",
+        walk.position(0)
+    );
+}
+
+#[test]
+fn a_ladder_is_climbed_and_a_drop_goes_one_way() {
+    let (foot, top) = (vec3(1.4, 0.0, 0.0), vec3(2.6, 4.0, 0.0));
+    let mut stage = Stage::floor(20.0).with_box(vec3(4.0, 2.0, 0.0), Vec3::splat(4.0));
+    let roof = vec3(5.0, 4.0, 1.0);
+    stage.links.push(Link {
+        from: top,
+        to: foot,
+        two_way: false,
+    });
+    let mesh = stage.bake();
+    assert!(path(&mesh, roof, WEST, &open).complete && !path(&mesh, WEST, roof, &open).complete);
+
+    stage.links[0].two_way = true;
+    let mesh = stage.bake();
+    let mut walk = Walk::between(&mesh, [(WEST, roof)]);
+    let mut climbed = false;
+    walk.finish(9.0, |walk| {
+        climbed |= walk.walkers[0].on_link() == Some(LinkId(0))
+    });
+    assert!(climbed && walk.position(0).distance(roof) < 0.05);
+}
