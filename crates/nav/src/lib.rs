@@ -30,6 +30,7 @@
 
 mod access;
 mod bake;
+pub mod import;
 mod mesh;
 mod plane;
 mod search;

@@ -129,11 +129,11 @@ impl Graph {
 
     pub fn closest_in(&self, polygon: u32, point: Vec2) -> Vec2 {
         let (mut least, mut best) = (f32::INFINITY, point);
-        for edge in self
-            .edges_of(polygon)
-            .iter()
-            .filter(|edge| edge.depth(point) < 0.0)
-        {
+        let edges = self.edges_of(polygon);
+        if edges.iter().all(|edge| edge.depth(point) >= 0.0) {
+            return point;
+        }
+        for edge in edges {
             let candidate = closest_on_segment(point, edge.from, edge.to);
             if candidate.distance_squared(point) < least {
                 (least, best) = (candidate.distance_squared(point), candidate);

@@ -83,6 +83,12 @@ impl Graph {
             return stuck;
         }
         let heading = (to - from).normalize_or_zero();
+        let along = |point: Vec2| heading.dot(point - from);
+        let length = along(to);
+        // An edge in line with the walk counts only if it is alongside it, not before or after.
+        let alongside = |a: Vec2, b: Vec2| {
+            along(a).min(along(b)) <= length + TOLERANCE && along(a).max(along(b)) >= -TOLERANCE
+        };
         let mut previous = NONE;
         // A line enters no convex polygon twice.
         for _ in 0..=self.polygons.len() {
@@ -96,7 +102,7 @@ impl Graph {
                 let right = heading.perp_dot(edge.from - from);
                 let left = heading.perp_dot(edge.to - from);
                 let miss = right.max(-left);
-                if miss > TOLERANCE {
+                if miss > TOLERANCE || !alongside(edge.from, edge.to) {
                     continue;
                 }
                 if !self.may_cross(edge, Barrier::Zone, access) {
@@ -127,7 +133,9 @@ impl Graph {
                     obstacle: None,
                 };
             }
-            let grazed = |corner: Vec2| heading.perp_dot(corner - from).abs() <= TOLERANCE;
+            let grazed = |corner: Vec2| {
+                heading.perp_dot(corner - from).abs() <= TOLERANCE && alongside(corner, corner)
+            };
             if let Some(next) =
                 obstacle.and_then(|edge| self.round_corner(edge, grazed, to, access))
             {

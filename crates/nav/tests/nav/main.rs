@@ -1,5 +1,13 @@
 //! Tests of baking, searching and walking, through the public API.
 
+mod baking;
 mod doors;
+mod import;
+mod measure;
+mod random_level;
+mod reference;
+mod searching;
 mod stage;
+mod truth;
+mod updating;
 mod walking;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_npc_senses_nav::*;
 use glam::{Quat, Vec3, Vec3Swizzles, vec3};
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 pub const BAKERS: [Baker; 2] = [Baker::Rerecast, Baker::Oxidized];
@@ -12,6 +12,11 @@ pub const TICK: f32 = 1.0 / 64.0;
 pub const SPEED: f32 = 1.5;
 pub const WEST: Vec3 = vec3(-4.0, 0.0, 0.0);
 pub const EAST: Vec3 = vec3(4.0, 0.0, 0.0);
+
+/// How many seeds a property is tried on: `usual`, unless `NAV_SEEDS` asks for a longer run.
+pub fn seeds(usual: u64) -> u64 {
+    std::env::var("NAV_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
 
 pub fn open(_: DoorId) -> bool {
     true
@@ -187,6 +192,25 @@ impl<'a> Walk<'a> {
             crowd: Crowd::default(),
             scratch,
         }
+    }
+
+    /// Trips between random places on the largest island.
+    pub fn across(mesh: &'a NavMesh, count: usize, seed: u64) -> Self {
+        let places = random_places(mesh, 10 * count, &mut Pcg32::seed_from_u64(seed));
+        let island = |of: Place| {
+            places
+                .iter()
+                .filter(move |&&place| mesh.connected(of, place))
+        };
+        let largest = *places[..20]
+            .iter()
+            .max_by_key(|&&place| island(place).count())
+            .unwrap();
+        let ends: Vec<_> = island(largest).map(|place| place.position).collect();
+        Self::between(
+            mesh,
+            (0..count).map(|trip| (ends[trip], ends[count + trip])),
+        )
     }
 
     pub fn tick(&mut self, doors: &impl Access) {

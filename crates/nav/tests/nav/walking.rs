@@ -1,5 +1,7 @@
 use bevy_npc_senses_nav::*;
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 
 use crate::stage::*;
 
@@ -127,4 +129,98 @@ fn a_ladder_is_climbed_and_a_drop_goes_one_way() {
         climbed |= walk.walkers[0].on_link() == Some(LinkId(0))
     });
     assert!(climbed && walk.position(0).distance(roof) < 0.05);
+}
+
+#[test]
+fn two_hundred_cross_a_random_level() {
+    for seed in 0..seeds(2) {
+        for stage in [
+            crate::random_level::varied(seed),
+            crate::random_level::flat(seed),
+        ] {
+            let mesh = stage.with_baker(BAKERS[seed as usize % 2]).bake();
+            Walk::across(&mesh, 200, seed).finish(150.0, |_| {});
+        }
+    }
+}
+
+#[test]
+fn a_lone_walker_keeps_to_its_path_and_its_speed() {
+    for seed in 0..seeds(2) {
+        let mesh = crate::random_level::varied(seed).bake();
+        for trip in 0..15 {
+            let mut walk = Walk::across(&mesh, 2, trip);
+            walk.walkers.truncate(1);
+            walk.arrived.truncate(1);
+            walk.finish(walk.walkers[0].distance_left() / SPEED + 0.5, |_| {});
+            assert_eq!(walk.replans, 0, "seed {seed}, trip {trip}");
+        }
+    }
+}
+
+#[test]
+fn stopping_short_counts_the_way_round_a_wall() {
+    let mesh = Stage::two_rooms().bake();
+    let (from, to) = (vec3(-1.0, 0.0, 6.0), vec3(1.0, 0.0, 6.0));
+    let mut walk = Walk::between(&mesh, [(from, to)]);
+    walk.walkers[0].follow(path(&mesh, from, to, &open), 3.0);
+    walk.finish(9.0, |_| {});
+    assert!(walk.position(0).x > 0.0 && (walk.position(0).distance(to) - 3.0).abs() < 0.05);
+}
+
+#[test]
+fn a_gentle_dodge_is_the_one_that_dodgy_picks() {
+    use dodgy_2d::{Agent, AvoidanceOptions};
+    let mesh = Stage::floor(20.0).bake();
+    let mut walker = Walker::new(0, 0.3, 1.8, at(&mesh, WEST));
+    walker.follow(path(&mesh, WEST, EAST, &open), 0.0);
+    walker.step(&mesh, &Crowd::default(), &open, SPEED, TICK);
+    let own = walker.body();
+    let flat = |vector: Vec3| [vector.x, vector.z].into();
+    let agent = |body: Body| Agent {
+        position: flat(body.position),
+        velocity: flat(body.velocity),
+        radius: body.radius,
+        avoidance_responsibility: 1.0,
+    };
+    let options = AvoidanceOptions {
+        obstacle_margin: 0.0,
+        time_horizon: 1.0,
+        obstacle_time_horizon: 1.0,
+    };
+    let (mut random, mut crowd, mut dodges) = (Pcg32::seed_from_u64(3), Crowd::default(), 0);
+    for _ in 0..4000 {
+        let mut vector = |low, high| {
+            Quat::from_rotation_y(random.random_range(0.0..6.3))
+                * Vec3::X
+                * random.random_range(low..high)
+        };
+        let others = [1].map(|id| Body {
+            id,
+            position: own.position + vector(0.7, 2.0),
+            velocity: vector(0.0, 1.5),
+            ..own
+        });
+        let neighbours = others.map(|other| std::borrow::Cow::Owned(agent(other)));
+        let expected = agent(own).compute_avoiding_velocity(
+            &neighbours,
+            &[],
+            flat(own.velocity),
+            SPEED,
+            TICK,
+            &options,
+        );
+        // A walker that is hindered more than this also veers, which dodgy does not.
+        if expected.x > 0.985 * SPEED {
+            let mut walker = walker.clone();
+            crowd.rebuild(others);
+            walker.step(&mesh, &crowd, &open, SPEED, TICK);
+            assert!(
+                expected.distance(flat(walker.velocity())) < 0.01,
+                "{expected} {walker:?} {others:?}"
+            );
+            dodges += usize::from(expected.y.abs() > 0.03);
+        }
+    }
+    assert!(dodges > 20, "{dodges}");
 }

@@ -1,0 +1,153 @@
+//! Other ways to get the answers that a search gives.
+
+use std::collections::BTreeMap;
+
+use bevy_npc_senses_nav::*;
+use glam::{Vec2, Vec3Swizzles};
+
+/// The same single-storey mesh, for polyanya.
+pub fn polyanya_mesh(mesh: &NavMesh) -> polyanya::Mesh {
+    let mut ids = BTreeMap::new();
+    let mut points = Vec::new();
+    let mut id_of = |point: Vec2| {
+        *ids.entry((point * 1000.0).round().as_ivec2().to_array())
+            .or_insert_with(|| {
+                points.push(point);
+                points.len() as u32 - 1
+            })
+    };
+    let polygons: Vec<Vec<u32>> = mesh
+        .polygons()
+        .map(|p| p.iter().map(|corner| id_of(corner.xz())).collect())
+        .collect();
+
+    // For each vertex: a polygon at it, and that polygon's vertices after and before it.
+    let mut fans = vec![Vec::new(); points.len()];
+    for (index, polygon) in (0_u32..).zip(&polygons) {
+        for (corner, &vertex) in polygon.iter().enumerate() {
+            let offset = |by: usize| polygon[(corner + by) % polygon.len()];
+            fans[vertex as usize].push((index, offset(1), offset(polygon.len() - 1)));
+        }
+    }
+    let vertices = points.iter().zip(fans).map(|(&point, mut fan)| {
+        let angle = |vertex: u32| (points[vertex as usize] - point).to_angle();
+        fan.sort_by(|a, b| angle(a.1).total_cmp(&angle(b.1)));
+        let mut around = Vec::new();
+        for (index, &(polygon, _, before)) in fan.iter().enumerate() {
+            around.push(polygon);
+            around.extend((fan[(index + 1) % fan.len()].1 != before).then_some(u32::MAX));
+        }
+        polyanya::Vertex::new(point.to_array().into(), around)
+    });
+    let vertices = vertices.collect();
+    let polygons = polygons
+        .into_iter()
+        .map(|polygon| polyanya::Polygon::new(polygon, false));
+    let mut mesh = polyanya::Mesh::new(vertices, polygons.collect()).unwrap();
+    mesh.bake();
+    mesh
+}
+
+pub fn polyanya_length(mesh: &polyanya::Mesh, from: Place, to: Place) -> Option<f32> {
+    let coords = |place: Place| polyanya::Coords::on_mesh(place.position.xz().to_array().into());
+    mesh.path(coords(from), coords(to)).map(|path| path.length)
+}
+
+/// Dijkstra over every pair of polygon corners on the ground floor that see each other.
+pub struct BruteForce {
+    corners: Vec<Place>,
+    lengths: Vec<Vec<f32>>,
+}
+
+impl BruteForce {
+    /// Corners in a barred door's zone are kept; they are dead ends, as nothing walks into them.
+    pub fn new(mesh: &NavMesh, access: &impl Access) -> Self {
+        let mut corners: Vec<_> = mesh
+            .polygons()
+            .flatten()
+            .filter(|corner| corner.y < 1.0)
+            .copied()
+            .collect();
+        corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
+        corners.dedup();
+        // Of the polygons at a corner, one that a walk from outside any zone can be in.
+        let outside = |corner| {
+            let free = |place| in_no_zone(mesh, place, access);
+            mesh.locate_where(corner, 1e-3, 0.1, free)
+        };
+        let corners: Vec<_> = corners.into_iter().filter_map(outside).collect();
+        let lengths = corners
+            .iter()
+            .map(|&a| {
+                corners
+                    .iter()
+                    .map(|&b| straight(mesh, a, b, access))
+                    .collect()
+            })
+            .collect();
+        Self { corners, lengths }
+    }
+
+    pub fn length(&self, mesh: &NavMesh, from: Place, to: Place, access: &impl Access) -> f32 {
+        let mut best = straight(mesh, from, to, access);
+        let mut open: Vec<_> = self
+            .corners
+            .iter()
+            .map(|&corner| straight(mesh, from, corner, access))
+            .enumerate()
+            .collect();
+        while let Some(nearest) = (0..open.len()).min_by(|&a, &b| open[a].1.total_cmp(&open[b].1)) {
+            let (corner, distance) = open.swap_remove(nearest);
+            if distance >= best {
+                break;
+            }
+            best = best.min(distance + straight(mesh, self.corners[corner], to, access));
+            for (other, known) in &mut open {
+                *known = known.min(distance + self.lengths[corner][*other]);
+            }
+        }
+        best
+    }
+}
+
+/// Whether a place can be returned to after a short step away, which is not so in a barred zone.
+pub fn in_no_zone(mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
+    (0..8).all(|eighth| {
+        let away = mesh.slide(
+            place,
+            Vec2::from_angle(0.1 + eighth as f32 * 0.785) * 0.9,
+            access,
+        );
+        let back = mesh.find_path(&mut Scratch::default(), away, place, access);
+        back.complete
+    })
+}
+
+fn straight(mesh: &NavMesh, from: Place, to: Place, access: &impl Access) -> f32 {
+    if mesh.can_walk_straight(from, to.position, access) {
+        from.position.distance(to.position)
+    } else {
+        f32::INFINITY
+    }
+}
+
+/// Whether a path's straight pieces properly cross any of the mesh's walls on their own storey.
+pub fn crosses_a_wall(path: &Path, walls: &[Wall]) -> bool {
+    let straddles = |a: Vec2, b: Vec2, c: Vec2, d: Vec2| {
+        let side = |point: Vec2| (b - a).normalize_or_zero().perp_dot(point - a);
+        side(c).min(side(d)) < -2e-3 && side(c).max(side(d)) > 2e-3
+    };
+    path.points().zip(path.points().skip(1)).any(|(from, to)| {
+        let same_storey = |wall: &&Wall| {
+            [to, wall.a, wall.b]
+                .iter()
+                .all(|point| (point.y - from.y).abs() < 0.8)
+        };
+        let (a, b) = (from.xz(), to.xz());
+        let mut walls = walls
+            .iter()
+            .filter(same_storey)
+            .map(|wall| (wall.a.xz(), wall.b.xz()));
+        walls.any(|(c, d)| straddles(a, b, c, d) && straddles(c, d, a, b))
+    })
+}
