@@ -1,0 +1,202 @@
+//! Which lead a character takes as its task.
+
+use std::cmp::Reverse;
+
+use bevy::prelude::*;
+
+use super::{Attention, Ending, Role, Task};
+use crate::{
+    defs::{DefTable, Defs},
+    faction::Faction,
+    interest::{Incidents, InterestDef, NeedMet, Needs},
+    senses::{Lead, Leads, Memory},
+    sim::{Condition, Outbox, Pose, SimId, SimIndex, Simulation, for_each_parallel},
+    why::Verdict,
+};
+
+impl Attention {
+    /// Whether it would take up this lead now, and if not, why. `Ok` also for its own task.
+    pub(crate) fn weigh(
+        &self,
+        lead: &Lead,
+        def: &InterestDef,
+        fighting: bool,
+        in_use: bool,
+        now: f64,
+    ) -> Result<(), Verdict> {
+        let current = self.task.as_ref();
+        if current.is_some_and(|task| task.incident == lead.incident) {
+            return Ok(());
+        }
+        if lead.dismissed {
+            return Err(Verdict::Dismissed);
+        }
+        if fighting && (def.priority < InterestDef::TOP_PRIORITY || def.need.is_some()) {
+            return Err(Verdict::Fighting);
+        }
+        if in_use {
+            return Err(Verdict::InUse);
+        }
+        let Some(task) = current else { return Ok(()) };
+        let beats_task = match (def.need, task.need) {
+            (Some(_), _) => false,
+            (None, Some(_)) => return Ok(()),
+            // Only a newer point of the same priority wins, or it would swap back and forth.
+            (None, None) => {
+                def.priority > task.priority
+                    || def.priority == task.priority && lead.appeared > task.taken
+            }
+        };
+        if !beats_task {
+            Err(Verdict::Outranked { by: task.def })
+        } else if now < self.free_at {
+            Err(Verdict::CoolingDown { seconds: (self.free_at - now) as f32 })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The incident of the need that it is using, which nobody else may.
+    pub(crate) fn occupies(&self) -> Option<SimId> {
+        self.task
+            .as_ref()
+            .filter(|task| task.need.is_some() && task.role == Some(Role::Investigator))
+            .map(|task| task.incident)
+    }
+}
+
+pub(super) fn end_tasks(
+    mut characters: Query<(&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>)>,
+    mut incidents: ResMut<Incidents>,
+    mut met: MessageWriter<NeedMet>,
+) {
+    let mut outbox = Outbox::default();
+    for (pose, &faction, mut attention, mut leads, needs) in
+        characters.iter_mut().filter(|(_, _, attention, ..)| attention.ending.is_some())
+    {
+        let (Some(ending), Some(task)) = (attention.ending.take(), attention.task.take()) else {
+            continue;
+        };
+        leads
+            .0
+            .iter_mut()
+            .filter(|lead| lead.incident == task.incident)
+            .for_each(|lead| lead.dismissed = true);
+        match (ending, task.need) {
+            (Ending::Finished | Ending::GivenUp, None) => incidents.finish(task.incident, faction),
+            (Ending::Finished, Some(need)) => {
+                needs.into_iter().for_each(|mut needs| needs.0.retain(|other| *other != need));
+                outbox.push(
+                    pose.id(),
+                    NeedMet {
+                        user: pose.who().entity,
+                        need,
+                        source: task.source.map(|source| source.entity),
+                    },
+                );
+            }
+            _ => {}
+        }
+    }
+    met.write_batch(outbox.drain());
+}
+
+pub(super) fn choose_tasks(
+    mut characters: Query<(
+        &Pose,
+        &Faction,
+        &Memory,
+        &Condition,
+        Option<&Needs>,
+        &mut Attention,
+        &mut Leads,
+    )>,
+    (incidents, index, defs, sim): (Res<Incidents>, Res<SimIndex>, Res<Defs>, Res<Simulation>),
+) {
+    let defs = defs.of::<InterestDef>();
+    let occupied: Vec<_> =
+        characters.iter().filter_map(|(.., attention, _)| attention.occupies()).collect();
+    for_each_parallel(
+        &mut characters,
+        |(pose, &faction, memory, &condition, needs, mut attention, mut leads)| {
+            if leads.0.is_empty() && attention.task.is_none() {
+                return;
+            }
+            let fighting = memory.threat().is_some();
+            let stands = |lead: &Lead| {
+                let wanted = |need| {
+                    Needs::include(needs, condition, need) && index.entity(lead.point.id).is_some()
+                };
+                pose.is_active()
+                    && !incidents.is_done(lead.incident, faction)
+                    && defs.get(lead.def).need.is_none_or(wanted)
+            };
+            leads.0.retain(stands);
+            attention.task =
+                attention.task.take().and_then(|task| refresh(task, &leads, defs)).filter(|task| {
+                    !fighting || task.priority == InterestDef::TOP_PRIORITY && task.need.is_none()
+                });
+
+            // A lead is kept through the next tick, when this runs again.
+            let next_tick = sim.now() + 1.5 * f64::from(sim.dt());
+            let current = attention.task.as_ref().map(|task| task.incident);
+            let mut best = None;
+            for lead in &mut leads.0 {
+                let def = defs.get(lead.def);
+                let verdict = attention.weigh(
+                    lead,
+                    def,
+                    fighting,
+                    occupied.contains(&lead.incident),
+                    sim.now(),
+                );
+                if matches!(verdict, Ok(()) | Err(Verdict::CoolingDown { .. })) {
+                    lead.kept_until = lead.kept_until.max(next_tick);
+                }
+                if verdict.is_ok() && current != Some(lead.incident) {
+                    // Among equals the newest, then the nearest. Bits order as non-negative floats do.
+                    let nearness =
+                        Reverse(lead.position.distance_squared(pose.position()).to_bits());
+                    best = best.max(Some((
+                        def.need.is_none(),
+                        def.priority,
+                        lead.appeared.to_bits(),
+                        nearness,
+                        Reverse(lead.incident),
+                        lead.def,
+                    )));
+                }
+            }
+            if let Some((.., Reverse(incident), def)) = best {
+                let blank = Task {
+                    incident,
+                    def,
+                    position: Vec3::ZERO,
+                    source: None,
+                    priority: 0,
+                    need: None,
+                    unattended: 0.0,
+                    role: None,
+                    taken: sim.now(),
+                };
+                attention.task = refresh(blank, &leads, defs);
+                attention.free_at = sim.now() + f64::from(attention.cooldown);
+            }
+        },
+    );
+}
+
+/// Points a task at the newest thing sensed of its incident. `None` if no lead on it is left.
+fn refresh(task: Task, leads: &Leads, defs: &DefTable<InterestDef>) -> Option<Task> {
+    let own = || leads.iter().filter(|lead| lead.incident == task.incident);
+    let newest = own().max_by_key(|lead| lead.point)?;
+    let priority = own().map(|lead| defs.get(lead.def).priority).max()?;
+    Some(Task {
+        def: newest.def,
+        position: newest.position,
+        source: newest.source,
+        priority,
+        need: defs.get(newest.def).need,
+        ..task
+    })
+}

@@ -1,0 +1,128 @@
+//! Who looks into what. A character with [`Attention`] takes the most urgent of its leads as a
+//! task, and is given a role in it. Guards use this, and so can a game's own behaviour.
+
+mod choice;
+mod roles;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    defs::DefName,
+    save::SaveAppExt,
+    senses::Perceiver,
+    sim::{NpcStage, SimId, Who},
+};
+
+/// A character's part in an investigation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Role {
+    /// The one who goes to look: the closest, by walking distance, of those who noticed.
+    Investigator,
+    /// One of the others, who keep watch.
+    Overwatch,
+}
+
+/// An incident that a character is dealing with. It outlives the points that started it.
+#[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Task {
+    /// The id of the incident's first point.
+    pub incident: SimId,
+    /// The def of the newest point that the character has sensed of it.
+    pub def: DefName,
+    /// Where that point was.
+    pub position: Vec3,
+    /// The entity that the point was on.
+    pub source: Option<Who>,
+    /// The highest priority among the points sensed.
+    pub priority: u8,
+    /// The need that it meets, if it is no distraction.
+    pub need: Option<DefName>,
+    /// Seconds for which nobody has been its investigator.
+    pub unattended: f32,
+    role: Option<Role>,
+    taken: f64,
+}
+
+/// Takes tasks, and is given roles.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Perceiver)]
+pub struct Attention {
+    /// Seconds after taking a task in which it takes no other.
+    pub cooldown: f32,
+    task: Option<Task>,
+    ending: Option<Ending>,
+    /// When it may switch again.
+    free_at: f64,
+    announced: Option<(SimId, Role)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+enum Ending {
+    Finished,
+    GivenUp,
+    Dismissed,
+}
+
+impl Default for Attention {
+    fn default() -> Self {
+        Self { cooldown: 1.0, task: None, ending: None, free_at: 0.0, announced: None }
+    }
+}
+
+impl Attention {
+    /// Its task, once it has a role in it.
+    pub fn task(&self) -> Option<&Task> {
+        self.task.as_ref().filter(|task| task.role.is_some() && self.ending.is_none())
+    }
+
+    /// Its role. Only a character with a [`NavAgent`](crate::navigation::NavAgent) that can walk
+    /// is ever the investigator.
+    pub fn role(&self) -> Option<Role> {
+        self.task()?.role
+    }
+
+    /// Ends the task for its whole faction, as inspected; or, for a need, as met.
+    pub fn finish(&mut self) {
+        self.ending = Some(Ending::Finished);
+    }
+
+    /// Ends the task for its whole faction, as hopeless. A need stays unmet.
+    pub fn give_up(&mut self) {
+        self.ending = Some(Ending::GivenUp);
+    }
+
+    /// Leaves the task to others, and ignores it for as long as it goes on sensing it.
+    pub fn dismiss(&mut self) {
+        self.ending = Some(Ending::Dismissed);
+    }
+}
+
+/// A character has a new role, a new task, or none.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct RoleChanged {
+    /// The character.
+    pub entity: Entity,
+    /// Its role now.
+    pub role: Option<Role>,
+    /// The task that the role is in.
+    pub task: Option<Task>,
+}
+
+/// Tasks and roles. Needs the senses.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct AttentionPlugin;
+
+impl Plugin for AttentionPlugin {
+    fn build(&self, app: &mut App) {
+        let assign = (choice::end_tasks, choice::choose_tasks, roles::give_roles, roles::announce);
+        app.add_message::<RoleChanged>()
+            .save_component::<Attention>("attention")
+            .add_systems(FixedUpdate, assign.chain().in_set(NpcStage::Assign));
+    }
+}

@@ -1,0 +1,153 @@
+//! One investigator for each incident and faction; overwatch for the rest.
+//!
+//! A claim is nothing but the role on its holder. There is no table of claims to go stale when a
+//! character dies or is despawned.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::Flood;
+
+use super::{Attention, Role, RoleChanged};
+use crate::{
+    faction::Faction,
+    navigation::{Motion, NavAgent, Paths},
+    sim::{Budgets, Outbox, Pose, SimId, Simulation, Who},
+};
+
+/// Walks that differ by less than a step of this many metres tie, and the lower id wins.
+const TIE: f32 = 0.01;
+
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    /// A need has one user whatever the faction, so it has `None`.
+    group: (SimId, Option<Faction>),
+    who: Who,
+    role: Option<Role>,
+    priority: u8,
+    point: Vec3,
+    walks: bool,
+}
+
+pub(super) fn give_roles(
+    mut characters: Query<(&Pose, &Faction, &mut Attention)>,
+    agents: Query<(&Pose, &NavAgent)>,
+    paths: Paths,
+    (budgets, sim): (Res<Budgets>, Res<Simulation>),
+    (mut members, mut flood): (Local<Vec<Member>>, Local<Flood>),
+) {
+    members.clear();
+    members.extend(characters.iter().filter_map(|(pose, faction, attention)| {
+        let task = attention.task.as_ref()?;
+        let walks =
+            agents.get(pose.who().entity).is_ok_and(|(_, agent)| agent.motion != Motion::Rooted);
+        let group = (task.incident, task.need.is_none().then_some(*faction));
+        Some(Member {
+            group,
+            who: pose.who(),
+            role: task.role,
+            priority: task.priority,
+            point: task.position,
+            walks,
+        })
+    }));
+    members.sort_unstable_by_key(|member| (member.group, member.who));
+
+    let mesh_due = paths.navigation().mesh().is_none() && !paths.navigation().is_settled();
+    let mut elections = if mesh_due { 0 } else { budgets.elections.max(1) };
+    for group in members.chunk_by(|a, b| a.group == b.group) {
+        let mut leader = group
+            .iter()
+            .find(|member| member.walks && member.role == Some(Role::Investigator))
+            .map(|member| member.who);
+        if leader.is_none() && group.iter().any(|member| member.walks) {
+            if elections == 0 {
+                continue;
+            }
+            elections -= 1;
+            leader = closest(group, &agents, &paths, &mut flood);
+        }
+        for member in group {
+            let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };
+            let leads = leader == Some(member.who);
+            attention.task.take_if(|task| task.need.is_some() && !leads);
+            if let Some(task) = &mut attention.task {
+                task.role = Some(if leads { Role::Investigator } else { Role::Overwatch });
+                task.unattended = if leader.is_some() { 0.0 } else { task.unattended + sim.dt() };
+            }
+        }
+    }
+}
+
+/// The member with the shortest walk. If none has a route, the nearest as the crow flies.
+fn closest(
+    group: &[Member],
+    agents: &Query<(&Pose, &NavAgent)>,
+    paths: &Paths,
+    flood: &mut Flood,
+) -> Option<Who> {
+    let point = group.iter().min_by_key(|member| std::cmp::Reverse(member.priority))?.point;
+    let mut runners: Vec<_> = group
+        .iter()
+        .filter(|member| member.walks)
+        .filter_map(|member| agents.get(member.who.entity).ok())
+        .collect();
+    let steps = |metres: f32| (metres / TIE).round() as u64;
+    let by_air = runners
+        .iter()
+        .map(|(pose, agent)| {
+            (agent.place().is_none(), steps(pose.position().distance(point)), pose.who())
+        })
+        .min();
+
+    // One flood serves all who are of one size and can open the same doors.
+    let mut on_foot = None;
+    runners.retain(|(_, agent)| agent.place().is_some());
+    while let Some(&(_, model)) =
+        runners.iter().min_by_key(|(pose, _)| (steps(pose.position().distance(point)), pose.id()))
+    {
+        let mesh = paths.navigation().mesh_for(model)?;
+        let alike = |agent: &NavAgent| {
+            let same_mesh =
+                paths.navigation().mesh_for(agent).is_some_and(|other| std::ptr::eq(mesh, other));
+            let same_island =
+                agent.place().zip(model.place()).is_some_and(|(a, b)| mesh.connected(a, b));
+            same_mesh
+                && same_island
+                && agent.keys == model.keys
+                && agent.opens_doors == model.opens_doors
+        };
+        let batch: Vec<_> = runners
+            .extract_if(.., |(_, agent)| std::ptr::eq(*agent, model) || alike(agent))
+            .collect();
+        let Some(start) = paths.standing_place(mesh, point, model.place()) else { continue };
+        let places: Vec<_> = batch.iter().filter_map(|(_, agent)| agent.place()).collect();
+        mesh.flood_until(flood, start, &places, &paths.navigation().access(model));
+        let to_floor = start.position.xz().distance(point.xz());
+        let walks = batch.iter().zip(places).filter_map(|((pose, _), place)| {
+            Some((steps(flood.reach(mesh, place)?.distance + to_floor), pose.who()))
+        });
+        on_foot = walks.chain(on_foot).min();
+    }
+    on_foot.map(|(_, who)| who).or(by_air.map(|(.., who)| who))
+}
+
+pub(super) fn announce(
+    mut characters: Query<(&Pose, &mut Attention)>,
+    mut changed: MessageWriter<RoleChanged>,
+) {
+    let mut outbox = Outbox::default();
+    for (pose, mut attention) in &mut characters {
+        let current = attention.task().and_then(|task| Some((task.incident, task.role?)));
+        if current != attention.announced {
+            attention.announced = current;
+            outbox.push(
+                pose.id(),
+                RoleChanged {
+                    entity: pose.who().entity,
+                    role: attention.role(),
+                    task: attention.task().cloned(),
+                },
+            );
+        }
+    }
+    changed.write_batch(outbox.drain());
+}

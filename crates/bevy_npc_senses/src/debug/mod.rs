@@ -1,0 +1,1 @@
+//! Gizmos and the in-game inspector.

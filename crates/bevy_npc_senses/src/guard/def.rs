@@ -1,0 +1,87 @@
+//! What a kind of guard is like.
+
+use crate::{
+    defs::{DefName, def_kind, named},
+    interest::InterestDef,
+    senses::PerceiverDef,
+};
+
+def_kind! {
+    /// A kind of guard.
+    pub struct GuardDef in "guards" {
+        /// The senses that it is given. With `None` it keeps those of its `Perceiver`.
+        senses: Option<DefName> = None => named::<PerceiverDef>(),
+        /// Whether it is a sentry or camera, which turns but never leaves its place.
+        stationary: bool = false,
+        /// Metres a second on its rounds.
+        walk_speed: f32 = 1.5 => 0.1..=100.0,
+        /// Metres a second on its way to a point, and while searching.
+        investigate_speed: f32 = 2.2 => 0.1..=100.0,
+        /// Metres a second in a chase.
+        run_speed: f32 = 4.0 => 0.1..=100.0,
+        /// Degrees to each side that its head sweeps on its rounds.
+        routine_sweep: f32 = 0.0 => 0.0..=180.0,
+        /// Degrees to each side that its head sweeps while it looks for someone.
+        search_sweep: f32 = 60.0 => 0.0..=180.0,
+        /// Seconds for one sweep to both sides.
+        sweep_time: f32 = 4.0 => 0.1..=600.0,
+        /// Seconds after turning to one point in which it turns to no other.
+        switch_cooldown: f32 = 1.0 => 0.0..=600.0,
+        /// Seconds for which it looks at a point that it cannot reach.
+        give_up_time: f32 = 1.5 => 0.0..=600.0,
+        /// Seconds after which any one walk is given up.
+        walk_timeout: f32 = 90.0 => 1.0..=3600.0,
+        /// Metres short of a point at which overwatch stops if it never gets sight of it.
+        overwatch_short: f32 = 4.0 => 0.0..=1000.0,
+        /// Metres that overwatch keeps from other watchers.
+        overwatch_spacing: f32 = 1.2 => 0.1..=100.0,
+        /// Metres that overwatch keeps from doorways.
+        doorway_clearance: f32 = 1.2 => 0.0..=100.0,
+        /// Metres. An opening narrower than this is a doorway, with or without a door.
+        doorway_width: f32 = 2.2 => 0.0..=100.0,
+        /// Seconds for which a suspect out of sight keeps it from its task.
+        suspicion_time: f32 = 1.0 => 0.0..=600.0,
+        /// Whether it shoots.
+        armed: bool = true,
+        /// Metres from which it shoots.
+        attack_range: f32 = 10.0 => 0.5..=1000.0,
+        /// Metres that it closes to while it has no clear shot.
+        close_range: f32 = 2.0 => 0.0..=1000.0,
+        /// Seconds from entering combat to its first shot.
+        aim_time: f32 = 0.7 => 0.0..=600.0,
+        /// Degrees within which its body must face the target to shoot.
+        aim_tolerance: f32 = 20.0 => 1.0..=180.0,
+        /// Seconds between shots.
+        shot_interval: f32 = 0.9 => 0.02..=600.0,
+        /// The noise of its shots.
+        shot: Option<DefName> = Some("gunshot".into()) => named::<InterestDef>(),
+        /// The noise with which it tells allies of an enemy.
+        call: Option<DefName> = Some("call".into()) => named::<InterestDef>(),
+        /// Seconds between calls.
+        call_interval: f32 = 3.0 => 0.1..=600.0,
+        /// Seconds without sight of the enemy before it gives chase.
+        lose_time: f32 = 0.5 => 0.0..=600.0,
+        /// The same, for a guard who fights with tactics of its own, such as from cover.
+        tactics_lose_time: f32 = 12.0 => 0.0..=600.0,
+        /// Seconds for which it looks round at the last known position.
+        look_round_time: f32 = 2.5 => 0.0..=600.0,
+        /// Seconds for which it then searches. At 0 it calms down at once.
+        search_time: f32 = 20.0 => 0.0..=3600.0,
+        /// Metres of walking from the last known position that the search covers.
+        search_radius: f32 = 22.0 => 0.0..=60.0,
+        /// Metres between the places that a search tells apart.
+        search_cell: f32 = 1.5 => 0.75..=10.0,
+        /// Metres that searchers try to keep between their goals.
+        search_spacing: f32 = 8.0 => 0.1..=100.0,
+        /// Metres a second at which it supposes that the target got away.
+        quarry_speed: f32 = 4.0 => 0.1..=100.0,
+        /// Seconds for a searched place to become as likely as it was before.
+        search_doubt: f32 = 120.0 => 1.0..=3600.0,
+        /// Seconds for which it stays wary after calming down.
+        wary_time: f32 = 30.0 => 0.0..=3600.0,
+        /// The point that it leaves while it is down or dead.
+        body: Option<DefName> = Some("body".into()) => named::<InterestDef>(),
+        /// Seconds that it takes to raise the alarm.
+        alarm_delay: f32 = 2.0 => 0.0..=600.0,
+    }
+}

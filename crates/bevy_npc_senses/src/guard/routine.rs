@@ -1,0 +1,163 @@
+//! Posts and patrols.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Guard, GuardDef, Notes};
+use crate::{
+    attention::Attention,
+    defs::Defs,
+    navigation::{Motion, NavAgent, NavStatus},
+    senses::Perceiver,
+    sim::Pose,
+};
+
+/// Metres that a guard may be off its post without going back.
+const AT_POST: f32 = 0.35;
+/// Seconds before a guard tries again for a place that it could not reach.
+const RETRY: f32 = 3.0;
+/// A metre of height counts as this many on the level, so that the nearest waypoint is on this storey.
+const CLIMB: f32 = 4.0;
+
+/// Where a guard without a [`Patrol`] stands. A guard is given one where it is spawned.
+#[derive(Component, Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+pub struct Post {
+    /// Its feet.
+    pub position: Vec3,
+    /// The direction that it faces.
+    pub facing: Vec3,
+}
+
+/// Waypoints that a guard walks round in a loop. After any interruption it resumes at the nearest.
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+pub struct Patrol(pub Vec<Waypoint>);
+
+impl Patrol {
+    /// A loop through these places, without stops.
+    pub fn through(places: impl IntoIterator<Item = Vec3>) -> Self {
+        Self(places.into_iter().map(Waypoint::at).collect())
+    }
+}
+
+/// One stop on a [`Patrol`].
+#[derive(Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// Where.
+    pub position: Vec3,
+    /// Seconds to wait there.
+    pub wait: f32,
+    /// The direction to face while waiting.
+    pub facing: Option<Vec3>,
+}
+
+impl Waypoint {
+    /// A waypoint that is walked straight through.
+    pub fn at(position: Vec3) -> Self {
+        Self { position, wait: 0.0, facing: None }
+    }
+
+    /// Waits there for this many seconds.
+    pub fn wait(self, wait: f32) -> Self {
+        Self { wait, ..self }
+    }
+
+    /// Faces this way while waiting.
+    pub fn facing(self, direction: Vec3) -> Self {
+        Self { facing: Some(direction), ..self }
+    }
+}
+
+/// Gives new guards a post, and applies to each the parts of its def that other layers hold.
+pub(super) fn report_for_duty(
+    mut guards: Query<(
+        &Pose,
+        &mut Guard,
+        &mut Perceiver,
+        &mut Attention,
+        &mut NavAgent,
+        Has<Post>,
+    )>,
+    defs: Res<Defs>,
+    mut commands: Commands,
+) {
+    let defs = defs.of::<GuardDef>();
+    for (pose, mut guard, mut perceiver, mut attention, mut agent, has_post) in &mut guards {
+        let def = defs.get(guard.def);
+        if !has_post && pose.is_up() {
+            commands
+                .entity(pose.who().entity)
+                .try_insert(Post { position: pose.position(), facing: pose.facing() });
+        }
+        if let Some(senses) = def.senses.filter(|senses| *senses != perceiver.def) {
+            perceiver.def = senses;
+        }
+        if attention.cooldown != def.switch_cooldown {
+            attention.cooldown = def.switch_cooldown;
+        }
+        if guard.rooted != def.stationary {
+            guard.rooted = def.stationary;
+            agent.motion = if def.stationary { Motion::Rooted } else { Motion::Library };
+        }
+    }
+}
+
+pub(super) fn nearest_waypoint(patrol: &Patrol, position: Vec3) -> usize {
+    let distance = |index: &usize| {
+        ((patrol.0[*index].position - position) * Vec3::new(1.0, CLIMB, 1.0)).length_squared()
+    };
+    (0..patrol.0.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
+}
+
+pub(super) fn hold_post(
+    post: &Post,
+    pose: &Pose,
+    agent: &mut NavAgent,
+    notes: &mut Notes,
+    elapsed: f32,
+    speed: f32,
+) {
+    let offset = post.position - pose.position();
+    let away = agent.motion != Motion::Rooted
+        && (offset.xz().length() > AT_POST || offset.y.abs() > agent.height);
+    let status = agent.status();
+    if status.is_over() && away && elapsed >= *notes.timer.get_or_insert(elapsed + RETRY) {
+        notes.timer = None;
+        agent.stop();
+    }
+    if away || status != NavStatus::Idle {
+        agent.go_to(post.position, speed);
+    }
+    let standing = agent.status() == NavStatus::Idle || agent.status().is_over();
+    agent.face(standing.then_some(post.facing));
+}
+
+pub(super) fn walk_patrol(
+    patrol: &Patrol,
+    agent: &mut NavAgent,
+    notes: &mut Notes,
+    elapsed: f32,
+    speed: f32,
+) {
+    // The game may have shortened the patrol.
+    notes.waypoint %= patrol.0.len();
+    let waypoint = patrol.0[notes.waypoint];
+    if agent.status().is_over() {
+        agent.face(waypoint.facing);
+        let wait = if agent.status() == NavStatus::Arrived && patrol.0.len() > 1 {
+            waypoint.wait
+        } else {
+            waypoint.wait.max(RETRY)
+        };
+        if elapsed < *notes.timer.get_or_insert(elapsed + wait) {
+            return;
+        }
+        notes.timer = None;
+        notes.waypoint = (notes.waypoint + 1) % patrol.0.len();
+        agent.stop();
+    }
+    agent.face(None);
+    agent.go_to(patrol.0[notes.waypoint].position, speed);
+}

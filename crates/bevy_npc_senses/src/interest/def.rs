@@ -1,0 +1,106 @@
+//! What a kind of interest point is like.
+
+use serde::{Deserialize, Serialize};
+
+use crate::defs::{Checked, DefName, def_kind, named};
+
+/// The sense that notices a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum InterestKind {
+    /// Heard through walls and round corners, but not through closed doors.
+    Noise,
+    /// Smelt through anything.
+    Smell,
+    /// Seen.
+    Visual,
+}
+
+/// How long a point can be noticed for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Lifetime {
+    /// This many seconds.
+    Seconds(f32),
+    /// Until it is cancelled.
+    Forever,
+}
+
+/// How a noise travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Propagation {
+    /// Straight through walls, or the walkable way round them, whichever is louder.
+    Routed,
+    /// To everyone in range, whatever is between.
+    Range,
+}
+
+fn check_lifetime(lifetime: &Lifetime) -> Result<(), String> {
+    match lifetime {
+        Lifetime::Seconds(seconds) if *seconds < 0.0 => {
+            Err(format!("must not be negative, but is {seconds}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+def_kind! {
+    /// A kind of noise, smell or sight.
+    pub struct InterestDef in "interests" {
+        /// `Noise`, `Smell` or `Visual`.
+        kind: InterestKind = InterestKind::Noise,
+        /// A busy character ignores a lower priority and switches to a higher. Only 10 interrupts a fight.
+        priority: u8 = 0 => 0..=10,
+        /// Metres within which it is noticed, at a loudness of 1.
+        notice_radius: f32 = 10.0 => 0.0..=10_000.0,
+        /// Metres within which it is taken for the same thing as an earlier point of this def.
+        duplicate_radius: f32 = 2.0 => 0.0..=10_000.0,
+        /// How long it can be noticed for: `Seconds(n)` or `Forever`.
+        lifetime: Lifetime = Lifetime::Seconds(1.0) => Checked("not negative", check_lifetime),
+        /// A localisation key, for the game to show.
+        display_name: String = String::new(),
+        /// Whether editors should list it.
+        listed: bool = true,
+        /// Metres from it at which an investigator stops.
+        arrival_distance: f32 = 2.0 => 0.0..=1000.0,
+        /// Seconds for which it is inspected or used.
+        inspect_time: f32 = 8.0 => 0.0..=3600.0,
+        /// Whether it moves with the entity that it was emitted on, and ends when that is despawned.
+        follows_source: bool = false,
+        /// Whether noticing it alerts at once, unless a neutral made it. From an ally it passes on what that ally knows.
+        starts_combat: bool = false,
+        /// Whether it is investigated even when an ally made it.
+        distracts_allies: bool = false,
+        /// Whether the guard who reaches it raises the alarm.
+        raises_alarm: bool = false,
+        /// Other points that are emitted with it, as one incident. Their own `also` is not followed.
+        also: Vec<DefName> = Vec::new() => named::<InterestDef>(),
+        /// Makes it a reusable place that only an idle character with this need wants.
+        need: Option<DefName> = None,
+        /// Metres above its position from which it is heard or seen.
+        height: f32 = 0.1 => -100.0..=100.0,
+        /// How a noise travels: `Routed` through and round walls, or by plain `Range`.
+        propagation: Propagation = Propagation::Routed,
+        /// The share of its radius that a noise keeps at each wall or floor.
+        through_walls: f32 = 0.5 => 0.0..=1.0,
+        /// Seconds between an emitter's points.
+        repeat: f32 = 1.0 => 0.01..=3600.0,
+        /// Metres a second below which an emitter or an impact makes no point.
+        least_speed: f32 = 0.0 => 0.0..=1000.0,
+        /// Metres a second at which an emitter or an impact has a loudness of 1; slower is quieter. At 0, speed plays no part.
+        full_speed: f32 = 0.0 => 0.0..=1000.0,
+        /// Seconds after spawning in which a prop's impacts are silent, and within which its bounces are one incident.
+        settle_time: f32 = 2.0 => 0.0..=600.0,
+    }
+}
+
+impl InterestDef {
+    /// The highest priority, and the only one that interrupts a fight.
+    pub const TOP_PRIORITY: u8 = 10;
+
+    /// `None` if something this slow makes no point.
+    pub(super) fn loudness_at(&self, speed: f32) -> Option<f32> {
+        let loudness = if self.full_speed > 0.0 { (speed / self.full_speed).min(1.0) } else { 1.0 };
+        (speed >= self.least_speed).then_some(loudness)
+    }
+}

@@ -1,0 +1,169 @@
+//! Things that make points by themselves: trails and impacts.
+
+use bevy::prelude::*;
+use bevy_rapier3d::{
+    plugin::context::{DefaultRapierContext, RapierRigidBodySet},
+    prelude::RapierRigidBodyHandle,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{EmitInterest, Interest, InterestDef, InterestPoint};
+use crate::{
+    defs::{DefName, Defs},
+    sim::{Condition, Outbox, Poses, SimId, Simulation},
+};
+
+/// Repeats points on its entity, such as footsteps or a smell. Each trail is one incident.
+///
+/// The def's `repeat`, `least_speed` and `full_speed` say how often and how loudly. A character who
+/// is down or dead emits nothing.
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Transform, SimId)]
+pub struct Emitter {
+    trails: Vec<Trail>,
+    last_position: Option<Vec3>,
+}
+
+#[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
+struct Trail {
+    def: DefName,
+    next: f64,
+    incident: Option<SimId>,
+}
+
+impl Emitter {
+    /// An emitter of one def.
+    pub fn of(def: impl Into<DefName>) -> Self {
+        let mut emitter = Self::default();
+        emitter.start(def);
+        emitter
+    }
+
+    /// Starts repeating a def, unless it already is.
+    pub fn start(&mut self, def: impl Into<DefName>) {
+        let def = def.into();
+        if !self.emits(def) {
+            self.trails.push(Trail { def, next: 0.0, incident: None });
+        }
+    }
+
+    /// Stops repeating a def. The points already left run their course.
+    pub fn stop(&mut self, def: impl Into<DefName>) {
+        let def = def.into();
+        self.trails.retain(|trail| trail.def != def);
+    }
+
+    /// Whether it is repeating a def.
+    pub fn emits(&self, def: impl Into<DefName>) -> bool {
+        let def = def.into();
+        self.trails.iter().any(|trail| trail.def == def)
+    }
+}
+
+/// Emits a point when this dynamic body hits something. It keeps quiet while it settles after
+/// being spawned, and its bounces are one incident.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Transform, SimId)]
+pub struct ImpactNoise {
+    def: DefName,
+    age: f32,
+    velocity: Vec3,
+    last_impact: Option<f64>,
+    incident: Option<SimId>,
+}
+
+impl ImpactNoise {
+    /// For a prop that is part of the level.
+    pub fn new(def: impl Into<DefName>) -> Self {
+        Self { def: def.into(), age: 0.0, velocity: Vec3::ZERO, last_impact: None, incident: None }
+    }
+
+    /// For a prop that is being thrown: its very next impact is heard, as a new incident.
+    pub fn thrown(def: impl Into<DefName>) -> Self {
+        Self { age: f32::MAX, ..Self::new(def) }
+    }
+}
+
+/// The incident of the newest point of a def on `source`.
+fn latest_incident(points: &Query<&InterestPoint>, source: Entity, def: DefName) -> Option<SimId> {
+    let own = points
+        .iter()
+        .filter(|point| point.is_live() && point.source() == Some(source) && point.def() == def);
+    own.max_by_key(|point| point.who()).map(InterestPoint::incident)
+}
+
+pub(super) fn repeat(
+    mut emitters: Query<(Entity, &SimId, Option<&Condition>, &mut Emitter)>,
+    points: Query<&InterestPoint>,
+    poses: Poses,
+    defs: Res<Defs>,
+    sim: Res<Simulation>,
+    mut commands: Commands,
+) {
+    for point in points.iter().filter(|point| point.appeared_last_tick(&sim)) {
+        let emitter = point.source().and_then(|source| emitters.get_mut(source).ok());
+        if let Some((.., mut emitter)) = emitter
+            && let Some(trail) = emitter.trails.iter_mut().find(|trail| trail.def == point.def())
+        {
+            trail.incident = trail.incident.max(Some(point.incident()));
+        }
+    }
+    let mut outbox = Outbox::default();
+    for (entity, &id, condition, mut emitter) in &mut emitters {
+        let position = poses.of(entity).map(|pose| pose.translation);
+        let moved = position
+            .zip(std::mem::replace(&mut emitter.last_position, position))
+            .map_or(0.0, |(now, before)| now.distance(before));
+        for trail in emitter.trails.iter_mut().filter(|trail| {
+            trail.next <= sim.now() && condition.is_none_or(|condition| condition.is_up())
+        }) {
+            let def = defs.of::<InterestDef>().get(trail.def);
+            if let Some(loudness) = def.loudness_at(moved / sim.dt()) {
+                trail.next = sim.now() + f64::from(def.repeat);
+                outbox.push(
+                    id,
+                    Interest::on(trail.def, entity).loudness(loudness).part_of(trail.incident),
+                );
+            }
+        }
+    }
+    outbox.drain().for_each(|interest| _ = commands.emit(interest));
+}
+
+pub(super) fn detect_impacts(
+    mut props: Query<(Entity, &SimId, &RapierRigidBodyHandle, &mut ImpactNoise)>,
+    physics: Query<&RapierRigidBodySet, With<DefaultRapierContext>>,
+    points: Query<&InterestPoint>,
+    defs: Res<Defs>,
+    sim: Res<Simulation>,
+    mut commands: Commands,
+) {
+    /// Metres a second. A smaller jolt is gravity or friction, whatever the def says.
+    const LEAST_JOLT: f32 = 1.0;
+    let Ok(physics) = physics.single() else { return };
+    let mut outbox = Outbox::default();
+    for (entity, &id, handle, mut prop) in &mut props {
+        let def = defs.of::<InterestDef>().get(prop.def);
+        let body =
+            physics.bodies.get(handle.0).filter(|body| body.is_dynamic() && body.is_enabled());
+        let velocity = body.map_or(Vec3::ZERO, |body| body.linvel());
+        let before = std::mem::replace(&mut prop.velocity, velocity);
+        prop.age += sim.dt();
+        let bouncing = prop.last_impact.is_some_and(|time| sim.since(time) < def.settle_time);
+        prop.incident = bouncing
+            .then(|| latest_incident(&points, entity, prop.def).or(prop.incident))
+            .flatten();
+        // Being thrown speeds a prop up; only a collision stops or turns it this sharply.
+        let jolt = before.distance(velocity);
+        let hit = body.is_some() && jolt >= LEAST_JOLT && velocity.length() < before.length();
+        if let Some(loudness) = def.loudness_at(jolt).filter(|_| hit && prop.age > def.settle_time)
+        {
+            prop.last_impact = Some(sim.now());
+            outbox
+                .push(id, Interest::on(prop.def, entity).loudness(loudness).part_of(prop.incident));
+        }
+    }
+    outbox.drain().for_each(|interest| _ = commands.emit(interest));
+}

@@ -1,0 +1,214 @@
+//! A character that walks where it is told.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{Place, Walker};
+use serde::{Deserialize, Serialize};
+
+use super::{DoorState, NavFailure};
+use crate::{defs::DefName, sim::Pose};
+
+/// Metres that a goal may shift without a new path, or this share of the way left if that is more.
+const SAME_GOAL: (f32, f32) = (0.25, 0.1);
+
+/// Who moves the character.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Motion {
+    /// The library moves and turns its `Transform`.
+    #[default]
+    Library,
+    /// The game moves it, from [`NavAgent::desired_velocity`]. The library still turns it.
+    Game,
+    /// It only turns, and need not be on the navmesh.
+    Rooted,
+}
+
+/// How a walk is going.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NavStatus {
+    /// It has nowhere to go.
+    #[default]
+    Idle,
+    /// It is waiting for a path. Meanwhile it keeps to the one that it had.
+    Planning,
+    /// It is on its way.
+    Walking,
+    /// It is there.
+    Arrived,
+    /// The goal cannot be reached, and it has come as near as it can.
+    Short,
+    /// It has given up.
+    Failed(NavFailure),
+}
+
+impl NavStatus {
+    /// Whether it has stopped trying, for better or worse.
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Arrived | Self::Short | Self::Failed(_))
+    }
+}
+
+/// Walks on the navmesh, avoids other agents and works doors. Its origin is at its feet.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Pose)]
+pub struct NavAgent {
+    /// Metres.
+    pub radius: f32,
+    /// Metres.
+    pub height: f32,
+    /// Degrees a second at which its body turns.
+    pub turn_speed: f32,
+    /// Whether it opens closed doors, and shuts them behind it.
+    pub opens_doors: bool,
+    /// The keys that it carries.
+    pub keys: Vec<DefName>,
+    /// Who moves it.
+    pub motion: Motion,
+    pub(super) order: Option<Order>,
+    pub(super) status: NavStatus,
+    pub(super) facing: Option<Vec3>,
+    /// Ticks that it has been waiting for a path, if it wants one.
+    pub(super) waiting: Option<u32>,
+    #[reflect(ignore)]
+    pub(super) walker: Option<Walker>,
+    /// Where the library last put or found it.
+    pub(super) expected: Vec3,
+    pub(super) velocity: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
+pub(super) struct Order {
+    pub goal: Vec3,
+    pub within: f32,
+    pub speed: f32,
+    pub falls_short: bool,
+    pub setbacks: u8,
+}
+
+impl Default for NavAgent {
+    fn default() -> Self {
+        Self::sized(0.3, 1.8)
+    }
+}
+
+impl NavAgent {
+    /// An agent of this radius and height, in metres.
+    pub fn sized(radius: f32, height: f32) -> Self {
+        Self {
+            radius,
+            height,
+            turn_speed: 360.0,
+            opens_doors: true,
+            keys: Vec::new(),
+            motion: Motion::Library,
+            order: None,
+            status: NavStatus::Idle,
+            facing: None,
+            waiting: None,
+            walker: None,
+            expected: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+        }
+    }
+
+    /// Sets who moves it.
+    pub fn with_motion(self, motion: Motion) -> Self {
+        Self { motion, ..self }
+    }
+
+    /// Gives it a key.
+    pub fn with_key(mut self, key: impl Into<DefName>) -> Self {
+        self.keys.push(key.into());
+        self
+    }
+
+    /// Walks to `goal`, or as near as it can get, at `speed` metres a second.
+    ///
+    /// Repeating an order changes only the speed, so it can be given every tick. To try a finished
+    /// one again, [`stop`](Self::stop) first.
+    pub fn go_to(&mut self, goal: Vec3, speed: f32) {
+        self.go_near(goal, 0.0, speed);
+    }
+
+    /// Like [`Self::go_to`], but stops with `within` metres of the walk left.
+    pub fn go_near(&mut self, goal: Vec3, within: f32, speed: f32) {
+        let (within, speed) =
+            (within.max(0.0), if speed.is_finite() { speed.max(0.0) } else { 0.0 });
+        let slack = SAME_GOAL.0.max(SAME_GOAL.1 * self.expected.distance(goal));
+        match &mut self.order {
+            Some(order) if order.within == within && order.goal.distance(goal) <= slack => {
+                order.speed = speed
+            }
+            _ => {
+                self.order = Some(Order { goal, within, speed, falls_short: false, setbacks: 0 });
+                self.status = NavStatus::Planning;
+                self.ask_for_path();
+            }
+        }
+    }
+
+    /// Stands still, and forgets its goal.
+    pub fn stop(&mut self) {
+        self.order = None;
+        self.end(NavStatus::Idle);
+    }
+
+    /// Turns its body this way, walking or not. With `None` it faces the way that it walks.
+    pub fn face(&mut self, direction: Option<Vec3>) {
+        self.facing = direction;
+    }
+
+    /// How its walk is going.
+    pub fn status(&self) -> NavStatus {
+        self.status
+    }
+
+    /// Where it was last told to go.
+    pub fn goal(&self) -> Option<Vec3> {
+        self.order.map(|order| order.goal)
+    }
+
+    /// Metres a second that it wants to move at this tick, after avoidance.
+    pub fn desired_velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// Its place on its mesh, if it is on it.
+    pub fn place(&self) -> Option<Place> {
+        self.walker.as_ref().map(Walker::place)
+    }
+
+    /// The corners of its path that are still ahead.
+    pub fn path(&self) -> impl Iterator<Item = Vec3> {
+        self.walker.iter().flat_map(Walker::remaining)
+    }
+
+    /// Whether it is crossing a [`NavLink`](super::NavLink).
+    pub fn is_on_link(&self) -> bool {
+        self.walker.as_ref().is_some_and(|walker| walker.on_link().is_some())
+    }
+
+    pub(super) fn can_pass(&self, door: DoorState, key: Option<DefName>) -> bool {
+        match door {
+            DoorState::Open => true,
+            DoorState::Closed => self.opens_doors,
+            DoorState::Locked => {
+                self.opens_doors && key.is_some_and(|key| self.keys.contains(&key))
+            }
+        }
+    }
+
+    pub(super) fn ask_for_path(&mut self) {
+        self.waiting.get_or_insert(0);
+    }
+
+    pub(super) fn end(&mut self, status: NavStatus) {
+        self.status = status;
+        self.waiting = None;
+        if let Some(walker) = &mut self.walker {
+            walker.stop();
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Bakes changed tiles off the main thread, and puts each in force on its own fixed tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::{
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, block_on, futures::check_ready},
+};
+use bevy_npc_senses_nav::{BakeSettings, NavMesh, Tile, TileCoord, bake_tile};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    NavSettings, Navigation, Passages,
+    geometry::{Geometry, Piece},
+};
+use crate::sim::{Problems, Simulation, mix};
+
+/// One oven for each agent size.
+#[derive(Resource, Default)]
+pub(super) struct Bakery(Vec<Oven>);
+
+struct Oven {
+    settings: BakeSettings,
+    /// The pieces that touch each tile, in order of hash.
+    pieces: BTreeMap<TileCoord, Vec<Piece>>,
+    /// A hash of the pieces that each tile was last baked from. Only a difference here starts a
+    /// bake, so a loaded game, whose colliders are all new, bakes just what the saved one would.
+    baked_from: BTreeMap<TileCoord, u64>,
+    dirty: BTreeSet<TileCoord>,
+    /// Each with the tick on which it is due.
+    pending: BTreeMap<TileCoord, (u64, Bake)>,
+}
+
+enum Bake {
+    Running(Task<Tile>),
+    Done(Tile),
+}
+
+impl Bake {
+    fn finish(&mut self, wait: bool) -> Option<&mut Tile> {
+        if let Self::Running(task) = self {
+            *self = Self::Done(if wait { block_on(task) } else { check_ready(task)? });
+        }
+        match self {
+            Self::Done(tile) => Some(tile),
+            Self::Running(_) => None,
+        }
+    }
+}
+
+impl Oven {
+    fn new(settings: BakeSettings, geometry: &Geometry, problems: &Problems) -> Self {
+        let mut oven = Self {
+            settings,
+            pieces: default(),
+            baked_from: default(),
+            dirty: default(),
+            pending: default(),
+        };
+        geometry.pieces().for_each(|piece| oven.file(piece, true, problems));
+        oven
+    }
+
+    /// Adds a piece to the tiles that it touches, or takes it out.
+    fn file(&mut self, piece: &Piece, present: bool, problems: &Problems) {
+        let (min, max) = piece.shape.bounds();
+        let coords = self.settings.tiles_touching(min, max).unwrap_or_else(|error| {
+            problems.report(format!(
+                "a collider from {min} to {max} is left out of the navmesh: {error}"
+            ));
+            Vec::new()
+        });
+        for coord in coords {
+            let pieces = self.pieces.entry(coord).or_default();
+            match pieces.binary_search_by_key(&piece.hash, |known| known.hash) {
+                Ok(slot) | Err(slot) if present => pieces.insert(slot, piece.clone()),
+                Ok(slot) => _ = pieces.remove(slot),
+                Err(_) => {}
+            }
+            if pieces.is_empty() {
+                self.pieces.remove(&coord);
+            }
+            self.dirty.insert(coord);
+        }
+    }
+
+    /// A tile that is already baking waits its turn, so a collider in motion costs one bake at a time.
+    fn start_bakes(&mut self, due: u64, problems: &Problems) {
+        let ready: Vec<_> =
+            self.dirty.extract_if(.., |coord| !self.pending.contains_key(coord)).collect();
+        for coord in ready {
+            let pieces = self.pieces.get(&coord);
+            let hash = pieces.map(|pieces| pieces.iter().map(|piece| piece.hash).fold(0, mix));
+            let before = match hash {
+                Some(hash) => self.baked_from.insert(coord, hash),
+                None => self.baked_from.remove(&coord),
+            };
+            if before == hash {
+                continue;
+            }
+            let shapes: Vec<_> =
+                pieces.into_iter().flatten().map(|piece| piece.shape.clone()).collect();
+            let (settings, problems) = (self.settings.clone(), problems.clone());
+            let work = move || {
+                bake_tile(coord, &shapes, &settings).unwrap_or_else(|error| {
+                    problems.report(format!(
+                        "navmesh tile ({}, {}) is left empty: {error}",
+                        coord.x, coord.z
+                    ));
+                    Tile::default()
+                })
+            };
+            // The web has no other thread to wait for.
+            let pool =
+                AsyncComputeTaskPool::try_get().filter(|_| cfg!(not(target_family = "wasm")));
+            let bake = match pool {
+                Some(pool) => Bake::Running(pool.spawn(async move { work() })),
+                None => Bake::Done(work()),
+            };
+            self.pending.insert(coord, (due, bake));
+        }
+    }
+
+    /// Tiles from one change land together, or agents would see half of it.
+    fn take_due(&mut self, tick: u64, wait: bool) -> Vec<(TileCoord, Tile)> {
+        let unfinished = self
+            .pending
+            .values_mut()
+            .filter(|(due, _)| *due <= tick)
+            .filter_map(|(due, bake)| bake.finish(wait).is_none().then_some(*due))
+            .min();
+        let landed = self.pending.extract_if(.., |_, (due, _)| {
+            *due <= tick && unfinished.is_none_or(|late| *due < late)
+        });
+        landed
+            .filter_map(|(coord, (_, mut bake))| Some((coord, std::mem::take(bake.finish(true)?))))
+            .collect()
+    }
+}
+
+pub(super) fn bake(
+    mut bakery: ResMut<Bakery>,
+    mut geometry: ResMut<Geometry>,
+    mut navigation: ResMut<Navigation>,
+    (settings, sim, problems): (Res<NavSettings>, Res<Simulation>, Res<Problems>),
+) {
+    let navigation = &mut *navigation;
+    let (added, removed) =
+        (std::mem::take(&mut geometry.added), std::mem::take(&mut geometry.removed));
+    let usable = |size: &&BakeSettings| {
+        size.validate()
+            .inspect_err(|error| {
+                problems.report(format!("a size in `NavSettings` is left out: {error}"))
+            })
+            .is_ok()
+    };
+    let sizes = settings.sizes.iter().filter(usable);
+    if sizes.clone().eq(bakery.0.iter().map(|oven| &oven.settings)) {
+        for oven in &mut bakery.0 {
+            removed.iter().for_each(|piece| oven.file(piece, false, &problems));
+            added.iter().for_each(|piece| oven.file(piece, true, &problems));
+        }
+    } else {
+        bakery.0 =
+            sizes.clone().map(|size| Oven::new(size.clone(), &geometry, &problems)).collect();
+        navigation.meshes = sizes.cloned().map(NavMesh::new).collect();
+        navigation.new_passages = true;
+    }
+    navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
+    navigation.new_tiles.clear();
+    for (oven, mesh) in bakery.0.iter_mut().zip(&mut navigation.meshes) {
+        // A restarted clock must not leave tiles waiting for a tick that is now far off.
+        let latest = sim.tick() + settings.bake_delay;
+        oven.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
+        oven.start_bakes(latest, &problems);
+        let tiles = oven.take_due(sim.tick(), settings.wait_for_tiles);
+        if !tiles.is_empty() || navigation.new_passages {
+            navigation.new_tiles.extend(tiles.iter().map(|(coord, _)| *coord));
+            navigation.revision += 1;
+            mesh.update(tiles, &navigation.passages.doorways, &navigation.passages.links);
+        }
+    }
+    navigation.tiles_pending =
+        Some(bakery.0.iter().map(|oven| oven.pending.len() + oven.dirty.len()).sum());
+}
+
+/// The tiles themselves are saved: one that is about to be replaced cannot be baked again.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Saved {
+    revision: u64,
+    passages: Passages,
+    sizes: Vec<SavedSize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSize {
+    settings: BakeSettings,
+    tiles: Vec<(TileCoord, Tile)>,
+    baked_from: Vec<(TileCoord, u64)>,
+    pending: Vec<(TileCoord, u64, Tile)>,
+}
+
+pub(super) fn save(world: &mut World) -> Saved {
+    world.resource_scope(|world, mut bakery: Mut<Bakery>| {
+        let navigation = world.resource::<Navigation>();
+        let sizes = bakery.0.iter_mut().zip(&navigation.meshes).map(|(oven, mesh)| SavedSize {
+            settings: oven.settings.clone(),
+            tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
+            baked_from: oven.baked_from.iter().map(|(coord, hash)| (*coord, *hash)).collect(),
+            pending: oven
+                .pending
+                .iter_mut()
+                .filter_map(|(coord, (due, bake))| Some((*coord, *due, bake.finish(true)?.clone())))
+                .collect(),
+        });
+        Saved {
+            revision: navigation.revision,
+            passages: navigation.passages.clone(),
+            sizes: sizes.collect(),
+        }
+    })
+}
+
+pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Saved) {
+    let (mut ovens, mut meshes) = (Vec::new(), Vec::new());
+    for size in sizes {
+        let mut oven = Oven::new(size.settings.clone(), world.resource(), world.resource());
+        oven.baked_from = size.baked_from.into_iter().collect();
+        oven.dirty.extend(oven.baked_from.keys());
+        oven.pending = size
+            .pending
+            .into_iter()
+            .map(|(coord, due, tile)| (coord, (due, Bake::Done(tile))))
+            .collect();
+        let mut mesh = NavMesh::new(size.settings);
+        mesh.update(size.tiles, &passages.doorways, &passages.links);
+        ovens.push(oven);
+        meshes.push(mesh);
+    }
+    world.resource_mut::<Bakery>().0 = ovens;
+    let mut navigation = world.resource_mut::<Navigation>();
+    (navigation.meshes, navigation.passages, navigation.revision) = (meshes, passages, revision);
+}

@@ -1,0 +1,234 @@
+//! Doors and links: ways through that change without a rebake.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{Doorway, Link};
+use bevy_rapier3d::prelude::{Collider, ColliderDisabled};
+use serde::{Deserialize, Serialize};
+
+use super::{NavAgent, NavSettings, Navigation, Passages};
+use crate::{
+    defs::DefName,
+    sim::{Neighbours, Pose, Poses, SimId, Who},
+};
+
+/// Whether a door can be passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+pub enum DoorState {
+    /// Anyone passes, and so do sight and sound.
+    Open,
+    /// Agents that open doors pass.
+    #[default]
+    Closed,
+    /// Only those of them that have its key pass.
+    Locked,
+}
+
+/// A door. Its transform is the centre of the closed leaf, and stays there.
+///
+/// A collider on this entity is switched off while the door is open. A collider on a child, such as
+/// a hinged leaf, is the game's to move. Either way, a door needs one to block sight and sound.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Transform, SimId)]
+pub struct Door {
+    size: Vec3,
+    state: DoorState,
+    /// The key that unlocks it, as listed in [`NavAgent::keys`].
+    pub key: Option<DefName>,
+    /// Who will shut it, and the state that they found it in.
+    held_by: Option<(Who, DoorState)>,
+}
+
+impl Door {
+    /// A door whose leaf has this full size, in metres. Its thinner side is the way through.
+    pub fn new(size: Vec3, state: DoorState) -> Self {
+        Self { size, state, key: None, held_by: None }
+    }
+
+    /// Names the key that unlocks it.
+    pub fn with_key(self, key: impl Into<DefName>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
+    /// The leaf's full size, in metres.
+    pub fn size(&self) -> Vec3 {
+        self.size
+    }
+
+    /// Its state.
+    pub fn state(&self) -> DoorState {
+        self.state
+    }
+
+    /// Whether it is open.
+    pub fn is_open(&self) -> bool {
+        self.state == DoorState::Open
+    }
+
+    /// Opens, closes or locks it. An agent that was going to shut it leaves it so.
+    pub fn set_state(&mut self, state: DoorState) {
+        self.state = state;
+        self.held_by = None;
+    }
+}
+
+/// An agent has opened a door, or shut it behind itself.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct DoorUsed {
+    /// The door.
+    pub door: Entity,
+    /// The agent.
+    pub by: Entity,
+    /// The door's new state.
+    pub state: DoorState,
+}
+
+/// A way between two places that are not joined by ground, such as a ladder. Agents cross it in a
+/// straight line, and [`NavAgent::is_on_link`] tells when.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(SimId)]
+pub struct NavLink {
+    from: Vec3,
+    to: Vec3,
+    two_way: bool,
+}
+
+impl NavLink {
+    /// A link that can be crossed either way, between two points in world space.
+    pub fn two_way(from: Vec3, to: Vec3) -> Self {
+        Self { from, to, two_way: true }
+    }
+
+    /// A link that can be crossed one way only, such as a drop.
+    pub fn one_way(from: Vec3, to: Vec3) -> Self {
+        Self { from, to, two_way: false }
+    }
+}
+
+/// Metres from a position to a doorway on the ground plane; infinite from another storey.
+pub(super) fn distance_to(doorway: &Doorway, position: Vec3) -> f32 {
+    const STEP_BELOW: f32 = 1.0;
+    let local = doorway.rotation.inverse() * (position - doorway.center);
+    let same_storey = (-doorway.half_size.y - STEP_BELOW..doorway.half_size.y).contains(&local.y);
+    if same_storey {
+        (local.abs() - doorway.half_size).xz().max(Vec2::ZERO).length()
+    } else {
+        f32::INFINITY
+    }
+}
+
+pub(super) fn switch_colliders(
+    doors: Query<(Entity, &Door, Has<ColliderDisabled>), With<Collider>>,
+    mut commands: Commands,
+) {
+    for (entity, door, disabled) in &doors {
+        match (door.is_open(), disabled) {
+            (true, false) => _ = commands.entity(entity).try_insert(ColliderDisabled),
+            (false, true) => _ = commands.entity(entity).try_remove::<ColliderDisabled>(),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn list_passages(
+    doors: Query<(Entity, &SimId, &Door)>,
+    links: Query<(&SimId, &NavLink)>,
+    poses: Poses,
+    mut navigation: ResMut<Navigation>,
+    mut passages: Local<Passages>,
+) {
+    passages.doors.clear();
+    passages.doorways.clear();
+    passages.links.clear();
+    navigation.locks.clear();
+    for (entity, &id, door) in doors.iter().sort::<&SimId>() {
+        if let Some(pose) = poses.of(entity).filter(|_| door.size.is_finite()) {
+            passages.doors.push(Who { id, entity });
+            passages.doorways.push(Doorway {
+                center: pose.translation,
+                half_size: (door.size * pose.scale).abs() / 2.0,
+                rotation: pose.rotation,
+            });
+            navigation.locks.push((door.state, door.key));
+        }
+    }
+    let links = links.iter().sort::<&SimId>().map(|(_, link)| Link {
+        from: link.from,
+        to: link.to,
+        two_way: link.two_way,
+    });
+    passages.links.extend(links.filter(|link| link.from.is_finite() && link.to.is_finite()));
+    navigation.new_passages = *passages != navigation.passages;
+    // Even when nothing has changed, a restarted level's doors are new entities under the old ids.
+    std::mem::swap(&mut *passages, &mut navigation.passages);
+}
+
+pub(super) fn work_doors(
+    agents: Query<(&Pose, &NavAgent)>,
+    mut doors: Query<&mut Door>,
+    mut navigation: ResMut<Navigation>,
+    (neighbours, settings): (Res<Neighbours>, Res<NavSettings>),
+    mut used: MessageWriter<DoorUsed>,
+) {
+    let Navigation { passages, locks, .. } = &mut *navigation;
+    if passages.doors.is_empty() {
+        return;
+    }
+    let mut arrivals: Vec<_> = agents
+        .iter()
+        .filter(|(pose, agent)| pose.is_active() && agent.opens_doors)
+        .filter_map(|(pose, agent)| {
+            Some((
+                agent.walker.as_ref()?.door_ahead(settings.door_reach)?.0 as usize,
+                pose.who(),
+                agent,
+            ))
+        })
+        .collect();
+    arrivals.sort_by_key(|(index, who, _)| (*index, *who));
+
+    for (index, (who, doorway)) in passages.doors.iter().zip(&passages.doorways).enumerate() {
+        let Ok(mut door) = doors.get_mut(who.entity) else { continue };
+        let at_door = arrivals[arrivals.partition_point(|(other, ..)| *other < index)..]
+            .iter()
+            .take_while(|(other, ..)| *other == index);
+        let comer = at_door
+            .filter(|(.., agent)| agent.can_pass(door.state, door.key))
+            .map(|(_, comer, _)| *comer)
+            .next();
+        let mut worked_by = None;
+        match (comer, door.held_by) {
+            (Some(comer), _) if !door.is_open() => {
+                door.held_by = Some((comer, door.state));
+                door.state = DoorState::Open;
+                worked_by = Some(comer);
+            }
+            // The last one through shuts it.
+            (Some(comer), Some((_, found))) => door.held_by = Some((comer, found)),
+            (None, Some((holder, found))) => {
+                let arms_reach = 2.0 * settings.door_clearance;
+                let near = |position| distance_to(doorway, position);
+                let mut others = neighbours.within(
+                    doorway.center,
+                    doorway.half_size.max_element() + settings.door_clearance,
+                );
+                if !agents
+                    .get(holder.entity)
+                    .is_ok_and(|(pose, _)| pose.is_active() && near(pose.position()) < arms_reach)
+                {
+                    door.held_by = None;
+                } else if others.all(|other| near(other.position) >= settings.door_clearance) {
+                    door.set_state(found);
+                    worked_by = Some(holder);
+                }
+            }
+            _ => {}
+        }
+        locks[index].0 = door.state;
+        if let Some(by) = worked_by {
+            used.write(DoorUsed { door: who.entity, by: by.entity, state: door.state });
+        }
+    }
+}

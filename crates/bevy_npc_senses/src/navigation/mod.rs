@@ -1,0 +1,202 @@
+//! The navmesh, baked from Rapier's colliders, and the agents that walk on it.
+
+mod agent;
+mod bakery;
+mod door;
+mod geometry;
+mod paths;
+mod plan;
+mod triangles;
+mod walk;
+
+use bevy::prelude::*;
+pub use bevy_npc_senses_nav as mesh;
+use bevy_npc_senses_nav::{Access, BakeSettings, DoorId, Doorway, Link, NavMesh, Place, TileCoord};
+use bevy_rapier3d::plugin::PhysicsSet;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    agent::{Motion, NavAgent, NavStatus},
+    door::{Door, DoorState, DoorUsed, NavLink},
+    geometry::NavBaking,
+    paths::{NavFailure, Paths},
+};
+use crate::{
+    defs::DefName,
+    save::SaveAppExt,
+    sim::{NpcStage, PosesRead, Who},
+};
+
+/// How the navmesh is baked and used.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+#[non_exhaustive]
+pub struct NavSettings {
+    /// One mesh is baked for each size, smallest first. An agent uses the first that it fits.
+    #[reflect(ignore)]
+    pub sizes: Vec<BakeSettings>,
+    /// Ticks from a change in the colliders until its tiles take effect.
+    pub bake_delay: u64,
+    /// Whether a tick waits for a tile that is due. If not, there is no hitch and no exact replay.
+    pub wait_for_tiles: bool,
+    /// Metres sideways within which a position counts as on the mesh.
+    pub snap_sideways: f32,
+    /// Metres up or down within which a position counts as on the mesh.
+    pub snap_vertical: f32,
+    /// Metres around a goal in which an agent looks for a place to stand.
+    pub goal_reach: f32,
+    /// Metres around a goal with no such place in which it looks for the nearest ground.
+    pub approach_reach: f32,
+    /// Metres of walking before a door at which an agent opens it.
+    pub door_reach: f32,
+    /// Metres from a door that everyone must be before it is shut.
+    pub door_clearance: f32,
+    /// Metres to each side that an endless half-space collider is baked to.
+    pub half_space_extent: f32,
+    /// How many times a stuck agent plans afresh before it gives up.
+    pub retries: u8,
+}
+
+impl Default for NavSettings {
+    fn default() -> Self {
+        Self {
+            sizes: vec![BakeSettings::default()],
+            bake_delay: 16,
+            wait_for_tiles: true,
+            snap_sideways: 1.0,
+            snap_vertical: 2.0,
+            goal_reach: 3.0,
+            approach_reach: 50.0,
+            door_reach: 1.3,
+            door_clearance: 1.2,
+            half_space_extent: 50.0,
+            retries: 2,
+        }
+    }
+}
+
+/// The meshes in force, and the doors on them.
+#[derive(Resource, Default)]
+pub struct Navigation {
+    meshes: Vec<NavMesh>,
+    passages: Passages,
+    /// The state and key of each doorway's door.
+    locks: Vec<(DoorState, Option<DefName>)>,
+    revision: u64,
+    /// `None` until the colliders have been looked at.
+    tiles_pending: Option<usize>,
+    /// What changed this tick.
+    new_tiles: Vec<TileCoord>,
+    new_passages: bool,
+    snap: Vec2,
+}
+
+/// Doors and links, in order of id.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Passages {
+    doors: Vec<Who>,
+    doorways: Vec<Doorway>,
+    links: Vec<Link>,
+}
+
+impl Navigation {
+    /// The mesh for the smallest agents, once it has any ground.
+    pub fn mesh(&self) -> Option<&NavMesh> {
+        self.meshes.first().filter(|mesh| !mesh.is_empty())
+    }
+
+    /// The mesh that an agent walks on, once it has any ground. One too big for all takes the last.
+    pub fn mesh_for(&self, agent: &NavAgent) -> Option<&NavMesh> {
+        let fits = |mesh: &&NavMesh| {
+            agent.radius <= mesh.settings().agent_radius
+                && agent.height <= mesh.settings().agent_height
+        };
+        self.meshes.iter().find(fits).or(self.meshes.last()).filter(|mesh| !mesh.is_empty())
+    }
+
+    /// Whether the meshes match the colliders: no tile is being baked.
+    pub fn is_settled(&self) -> bool {
+        self.tiles_pending == Some(0)
+    }
+
+    /// Tiles that are being baked, or waiting for their tick.
+    pub fn tiles_pending(&self) -> usize {
+        self.tiles_pending.unwrap_or(0)
+    }
+
+    /// Rises whenever a mesh changes. A `Place` is good only until then.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The tiles that took effect this tick.
+    pub fn new_tiles(&self) -> &[TileCoord] {
+        &self.new_tiles
+    }
+
+    /// The place on a mesh of someone whose feet are at `position`.
+    pub fn footing(&self, mesh: &NavMesh, position: Vec3) -> Option<Place> {
+        mesh.locate(position, self.snap.x, self.snap.y)
+    }
+
+    /// The doors that stand open.
+    pub fn open_doors(&self) -> impl Access {
+        |door: DoorId| self.lock(door).is_some_and(|(state, _)| state == DoorState::Open)
+    }
+
+    /// The doors that are not locked.
+    pub fn unlocked_doors(&self) -> impl Access {
+        |door: DoorId| self.lock(door).is_some_and(|(state, _)| state != DoorState::Locked)
+    }
+
+    /// The doors that an agent can get through.
+    pub fn access<'a>(&'a self, agent: &'a NavAgent) -> impl Access + 'a {
+        |door: DoorId| self.lock(door).is_some_and(|(state, key)| agent.can_pass(state, key))
+    }
+
+    /// Whether a doorway on the same storey is within `distance` metres.
+    pub fn near_door(&self, position: Vec3, distance: f32) -> bool {
+        self.passages.doorways.iter().any(|doorway| door::distance_to(doorway, position) < distance)
+    }
+
+    fn lock(&self, door: DoorId) -> Option<(DoorState, Option<DefName>)> {
+        self.locks.get(door.0 as usize).copied()
+    }
+}
+
+/// Within [`NpcStage::Prepare`], the systems after which the mesh and agents' places are current.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MeshRead;
+
+/// The navmesh, doors and agents.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct NavigationPlugin;
+
+impl Plugin for NavigationPlugin {
+    fn build(&self, app: &mut App) {
+        let prepare =
+            (geometry::find_changes, door::list_passages, bakery::bake, walk::find_footing);
+        app.init_resource::<NavSettings>()
+            .init_resource::<Navigation>()
+            .init_resource::<geometry::Geometry>()
+            .init_resource::<bakery::Bakery>()
+            .add_message::<DoorUsed>()
+            .save_state("navigation", bakery::save, bakery::restore)
+            .save_component::<NavAgent>("nav_agent")
+            .save_component::<Door>("door")
+            .save_component::<NavLink>("nav_link")
+            .add_systems(
+                FixedUpdate,
+                (
+                    door::switch_colliders
+                        .before(PhysicsSet::SyncBackend)
+                        .before(NpcStage::Prepare),
+                    prepare.chain().in_set(MeshRead).in_set(NpcStage::Prepare).after(PosesRead),
+                    (plan::plan_paths, door::work_doors).chain().in_set(NpcStage::Navigate),
+                    walk::walk.in_set(NpcStage::Move),
+                ),
+            );
+        geometry::watch_markers(app);
+    }
+}

@@ -1,0 +1,96 @@
+//! Plans paths for agents, within the tick's budget.
+
+use std::cmp::Reverse;
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::Path;
+
+use super::{Motion, NavAgent, NavFailure, NavStatus, Paths, agent::Order};
+use crate::sim::{Budgets, Pose, Problems, Who, map_parallel};
+
+pub(super) struct Job {
+    waited: u32,
+    who: Who,
+    plan: Result<Plan, NavFailure>,
+}
+
+struct Plan {
+    path: Path,
+    stop_within: f32,
+    falls_short: bool,
+}
+
+pub(super) fn plan_paths(
+    mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
+    paths: Paths,
+    budgets: Res<Budgets>,
+    problems: Res<Problems>,
+    mut jobs: Local<Vec<Job>>,
+) {
+    for (pose, mut agent, _) in
+        agents.iter_mut().filter(|(pose, agent, _)| agent.waiting.is_some() && pose.is_active())
+    {
+        let waited = agent.waiting.map_or(0, |ticks| ticks.saturating_add(1));
+        agent.waiting = Some(waited);
+        // Ground that is still baking may be just what it needs.
+        let early = agent.walker.is_none() && !paths.navigation().is_settled();
+        if !early && !agent.is_on_link() {
+            jobs.push(Job { waited, who: pose.who(), plan: Err(NavFailure::NotBaked) });
+        }
+    }
+    jobs.sort_unstable_by_key(|job| (Reverse(job.waited), job.who));
+    jobs.truncate(budgets.paths.max(1));
+    map_parallel(&mut jobs, 4, |job| {
+        if let Ok((_, agent @ NavAgent { order: Some(order), .. }, _)) = agents.get(job.who.entity)
+        {
+            job.plan = plan(agent, order, &paths);
+        }
+    });
+
+    for job in jobs.drain(..) {
+        let Ok((pose, agent, name)) = agents.get_mut(job.who.entity) else { continue };
+        let agent = agent.into_inner();
+        match (job.plan, &mut agent.walker, &mut agent.order) {
+            (Ok(plan), Some(walker), Some(order)) => {
+                order.falls_short = plan.falls_short;
+                walker.follow(plan.path, plan.stop_within);
+                (agent.status, agent.waiting) = (NavStatus::Walking, None);
+            }
+            (plan, ..) => {
+                let failure = plan.err().unwrap_or(NavFailure::StartOffMesh);
+                agent.end(NavStatus::Failed(failure));
+                if agent.motion != Motion::Rooted {
+                    report(failure, pose, name, &problems);
+                }
+            }
+        }
+    }
+}
+
+fn plan(agent: &NavAgent, order: &Order, paths: &Paths) -> Result<Plan, NavFailure> {
+    let mesh = paths.navigation().mesh_for(agent).ok_or(NavFailure::NotBaked)?;
+    let start = agent.place().ok_or(NavFailure::StartOffMesh)?;
+    let standing = paths.standing_place(mesh, order.goal, Some(start));
+    let goal =
+        standing.or_else(|| paths.approach(mesh, order.goal)).ok_or(NavFailure::GoalOffMesh)?;
+    let path = paths.between(mesh, agent, start, goal);
+    let gap = goal.position.xz().distance(order.goal.xz());
+    let reached = path.complete
+        && standing.is_some()
+        && gap <= order.within.max(paths.settings().snap_sideways);
+    let stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
+    Ok(Plan { path, stop_within, falls_short: !reached })
+}
+
+fn report(failure: NavFailure, pose: &Pose, name: Option<&Name>, problems: &Problems) {
+    let name = || name.map_or_else(|| pose.who().entity.to_string(), |name| format!("\"{name}\""));
+    match failure {
+        NavFailure::NotBaked => problems.report_once("no navmesh", || {
+            format!("{} cannot walk, as there is no navmesh: give the level a floor with a Rapier `Collider`", name())
+        }),
+        NavFailure::StartOffMesh => problems.report_once(("off the mesh", pose.id()), || {
+            format!("{} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", name(), pose.position())
+        }),
+        _ => {}
+    }
+}

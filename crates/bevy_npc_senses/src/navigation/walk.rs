@@ -1,0 +1,169 @@
+//! Keeps agents on the mesh, and moves them along their paths.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{Access, Crowd, NavMesh, Progress, Walker};
+
+use super::{Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation};
+use crate::sim::{Pose, Simulation, for_each_parallel};
+
+/// Square metres. A smaller shift is rounding, not the game's doing.
+const UNMOVED: f32 = 1e-6;
+/// Metres a second below which an agent does not turn to face its way.
+const CREEPING: f32 = 0.2;
+
+/// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
+pub(super) fn find_footing(
+    mut agents: Query<(&Pose, &mut NavAgent)>,
+    navigation: Res<Navigation>,
+    settings: Res<NavSettings>,
+) {
+    let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
+    for_each_parallel(&mut agents, |(pose, mut agent)| {
+        let shift = agent.expected.distance_squared(pose.position());
+        let resized = agent
+            .walker
+            .as_ref()
+            .map(Walker::body)
+            .is_some_and(|body| (body.radius, body.height) != (agent.radius, agent.height));
+        let fit = agent.motion != Motion::Rooted
+            && pose.is_up()
+            && agent.radius.is_finite()
+            && agent.height.is_finite();
+        if fit && agent.walker.is_some() && !mesh_changed && !resized && shift <= UNMOVED {
+            return;
+        }
+        let teleported = shift > settings.snap_sideways.powi(2);
+        agent.expected = pose.position();
+        if fit && agent.is_on_link() && !teleported && !mesh_changed {
+            return;
+        }
+        let mesh = navigation.mesh_for(&agent).filter(|_| fit);
+        let place = mesh.and_then(|mesh| navigation.footing(mesh, pose.position()));
+        let had_walker = agent.walker.is_some();
+        agent.walker =
+            place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
+                Some(mut walker) => {
+                    walker.relocate(place);
+                    walker
+                }
+                None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
+            });
+        let under_way = matches!(agent.status, NavStatus::Planning | NavStatus::Walking);
+        let upset = teleported || resized || had_walker != agent.walker.is_some();
+        let rerouted = || {
+            navigation.new_passages
+                || agent.order.is_some_and(|order| order.falls_short)
+                || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
+        };
+        if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
+            agent.status = NavStatus::Planning;
+            agent.ask_for_path();
+        }
+    });
+}
+
+fn crosses_new_tile(agent: &NavAgent, mesh: &NavMesh, navigation: &Navigation) -> bool {
+    let (min, max) = agent.path().fold((agent.expected, agent.expected), |(min, max), corner| {
+        (min.min(corner), max.max(corner))
+    });
+    mesh.settings()
+        .tiles_touching(min, max)
+        .is_ok_and(|tiles| tiles.iter().any(|tile| navigation.new_tiles.contains(tile)))
+}
+
+pub(super) fn walk(
+    mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Has<ChildOf>)>,
+    (navigation, settings, sim): (Res<Navigation>, Res<NavSettings>, Res<Simulation>),
+    mut crowd: Local<Crowd>,
+) {
+    crowd.rebuild(agents.iter().filter_map(|(pose, agent, ..)| {
+        let mut body = agent.walker.as_ref()?.body();
+        if !pose.is_active() {
+            (body.velocity, body.walking) = (Vec3::ZERO, false);
+        }
+        Some(body)
+    }));
+    let crowd = &*crowd;
+    for_each_parallel(&mut agents, |(pose, agent, mut transform, has_parent)| {
+        let agent = agent.into_inner();
+        agent.velocity = Vec3::ZERO;
+        if !pose.is_active() {
+            return;
+        }
+        if let Some(position) = step(agent, crowd, &navigation, &settings, sim.dt())
+            && agent.motion == Motion::Library
+            && position != agent.expected
+        {
+            // Parents are taken to be unscaled.
+            let to_local = |world: Vec3| transform.rotation * (pose.rotation().inverse() * world);
+            transform.translation = if has_parent {
+                transform.translation + to_local(position - pose.position())
+            } else {
+                position
+            };
+            agent.expected = position;
+        }
+        let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
+            && agent.order.is_some()
+            && !agent.status.is_over())
+        .then_some(agent.velocity);
+        if let Some(wanted) =
+            agent.facing.or(walking).and_then(|direction| direction.xz().try_normalize())
+        {
+            turn(&mut transform, pose, wanted, agent.turn_speed.to_radians() * sim.dt());
+        }
+    });
+}
+
+/// Gives the agent's new position, if it is on a mesh.
+fn step(
+    agent: &mut NavAgent,
+    crowd: &Crowd,
+    navigation: &Navigation,
+    settings: &NavSettings,
+    dt: f32,
+) -> Option<Vec3> {
+    /// Metres a second at which one with no order steps aside for others.
+    const SHUFFLE: f32 = 1.0;
+    let mesh = navigation.mesh_for(agent)?;
+    let speed = agent.order.map_or(SHUFFLE, |order| order.speed);
+    let walker = agent.walker.as_mut()?;
+    let progress = walker.step(mesh, crowd, &navigation.open_doors(), speed, dt);
+    let position = walker.place().position;
+    agent.velocity = walker.velocity();
+    if agent.status != NavStatus::Walking || agent.waiting.is_some() {
+        return Some(position);
+    }
+    let barred =
+        matches!(progress, Progress::AtDoor(door) if !navigation.access(agent).may_pass(door));
+    let order = agent.order.as_mut()?;
+    match progress {
+        Progress::Arrived => {
+            let status = if order.falls_short { NavStatus::Short } else { NavStatus::Arrived };
+            agent.end(status);
+        }
+        Progress::Stuck if order.setbacks >= settings.retries => {
+            agent.end(NavStatus::Failed(NavFailure::Stuck))
+        }
+        Progress::Stuck => {
+            order.setbacks += 1;
+            agent.ask_for_path();
+        }
+        Progress::OffPath | Progress::Idle => agent.ask_for_path(),
+        _ if barred => agent.ask_for_path(),
+        _ => {}
+    }
+    Some(position)
+}
+
+/// Turns about the world's up axis, by at most `limit` radians.
+fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
+    const ALIGNED: f32 = 1e-3;
+    let angle = wanted.angle_to(pose.facing().xz());
+    if angle.abs() > ALIGNED && limit > 0.0 {
+        let up = (pose.rotation().inverse() * Vec3::Y).normalize();
+        transform.rotation = (transform.rotation
+            * Quat::from_axis_angle(up, angle.clamp(-limit, limit)))
+        .normalize();
+    }
+}

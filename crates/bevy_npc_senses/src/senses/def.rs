@@ -1,0 +1,85 @@
+//! What a character's senses are like.
+
+use super::Zone;
+use crate::defs::{Checked, def_kind};
+
+def_kind! {
+    /// A set of senses.
+    pub struct PerceiverDef in "perceivers" {
+        /// The shapes that it sees within. A target in several takes the strongest.
+        zones: Vec<Zone> = Zone::defaults() => Checked("up to 16", |zones: &Vec<Zone>| Zone::check_all(zones)),
+        /// Metres from its feet up to its eyes and ears, unless it has a head bone.
+        eye_height: f32 = 1.6 => 0.0..=100.0,
+        /// Degrees a second at which its head turns.
+        head_speed: f32 = 240.0 => 0.0..=10_000.0,
+        /// Degrees that its head turns to either side.
+        head_yaw: f32 = 80.0 => 0.0..=180.0,
+        /// Degrees that its head tilts up or down.
+        head_pitch: f32 = 40.0 => 0.0..=89.0,
+        /// Scales the radius of every noise. At 0 it is deaf.
+        hearing: f32 = 1.0 => 0.0..=10.0,
+        /// Scales the radius of every smell. At 0 it smells nothing.
+        smell: f32 = 1.0 => 0.0..=10.0,
+        /// Metres within which a target is bumped into, and so always felt.
+        touch_distance: f32 = 0.7 => 0.0..=10.0,
+        /// Metres within which a concealed target can be seen.
+        concealed_distance: f32 = 2.0 => 0.0..=1000.0,
+        /// The least share of a target, after smoke and its visibility, that can be seen at all.
+        faintest: f32 = 0.05 => 0.0..=1.0,
+        /// Whether it looks out for neutral characters as well as hostile ones.
+        sees_neutrals: bool = false,
+        /// Whether it looks out for friends as well.
+        sees_friends: bool = false,
+        /// Metres within which awareness fills in `near_time`.
+        near_distance: f32 = 1.5 => 0.0..=1000.0,
+        /// Seconds for awareness to fill at `near_distance`.
+        near_time: f32 = 0.2 => 0.0..=600.0,
+        /// Metres at which awareness fills in `mid_time`.
+        mid_distance: f32 = 4.0 => 0.0..=1000.0,
+        /// Seconds for awareness to fill at `mid_distance`.
+        mid_time: f32 = 0.8 => 0.0..=600.0,
+        /// Seconds for awareness to fill at the far end of its longest zone.
+        far_time: f32 = 2.4 => 0.0..=600.0,
+        /// How many times as fast awareness fills while it is wary or knows of a threat.
+        wariness: f32 = 2.0 => 1.0..=100.0,
+        /// Seconds for which awareness holds once a target is no longer sensed.
+        hold_time: f32 = 2.0 => 0.0..=3600.0,
+        /// Awareness lost each second after that.
+        decay: f32 = 0.2 => 0.0..=100.0,
+        /// The awareness at which it grows suspicious, and below which it stops being alerted.
+        suspicious_at: f32 = 0.3 => 0.01..=1.0,
+        /// The awareness below which it stops being suspicious.
+        calm_at: f32 = 0.15 => 0.0..=1.0,
+        /// A target lost with more awareness than this leaves an interest point.
+        glimpse_above: f32 = 0.5 => 0.0..=1.0,
+        /// Seconds out of sight after which a glimpse counts as lost.
+        glimpse_delay: f32 = 0.3 => 0.0..=60.0,
+        /// The interest point that a lost glimpse leaves.
+        glimpse: Option<crate::defs::DefName> = Some("glimpse".into()) => crate::defs::named::<crate::interest::InterestDef>(),
+        /// Metres away that it supposes an unseen attacker to be.
+        attacker_guess: f32 = 8.0 => 0.0..=1000.0,
+        /// Seconds after which it forgets a target that it has not sensed.
+        forget_after: f32 = 60.0 => 0.0..=86_400.0,
+        /// Seconds for which it keeps in mind a point that it no longer senses and is not working on.
+        lead_time: f32 = 1.0 => 0.0..=3600.0,
+    }
+}
+
+impl PerceiverDef {
+    /// Metres to the far end of its longest zone.
+    pub fn sight_range(&self) -> f32 {
+        self.zones.iter().map(Zone::range).fold(0.0, f32::max)
+    }
+
+    /// Seconds for awareness of a fully exposed target this many metres away to fill.
+    pub fn fill_time(&self, distance: f32) -> f32 {
+        let share = |from: f32, to: f32| {
+            ((distance - from) / (to - from).max(f32::EPSILON)).clamp(0.0, 1.0)
+        };
+        let near_to_mid =
+            (self.mid_time - self.near_time) * share(self.near_distance, self.mid_distance);
+        let mid_to_far =
+            (self.far_time - self.mid_time) * share(self.mid_distance, self.sight_range());
+        self.near_time + near_to_mid + mid_to_far
+    }
+}

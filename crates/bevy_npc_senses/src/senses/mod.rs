@@ -1,0 +1,171 @@
+//! Sight, hearing, smell and memory. They work without any behaviour: give an entity a
+//! [`Perceiver`], then read its [`Memory`] or the [`Spotted`] and [`Noticed`] messages.
+
+mod awareness;
+mod def;
+mod eye;
+mod hearing;
+mod leads;
+mod looking;
+mod memory;
+mod sight;
+mod targets;
+mod watched;
+mod zone;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+pub use self::{
+    awareness::{AlertnessChanged, Spotted},
+    def::PerceiverDef,
+    eye::{Eye, Gaze, HeadBone},
+    leads::{Lead, Leads, Noticed},
+    looking::SightLoad,
+    memory::{Alertness, Known, Memory, Sense, Stimulus},
+    watched::{Watcher, Watching},
+    zone::Zone,
+};
+pub(crate) use self::{
+    hearing::{Listener, within_earshot},
+    sight::{Glances, Viewer},
+    targets::Targets,
+};
+use crate::{
+    defs::{DefName, DefsAppExt},
+    faction::{Faction, FactionDef},
+    save::SaveAppExt,
+    sim::{NpcStage, Pose},
+};
+
+/// Sees, hears, smells and remembers. Its faction is `"guards"` unless it is given another.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Pose, Memory, Leads, Eye, Gaze, Glances, Faction = Faction::named("guards"))]
+pub struct Perceiver {
+    /// The name of its [`PerceiverDef`].
+    pub def: DefName,
+    blind: f32,
+    deaf: f32,
+}
+
+impl Default for Perceiver {
+    fn default() -> Self {
+        Self::from_def("guard")
+    }
+}
+
+impl Perceiver {
+    /// Senses as the [`PerceiverDef`] of this name describes them.
+    pub fn from_def(def: impl Into<DefName>) -> Self {
+        Self { def: def.into(), blind: 0.0, deaf: 0.0 }
+    }
+
+    /// Takes away sight for this many seconds from now. Zero gives it back.
+    pub fn blind_for(&mut self, seconds: f32) {
+        self.blind = seconds;
+    }
+
+    /// Takes away hearing for this many seconds from now. Zero gives it back.
+    pub fn deafen_for(&mut self, seconds: f32) {
+        self.deaf = seconds;
+    }
+
+    /// Whether it is blinded now.
+    pub fn is_blind(&self) -> bool {
+        self.blind > 0.0
+    }
+
+    /// Whether it is deafened now.
+    pub fn is_deaf(&self) -> bool {
+        self.deaf > 0.0
+    }
+}
+
+/// Can be seen and bumped into. Its faction is `"player"` unless it is given another.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Pose, Faction = Faction::named("player"))]
+#[non_exhaustive]
+pub struct Perceivable {
+    /// The points that rays are cast to, in metres from its feet and turning with it: head, chest
+    /// and feet by default. The first 16 count.
+    pub samples: SmallVec<[Vec3; 3]>,
+    /// Scales the samples' heights: 1 standing, less when crouched.
+    pub stature: f32,
+    /// Scales how fast it is noticed, for light, crouching and disguise. At 0 it is invisible.
+    pub visibility: f32,
+    /// Whether it is in a hiding place, and so seen only from very near.
+    pub concealed: bool,
+}
+
+impl Default for Perceivable {
+    fn default() -> Self {
+        Self {
+            samples: smallvec![Vec3::Y * 1.6, Vec3::Y * 1.1, Vec3::Y * 0.2],
+            stature: 1.0,
+            visibility: 1.0,
+            concealed: false,
+        }
+    }
+}
+
+impl Perceivable {
+    /// A target with its own sample points, in metres from its feet.
+    pub fn with_samples(samples: impl IntoIterator<Item = Vec3>) -> Self {
+        Self { samples: samples.into_iter().collect(), ..default() }
+    }
+
+    /// Its sample points in the world.
+    pub fn samples_at(&self, pose: &Pose) -> impl Iterator<Item = Vec3> {
+        let scale = Vec3::new(1.0, self.stature, 1.0);
+        self.samples
+            .iter()
+            .take(targets::MOST_SAMPLES)
+            .map(move |sample| pose.position() + pose.rotation() * (*sample * scale))
+    }
+}
+
+/// The senses. Needs [`InterestPlugin`](crate::interest::InterestPlugin).
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct SensesPlugin;
+
+impl Plugin for SensesPlugin {
+    fn build(&self, app: &mut App) {
+        let sense = (
+            targets::list_targets,
+            sight::frame_targets,
+            looking::cast_rays,
+            hearing::hear_and_smell,
+            leads::notice_points,
+        );
+        app.add_def_kind::<PerceiverDef>()
+            .add_def_kind::<FactionDef>()
+            .add_built_in_defs("built-in senses", include_str!("senses.defs.ron"))
+            .init_resource::<Targets>()
+            .init_resource::<SightLoad>()
+            .init_resource::<leads::Sensed>()
+            .add_message::<Noticed>()
+            .add_message::<Spotted>()
+            .add_message::<AlertnessChanged>()
+            .save_component::<Faction>("faction")
+            .save_component::<Perceiver>("perceiver")
+            .save_component::<Perceivable>("perceivable")
+            .save_component::<Watcher>("watcher")
+            .save_component::<Memory>("memory")
+            .save_component::<Leads>("leads")
+            .save_component::<Gaze>("gaze")
+            .save_component::<Glances>("glances")
+            .add_systems(
+                FixedUpdate,
+                (
+                    eye::place_eyes.in_set(NpcStage::Emit),
+                    sense.chain().in_set(NpcStage::Sense),
+                    awareness::remember.in_set(NpcStage::Remember),
+                    eye::turn_heads.in_set(NpcStage::Move),
+                ),
+            );
+    }
+}

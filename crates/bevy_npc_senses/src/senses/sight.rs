@@ -1,0 +1,232 @@
+//! Whether one character sees one target: first the shapes, then the rays.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Eye, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
+use crate::{
+    defs::{DefTable, Defs},
+    faction::{Faction, FactionDef, Relation},
+    sim::{Pose, Who, for_each_parallel},
+    walls::{SightLine, Walls},
+    why::Verdict,
+};
+
+/// The targets inside a perceiver's zones, in order of id, and what its last look at each showed.
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Glances(pub(super) Vec<Glance>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Glance {
+    pub(super) who: Who,
+    /// Ticks since rays were last cast; `None` if they never were.
+    pub(super) age: Option<u32>,
+    /// Ticks that it has been in want of rays.
+    pub(super) waited: u32,
+    pub(super) view: Option<View>,
+    #[serde(skip)]
+    pub(super) verdict: Verdict,
+    #[serde(skip)]
+    pub(super) frame: Option<Frame>,
+    #[serde(skip)]
+    pub(super) target: u32,
+}
+
+/// What a look showed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct View {
+    /// Exposure, times the zone's strength and the target's visibility.
+    pub rate: f32,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// A sample point that was clear.
+    pub aim: Vec3,
+    pub touched: bool,
+}
+
+/// What the shape tests left for the rays to do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    /// A bit for each sample inside a zone.
+    samples: u16,
+    strength: f32,
+    pub(super) touching: bool,
+}
+
+impl Frame {
+    pub(super) fn rays(self) -> usize {
+        self.samples.count_ones() as usize + usize::from(self.touching)
+    }
+}
+
+impl Glances {
+    /// The verdict of the last look at a target that is inside the zones.
+    pub fn verdict(&self, target: Who) -> Option<Verdict> {
+        self.0
+            .binary_search_by_key(&target, |glance| glance.who)
+            .ok()
+            .map(|index| self.0[index].verdict)
+    }
+}
+
+/// One perceiver's side of seeing. Sight and its explanations both go through here.
+pub(crate) struct Viewer<'a> {
+    pub pose: &'a Pose,
+    pub eye: &'a Eye,
+    pub perceiver: &'a Perceiver,
+    pub def: &'a PerceiverDef,
+    pub faction: Faction,
+    pub factions: &'a DefTable<FactionDef>,
+}
+
+impl Viewer<'_> {
+    /// Everything that can be decided without a ray.
+    pub fn frame(&self, target: &Target, samples: &[Vec3]) -> Result<Frame, Verdict> {
+        if !self.pose.is_active() {
+            return Err(Verdict::Inactive);
+        }
+        let wanted = match target.faction.map(|theirs| self.factions.relation(self.faction, theirs))
+        {
+            Some(Relation::Neutral) => self.def.sees_neutrals,
+            Some(Relation::Friendly) => self.def.sees_friends,
+            Some(Relation::Hostile) | None => true,
+        };
+        if !wanted || target.who == self.pose.who() {
+            return Err(Verdict::NotAnEnemy);
+        }
+        let offset = target.position - self.eye.feet();
+        let distance = offset.length();
+        let touching = target.faction.is_some()
+            && offset.xz().length() < self.def.touch_distance
+            && offset.y.abs() < self.def.eye_height;
+        let mut frame = Frame { samples: 0, strength: 0.0, touching };
+        let refusal = if self.perceiver.is_blind() {
+            Verdict::Blind
+        } else if distance > target.range {
+            Verdict::OutOfRange { by: distance - target.range }
+        } else if target.concealed && distance > self.def.concealed_distance {
+            Verdict::Concealed
+        } else {
+            for (index, sample) in samples.iter().enumerate() {
+                for strength in
+                    self.def.zones.iter().filter_map(|zone| zone.strength_at(self.eye, *sample))
+                {
+                    frame.samples |= 1 << index;
+                    frame.strength = frame.strength.max(strength);
+                }
+            }
+            match distance - self.def.sight_range() {
+                by if by > 0.0 => Verdict::OutOfRange { by },
+                _ => Verdict::OutsideShape,
+            }
+        };
+        if frame.rays() > 0 { Ok(frame) } else { Err(refusal) }
+    }
+
+    /// The ray to each framed sample.
+    pub fn lines<'s>(
+        &'s self,
+        frame: Frame,
+        target: &'s Target,
+        samples: &'s [Vec3],
+        walls: &'s Walls,
+    ) -> impl Iterator<Item = (Vec3, SightLine)> {
+        let own = [self.pose.who().entity, target.body];
+        let is_ally = |theirs| self.factions.relation(self.faction, theirs) == Relation::Friendly;
+        let framed =
+            samples.iter().enumerate().filter(move |(index, _)| frame.samples & 1 << index != 0);
+        framed.map(move |(_, &sample)| {
+            (sample, walls.sight(self.eye.position(), sample, &own, is_ally))
+        })
+    }
+
+    pub(super) fn look(
+        &self,
+        frame: Frame,
+        target: &Target,
+        samples: &[Vec3],
+        walls: &Walls,
+    ) -> (Verdict, Option<View>) {
+        let (mut clear, mut aim, mut blocker) = (0.0, None, None);
+        let middle = samples.iter().sum::<Vec3>() / samples.len().max(1) as f32;
+        for (sample, line) in self.lines(frame, target, samples, walls) {
+            match line {
+                SightLine::Blocked(entity) => blocker = blocker.or(Some(entity)),
+                SightLine::Clear(clarity) => {
+                    clear += clarity;
+                    aim = aim
+                        .filter(|best: &Vec3| {
+                            best.distance_squared(middle) <= sample.distance_squared(middle)
+                        })
+                        .or(Some(sample));
+                }
+            }
+        }
+        let exposure = clear / samples.len().max(1) as f32;
+        let shown = exposure * target.visibility;
+        let waist = Vec3::Y * self.def.eye_height / 2.0;
+        let wall = frame
+            .touching
+            .then(|| walls.solid_between(self.eye.feet() + waist, target.position + waist));
+        let touched = wall == Some(None);
+        let view = View {
+            rate: shown * frame.strength,
+            position: target.position,
+            velocity: target.velocity,
+            aim: aim.unwrap_or(target.position + waist),
+            touched,
+        };
+        let seen = shown > 0.0 && shown >= self.def.faintest;
+        match blocker.or(wall.flatten()) {
+            _ if seen => (Verdict::Sensed { sense: Sense::Sight, strength: exposure }, Some(view)),
+            _ if touched => (
+                Verdict::Sensed { sense: Sense::Touch, strength: 1.0 },
+                Some(View { rate: 0.0, ..view }),
+            ),
+            Some(by) if aim.is_none() => (Verdict::Blocked { by }, None),
+            _ => (Verdict::TooFaint, None),
+        }
+    }
+
+    fn footprint(&self) -> Rect {
+        let touch =
+            Rect::from_center_half_size(self.eye.feet().xz(), Vec2::splat(self.def.touch_distance));
+        self.def.zones.iter().fold(touch, |area, zone| area.union(zone.footprint(self.eye)))
+    }
+}
+
+pub(super) fn frame_targets(
+    mut perceivers: Query<(&Pose, &Eye, &Perceiver, &Faction, &mut Glances)>,
+    targets: Res<Targets>,
+    defs: Res<Defs>,
+) {
+    let (perceiver_defs, factions) = (defs.of::<PerceiverDef>(), defs.of::<FactionDef>());
+    for_each_parallel(&mut perceivers, |(pose, eye, perceiver, &faction, mut glances)| {
+        let viewer = Viewer {
+            pose,
+            eye,
+            perceiver,
+            def: perceiver_defs.get(perceiver.def),
+            faction,
+            factions,
+        };
+        let glances = &mut glances.bypass_change_detection().0;
+        glances.iter_mut().for_each(|glance| glance.frame = None);
+        for index in targets.within(viewer.footprint()) {
+            let target = targets.get(index);
+            if let Ok(frame) = viewer.frame(target, targets.samples(target)) {
+                let slot = glances
+                    .binary_search_by_key(&target.who, |glance| glance.who)
+                    .unwrap_or_else(|slot| {
+                        glances.insert(slot, Glance { who: target.who, ..default() });
+                        slot
+                    });
+                let glance = &mut glances[slot];
+                glance.frame = Some(frame);
+                glance.target = index;
+                glance.age = glance.age.map(|age| age + 1);
+            }
+        }
+        glances.retain(|glance| glance.frame.is_some());
+    });
+}

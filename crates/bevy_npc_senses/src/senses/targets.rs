@@ -1,0 +1,122 @@
+//! Everything that can be seen this tick, indexed by place.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+
+use super::Perceivable;
+use crate::{
+    defs::Defs,
+    faction::Faction,
+    interest::{InterestDef, InterestKind, InterestPoint},
+    sim::{Grid, Pose, Who},
+};
+
+pub(super) const MOST_SAMPLES: usize = 16;
+
+/// A character or a visual point.
+pub(crate) struct Target {
+    pub who: Who,
+    /// The entity whose colliders do not hide it.
+    pub body: Entity,
+    /// `None` for a point.
+    pub faction: Option<Faction>,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub visibility: f32,
+    pub concealed: bool,
+    /// Metres beyond which nobody sees it.
+    pub range: f32,
+    samples: Range<usize>,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Targets {
+    list: Vec<Target>,
+    samples: Vec<Vec3>,
+    grid: Grid<(Vec2, u32)>,
+    /// The farthest that a sample lies from its target, on the ground plane.
+    spread: f32,
+}
+
+impl Targets {
+    pub fn get(&self, index: u32) -> &Target {
+        &self.list[index as usize]
+    }
+
+    pub fn find(&self, entity: Entity) -> Option<&Target> {
+        self.list.iter().find(|target| target.who.entity == entity)
+    }
+
+    pub fn samples(&self, target: &Target) -> &[Vec3] {
+        &self.samples[target.samples.clone()]
+    }
+
+    /// The targets that may have a sample in the rectangle.
+    pub(super) fn within(&self, area: Rect) -> impl Iterator<Item = u32> {
+        let (min, max) = (area.min - self.spread, area.max + self.spread);
+        self.grid
+            .around(min, max)
+            .filter(move |(at, _)| (at.cmpge(min) & at.cmple(max)).all())
+            .map(|(_, index)| *index)
+    }
+
+    fn add_samples(&mut self, position: Vec3, samples: impl Iterator<Item = Vec3>) -> Range<usize> {
+        let start = self.samples.len();
+        for sample in samples.filter(|sample| sample.is_finite()) {
+            self.spread = self.spread.max((sample - position).xz().abs().max_element());
+            self.samples.push(sample);
+        }
+        start..self.samples.len()
+    }
+}
+
+pub(super) fn list_targets(
+    characters: Query<(&Pose, &Perceivable, &Faction)>,
+    points: Query<&InterestPoint>,
+    defs: Res<Defs>,
+    mut targets: ResMut<Targets>,
+) {
+    let targets = &mut *targets;
+    targets.list.clear();
+    targets.samples.clear();
+    targets.spread = 0.0;
+    for (pose, perceivable, faction) in characters.iter().filter(|(pose, ..)| pose.is_up()) {
+        let samples = targets.add_samples(pose.position(), perceivable.samples_at(pose));
+        targets.list.push(Target {
+            who: pose.who(),
+            body: pose.who().entity,
+            faction: Some(*faction),
+            position: pose.position(),
+            velocity: pose.velocity(),
+            visibility: perceivable.visibility,
+            concealed: perceivable.concealed,
+            range: f32::INFINITY,
+            samples,
+        });
+    }
+    let defs = defs.of::<InterestDef>();
+    for point in points.iter().filter(|point| point.is_public()) {
+        let def = defs.get(point.def());
+        if def.kind == InterestKind::Visual {
+            let samples = targets.add_samples(point.position(), [point.origin(def)].into_iter());
+            targets.list.push(Target {
+                who: point.who(),
+                body: point.source().unwrap_or(Entity::PLACEHOLDER),
+                faction: None,
+                position: point.position(),
+                velocity: Vec3::ZERO,
+                visibility: 1.0,
+                concealed: false,
+                range: point.radius(def),
+                samples,
+            });
+        }
+    }
+    let places = targets
+        .list
+        .iter()
+        .zip(0..)
+        .map(|(target, index)| (target.position.xz(), (target.position.xz(), index)));
+    targets.grid.rebuild(places);
+}

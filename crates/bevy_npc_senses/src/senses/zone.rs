@@ -1,0 +1,188 @@
+//! The shapes that a character sees within.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Eye;
+
+const MOST_ZONES: usize = 16;
+const LONGEST: f32 = 1000.0;
+
+/// One shape of sight. Lengths are metres. `strength` scales how fast awareness fills in it, and
+/// is 1 if left out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Zone {
+    /// Fixed to the head. It widens from the eye to full size, then runs parallel.
+    Box {
+        /// From the eye to the far end.
+        length: f32,
+        /// To each side.
+        half_width: f32,
+        /// Up, and down.
+        half_height: f32,
+        /// From the eye to where it reaches full size.
+        taper: f32,
+        /// Scales how fast awareness fills.
+        #[serde(default = "full")]
+        strength: f32,
+    },
+    /// A sector around the body, pointing where the body faces wherever the head is turned.
+    Near {
+        /// From the body.
+        radius: f32,
+        /// From the feet up.
+        height: f32,
+        /// The whole span when calm.
+        degrees: f32,
+        /// The whole span while it knows of a threat.
+        combat_degrees: f32,
+        /// Scales how fast awareness fills.
+        #[serde(default = "full")]
+        strength: f32,
+    },
+    /// A plain cone, fixed to the head.
+    Cone {
+        /// From the eye.
+        range: f32,
+        /// The whole opening angle.
+        degrees: f32,
+        /// Scales how fast awareness fills.
+        #[serde(default = "full")]
+        strength: f32,
+    },
+}
+
+fn full() -> f32 {
+    1.0
+}
+
+impl Zone {
+    pub(super) fn defaults() -> Vec<Self> {
+        vec![
+            Self::Box {
+                length: 26.0,
+                half_width: 4.0,
+                half_height: 1.7,
+                taper: 3.0,
+                strength: 1.0,
+            },
+            Self::Near {
+                radius: 2.8,
+                height: 2.0,
+                degrees: 120.0,
+                combat_degrees: 220.0,
+                strength: 1.0,
+            },
+        ]
+    }
+
+    /// Metres to its far end.
+    pub fn range(&self) -> f32 {
+        match *self {
+            Self::Box { length: range, .. }
+            | Self::Near { radius: range, .. }
+            | Self::Cone { range, .. } => range,
+        }
+    }
+
+    /// Its strength at a point, or `None` outside it.
+    pub fn strength_at(&self, eye: &Eye, point: Vec3) -> Option<f32> {
+        match *self {
+            Self::Box { length, half_width, half_height, taper, strength } => {
+                let local = eye.to_local(point);
+                let ahead = -local.z;
+                let size = if ahead < taper { ahead / taper } else { 1.0 };
+                let inside = (0.0..=length).contains(&ahead)
+                    && local.x.abs() <= half_width * size
+                    && local.y.abs() <= half_height * size;
+                inside.then_some(strength)
+            }
+            Self::Near { radius, height, degrees, combat_degrees, strength } => {
+                // A little below the feet, for whoever stands one stair down.
+                const BELOW_FEET: f32 = 0.3;
+                let offset = point - eye.feet();
+                let flat = offset.with_y(0.0);
+                let span = if eye.in_combat() { combat_degrees } else { degrees };
+                let inside = flat.length_squared() <= radius * radius
+                    && (-BELOW_FEET..=height).contains(&offset.y)
+                    && within_angle(flat, eye.body_facing(), span);
+                inside.then_some(strength)
+            }
+            Self::Cone { range, degrees, strength } => {
+                let offset = point - eye.position();
+                (offset.length_squared() <= range * range
+                    && within_angle(offset, eye.forward(), degrees))
+                .then_some(strength)
+            }
+        }
+    }
+
+    /// A rectangle on the ground plane that holds it.
+    pub(super) fn footprint(&self, eye: &Eye) -> Rect {
+        match *self {
+            Self::Box { length, half_width, half_height, .. } => {
+                let girth = (eye.rotation() * Vec3::X).xz().abs() * half_width
+                    + (eye.rotation() * Vec3::Y).xz().abs() * half_height;
+                let axis = Rect::from_corners(
+                    eye.position().xz(),
+                    (eye.position() + eye.forward() * length).xz(),
+                );
+                Rect { min: axis.min - girth, max: axis.max + girth }
+            }
+            Self::Near { radius, .. } => {
+                Rect::from_center_half_size(eye.feet().xz(), Vec2::splat(radius))
+            }
+            Self::Cone { range, .. } => {
+                Rect::from_center_half_size(eye.position().xz(), Vec2::splat(range))
+            }
+        }
+    }
+
+    pub(super) fn check_all(zones: &[Self]) -> Result<(), String> {
+        if zones.len() > MOST_ZONES {
+            return Err(format!("lists more than {MOST_ZONES} zones"));
+        }
+        zones.iter().try_for_each(|zone| {
+            let (limits, strength): (&[_], _) = match *zone {
+                Self::Box { length, half_width, half_height, taper, strength } => (
+                    &[
+                        ("length", length, LONGEST),
+                        ("half_width", half_width, LONGEST),
+                        ("half_height", half_height, LONGEST),
+                        ("taper", taper, LONGEST),
+                    ],
+                    strength,
+                ),
+                Self::Near { radius, height, degrees, combat_degrees, strength } => (
+                    &[
+                        ("radius", radius, LONGEST),
+                        ("height", height, LONGEST),
+                        ("degrees", degrees, 360.0),
+                        ("combat_degrees", combat_degrees, 360.0),
+                    ],
+                    strength,
+                ),
+                Self::Cone { range, degrees, strength } => {
+                    (&[("range", range, LONGEST), ("degrees", degrees, 360.0)], strength)
+                }
+            };
+            match limits
+                .iter()
+                .chain(&[("strength", strength, 100.0)])
+                .find(|(_, value, most)| !(0.0..=*most).contains(value))
+            {
+                Some((name, value, most)) => {
+                    Err(format!("has a `{name}` of {value}; it must be from 0 to {most}"))
+                }
+                None => Ok(()),
+            }
+        })
+    }
+}
+
+/// Whether `offset` lies in the cone of `degrees` in all around `axis`, which has length 1.
+pub(super) fn within_angle(offset: Vec3, axis: Vec3, degrees: f32) -> bool {
+    degrees >= 360.0 || offset.dot(axis) >= offset.length() * (degrees * 0.5).to_radians().cos()
+}

@@ -1,0 +1,84 @@
+//! A spatial index on the ground plane, cheap enough to rebuild every tick.
+
+use bevy::prelude::*;
+
+/// Metres. Finer cells would cost more to visit than they save.
+const SMALLEST_CELL: f32 = 4.0;
+
+/// Items sorted by cell, row after row, so that a query reads a few contiguous runs.
+pub(crate) struct Grid<T> {
+    origin: Vec2,
+    cells_per_metre: f32,
+    size: UVec2,
+    /// Where each cell's run starts in `items`, and then where the last one ends.
+    starts: Vec<u32>,
+    items: Vec<T>,
+    unsorted: Vec<(Vec2, T)>,
+}
+
+impl<T> Default for Grid<T> {
+    fn default() -> Self {
+        Self {
+            origin: Vec2::ZERO,
+            cells_per_metre: 0.0,
+            size: UVec2::ONE,
+            starts: vec![0, 0],
+            items: Vec::new(),
+            unsorted: Vec::new(),
+        }
+    }
+}
+
+impl<T: Copy> Grid<T> {
+    /// Positions must be finite.
+    pub fn rebuild(&mut self, items: impl Iterator<Item = (Vec2, T)>) {
+        self.unsorted.clear();
+        self.unsorted.extend(items);
+        let (min, max) = self
+            .unsorted
+            .iter()
+            .fold((Vec2::MAX, Vec2::MIN), |(min, max), (at, _)| (min.min(*at), max.max(*at)));
+        let extent = if self.unsorted.is_empty() { Vec2::ZERO } else { max - min };
+        let most_per_side = 2.0 * (self.unsorted.len() as f32).sqrt() + 1.0;
+        self.origin = min;
+        self.cells_per_metre = (extent.max_element() / most_per_side).max(SMALLEST_CELL).recip();
+        self.size = (extent * self.cells_per_metre).as_uvec2() + 1;
+
+        self.starts.clear();
+        self.starts.resize(self.size.element_product() as usize + 1, 0);
+        for index in 0..self.unsorted.len() {
+            let cell = self.index(self.cell(self.unsorted[index].0));
+            self.starts[cell] += 1;
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.items.clear();
+        self.items.extend(self.unsorted.iter().map(|(_, item)| *item));
+        for &(at, item) in &self.unsorted {
+            let cell = self.index(self.cell(at));
+            self.starts[cell] -= 1;
+            self.items[self.starts[cell] as usize] = item;
+        }
+    }
+
+    /// Every item inside the rectangle, and some that are near it.
+    pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &T> {
+        let (first, last) = (self.cell(min), self.cell(max));
+        (first.y..last.y + 1).flat_map(move |row| {
+            let start = self.starts[self.index(first.with_y(row))];
+            let end = self.starts[self.index(last.with_y(row)) + 1];
+            &self.items[start as usize..end.max(start) as usize]
+        })
+    }
+
+    fn cell(&self, at: Vec2) -> UVec2 {
+        ((at - self.origin) * self.cells_per_metre).as_uvec2().min(self.size - 1)
+    }
+
+    fn index(&self, cell: UVec2) -> usize {
+        (cell.y * self.size.x + cell.x) as usize
+    }
+}

@@ -1,0 +1,220 @@
+//! What every layer shares: the stages of a tick, the clock, identities and poses.
+
+mod grid;
+mod identity;
+mod parallel;
+mod pose;
+mod problems;
+mod setup;
+
+use bevy::{prelude::*, transform::systems::mark_dirty_trees};
+use bevy_rapier3d::plugin::PhysicsSet;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::{
+    grid::Grid,
+    parallel::{Outbox, for_each_parallel, map_parallel},
+    pose::Poses,
+};
+pub use self::{
+    identity::{SimId, SimIndex, Who},
+    pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
+    problems::Problems,
+};
+use crate::{defs::Defs, save::SaveAppExt};
+
+/// The stages of one tick. They run in this order in `FixedUpdate`, after Rapier's writeback.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NpcStage {
+    /// The clock, poses and navmesh catch up with the world.
+    Prepare,
+    /// Interest points appear, move and expire.
+    Emit,
+    /// Sight, hearing and smell. A game's own senses go here.
+    Sense,
+    /// Awareness and memory take in what was sensed.
+    Remember,
+    /// Characters take tasks and are given roles.
+    Assign,
+    /// State machines. A game's own behaviours go here.
+    Decide,
+    /// Paths are planned and doors are worked.
+    Navigate,
+    /// Bodies and heads move, and state changes are announced.
+    Move,
+}
+
+impl NpcStage {
+    /// Every stage, in order.
+    pub const ALL: &[Self] = &[
+        Self::Prepare,
+        Self::Emit,
+        Self::Sense,
+        Self::Remember,
+        Self::Assign,
+        Self::Decide,
+        Self::Navigate,
+        Self::Move,
+    ];
+}
+
+/// The built-in behaviours run in a set order, so that what they spawn gets the same ids each run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Behaviour {
+    Guard,
+    Cover,
+    Flock,
+}
+
+/// Within [`NpcStage::Prepare`], the systems after which [`Pose`] and [`Neighbours`] are current.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PosesRead;
+
+/// The clock and the seed. The same seed and inputs give the same run.
+#[derive(Resource, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Resource)]
+pub struct Simulation {
+    seed: u64,
+    tick: u64,
+    now: f64,
+    dt: f32,
+    last_id: u64,
+}
+
+impl Simulation {
+    /// A run from its start. Insert it before spawning characters, or once they are all despawned.
+    pub fn seeded(seed: u64) -> Self {
+        Self { seed, ..default() }
+    }
+
+    /// The seed of all randomness.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Ticks run so far.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Seconds run so far.
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    /// Seconds in a tick.
+    pub fn dt(&self) -> f32 {
+        self.dt
+    }
+
+    /// Seconds since an earlier [`Self::now`].
+    pub fn since(&self, time: f64) -> f32 {
+        (self.now - time) as f32
+    }
+
+    /// True on one tick in each `seconds`. Ids take turns, which spreads periodic work evenly.
+    pub fn every(&self, seconds: f32, id: SimId) -> bool {
+        let period = ((seconds / self.dt) as u64).max(1);
+        (self.tick + id.0).is_multiple_of(period)
+    }
+
+    /// A random stream that depends only on the seed, the tick, `id` and `purpose`. It has no
+    /// state to save, and asking twice in a tick gives the same stream.
+    pub fn rng(&self, id: SimId, purpose: &str) -> Pcg32 {
+        let words = [self.tick, id.0].into_iter().chain(purpose.bytes().map(u64::from));
+        Pcg32::seed_from_u64(words.fold(mix(self.seed, 0), mix))
+    }
+}
+
+/// Folds a word into a hash that is the same in every run and release, unlike the standard one.
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+    let mixed = (hash ^ word).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    mixed ^ (mixed >> 29)
+}
+
+/// Caps on work per tick. They count work, never time, so that runs repeat exactly.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+#[non_exhaustive]
+pub struct Budgets {
+    /// Rays cast for sight.
+    pub sight_rays: usize,
+    /// How many times as often a near or alert pair is looked at when rays run short.
+    pub urgent_share: u32,
+    /// Metres within which a pair counts as near.
+    pub near_distance: f32,
+    /// Paths planned for agents.
+    pub paths: usize,
+    /// Investigators chosen. Each choice is one flood of the navmesh.
+    pub elections: usize,
+    /// Searchers who pick a new place to look. Each pick is one flood of the navmesh.
+    pub search_picks: usize,
+    /// Seconds between a lasting noise or smell's checks for newcomers.
+    pub recheck_interval: f32,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self {
+            sight_rays: 512,
+            urgent_share: 5,
+            near_distance: 10.0,
+            paths: 32,
+            elections: 4,
+            search_picks: 1,
+            recheck_interval: 0.25,
+        }
+    }
+}
+
+/// The schedule, clock, identities and poses. Every other plugin here needs it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct SimulationPlugin;
+
+impl Plugin for SimulationPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Problems>()
+            .init_resource::<Defs>()
+            .init_resource::<Simulation>()
+            .init_resource::<SimIndex>()
+            .init_resource::<Budgets>()
+            .init_resource::<Neighbours>()
+            .save_resource::<Simulation>("simulation")
+            .init_resource::<crate::walls::WallSettings>()
+            .save_component::<Transform>("transform")
+            .save_component::<Pose>("pose")
+            .save_component::<Condition>("condition")
+            .save_component::<Suspended>("suspended");
+        for pair in NpcStage::ALL.windows(2) {
+            app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
+        }
+        for &stage in NpcStage::ALL {
+            app.configure_sets(
+                FixedUpdate,
+                stage.after(PhysicsSet::Writeback).run_if(|defs: Res<Defs>| defs.is_ready()),
+            );
+        }
+        let behaviours = (Behaviour::Guard, Behaviour::Cover, Behaviour::Flock);
+        let prepare = (advance_clock, pose::read_poses, pose::list_neighbours);
+        app.configure_sets(FixedUpdate, behaviours.chain().in_set(NpcStage::Decide))
+            .add_systems(PostStartup, setup::check_physics)
+            // Rapier propagates transforms itself, but skips trees that are not marked as changed.
+            .add_systems(
+                FixedUpdate,
+                mark_dirty_trees
+                    .run_if(resource_exists::<StaticTransformOptimizations>)
+                    .before(PhysicsSet::SyncBackend),
+            )
+            .add_systems(FixedUpdate, prepare.chain().in_set(PosesRead).in_set(NpcStage::Prepare));
+    }
+}
+
+fn advance_clock(mut sim: ResMut<Simulation>, time: Res<Time<Fixed>>) {
+    sim.tick += 1;
+    sim.now += time.timestep().as_secs_f64();
+    sim.dt = time.timestep().as_secs_f32();
+}

@@ -1,0 +1,75 @@
+//! Work on all cores whose results do not depend on how it was shared out.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::{
+    ecs::{
+        batching::BatchingStrategy,
+        query::{IterQueryData, QueryFilter, QueryItem},
+    },
+    prelude::*,
+    tasks::ComputeTaskPool,
+};
+
+use super::SimId;
+
+/// Below this many entities, waking other threads costs more than it saves.
+const SMALLEST_BATCH: usize = 256;
+
+/// Runs `work` on each entity. It must write only to that entity or to an [`Outbox`].
+pub(crate) fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
+    query: &mut Query<'_, 's, D, F>,
+    work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
+) {
+    if query.iter().size_hint().1.is_some_and(|count| count <= SMALLEST_BATCH) {
+        query.iter_mut().for_each(work);
+    } else {
+        let batches =
+            BatchingStrategy::new().min_batch_size(SMALLEST_BATCH / 2).batches_per_thread(4);
+        query.par_iter_mut().batching_strategy(batches).for_each(&work);
+    }
+}
+
+/// Runs `work` on each job in place, at least `smallest_batch` jobs to a thread.
+pub(crate) fn map_parallel<T: Send>(
+    jobs: &mut [T],
+    smallest_batch: usize,
+    work: impl Fn(&mut T) + Sync,
+) {
+    match ComputeTaskPool::try_get()
+        .filter(|pool| pool.thread_num() > 1 && jobs.len() > smallest_batch)
+    {
+        None => jobs.iter_mut().for_each(work),
+        Some(pool) => {
+            let (work, batch) =
+                (&work, jobs.len().div_ceil(pool.thread_num() * 4).max(smallest_batch));
+            pool.scope(|scope| {
+                for chunk in jobs.chunks_mut(batch) {
+                    scope.spawn(async move { chunk.iter_mut().for_each(work) });
+                }
+            });
+        }
+    }
+}
+
+/// Collects what entities produce, on any thread, and hands it over in order of id.
+pub(crate) struct Outbox<T>(Mutex<Vec<(SimId, T)>>);
+
+impl<T> Default for Outbox<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Outbox<T> {
+    pub fn push(&self, from: SimId, item: T) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((from, item));
+    }
+
+    /// One entity's items keep the order in which it pushed them.
+    pub fn drain(&mut self) -> impl Iterator<Item = T> {
+        let items = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        items.sort_by_key(|(id, _)| *id);
+        items.drain(..).map(|(_, item)| item)
+    }
+}

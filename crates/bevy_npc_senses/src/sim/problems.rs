@@ -1,0 +1,45 @@
+//! Set-up mistakes, each told once.
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use bevy::prelude::*;
+
+/// Keeps a game that repeats a mistake on ever new entities from filling the log.
+const MAX_PROBLEMS: usize = 100;
+
+/// Mistakes in how the game uses the library, such as an unknown def name. Each is logged once, as
+/// an error that says what to do.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct Problems(Arc<Mutex<Vec<(u64, String)>>>);
+
+impl Problems {
+    /// The messages so far, up to a hundred.
+    pub fn messages(&self) -> Vec<String> {
+        self.lock().iter().map(|(_, message)| message.clone()).collect()
+    }
+
+    pub(crate) fn report(&self, message: impl Into<String>) {
+        let message = message.into();
+        self.report_once(&message, || message.clone());
+    }
+
+    /// Builds the message only the first time that `subject` is seen.
+    pub(crate) fn report_once(&self, subject: impl Hash, message: impl FnOnce() -> String) {
+        let mut hasher = DefaultHasher::new();
+        subject.hash(&mut hasher);
+        let key = hasher.finish();
+        let mut reported = self.lock();
+        if reported.len() < MAX_PROBLEMS && reported.iter().all(|(known, _)| *known != key) {
+            let message = message();
+            error!("{message}");
+            reported.push((key, message));
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<(u64, String)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,150 @@
+//! The reasons that the deciding code gives.
+
+use bevy::prelude::*;
+
+use crate::{defs::DefName, senses::Sense};
+
+/// Why something was noticed or not, and why it was not acted on. Distances are metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is sensed.
+    Sensed {
+        /// By what.
+        sense: Sense,
+        /// From 0 to 1: exposure for sight, and the share of the range left for a noise or smell.
+        strength: f32,
+    },
+    /// Its turn for a check has not come.
+    #[default]
+    NotYet,
+    /// One of the two is gone, is down, or lacks the component for it.
+    Absent,
+    /// The perceiver is down, dead or suspended.
+    Inactive,
+    /// The perceiver is blinded.
+    Blind,
+    /// The perceiver is deafened.
+    Deaf,
+    /// The perceiver does not look out for that faction.
+    NotAnEnemy,
+    /// It is too far away.
+    OutOfRange {
+        /// By how much.
+        by: f32,
+    },
+    /// It is in none of the zones of sight.
+    OutsideShape,
+    /// It is hiding, and not near enough.
+    Concealed,
+    /// Every line of sight is blocked.
+    Blocked {
+        /// By this collider or closed door.
+        by: Entity,
+    },
+    /// Too little of it shows through smoke or darkness.
+    TooFaint,
+    /// Sound cannot pass, and there is no way round within range.
+    SoundStopped {
+        /// The closed door or soundproof collider.
+        by: Entity,
+    },
+    /// Walls use up the sound's range, and there is no way round within it.
+    Muffled {
+        /// How many.
+        walls: u32,
+        /// How far it falls short.
+        by: f32,
+    },
+    /// The point was told to someone else.
+    Private,
+    /// An ally made it.
+    FromAlly,
+    /// It meets a need that the character does not have.
+    NotNeeded,
+    /// The character's faction is done with it.
+    AlreadyInspected,
+    /// It is taken for an earlier point.
+    Duplicate {
+        /// That point's def.
+        def: DefName,
+        /// Where that point is.
+        at: Vec3,
+    },
+    /// The character is busy with something at least as urgent.
+    Outranked {
+        /// That task's def.
+        by: DefName,
+    },
+    /// The character has only just switched, and will take this next.
+    CoolingDown {
+        /// Seconds left.
+        seconds: f32,
+    },
+    /// It is not urgent enough to leave a fight for.
+    Fighting,
+    /// Someone else is using it.
+    InUse,
+    /// The character has had enough of it.
+    Dismissed,
+}
+
+impl Verdict {
+    /// The verdict as a clause. `name` gives the words for an entity.
+    pub fn describe(self, name: impl Fn(Entity) -> String) -> String {
+        let fixed = match self {
+            Self::Sensed { sense: Sense::Sight, strength } => {
+                return format!("it is {:.0}% in view", strength * 100.0);
+            }
+            Self::Sensed { sense: Sense::Touch, .. } => "they are touching",
+            Self::Sensed { strength, .. } => {
+                return format!("it carries with {:.0}% of its range to spare", strength * 100.0);
+            }
+            Self::NotYet => "its turn for a check has not come",
+            Self::Absent => "it is not there to be sensed",
+            Self::Inactive => "the character is down or suspended",
+            Self::Blind => "the character is blinded",
+            Self::Deaf => "the character is deafened",
+            Self::NotAnEnemy => "it is no enemy",
+            Self::OutOfRange { by } => return format!("it is out of range by {by:.1} m"),
+            Self::OutsideShape => "it is outside the shape of sight",
+            Self::Concealed => "it is concealed",
+            Self::Blocked { by } => return format!("sight is blocked by {}", name(by)),
+            Self::TooFaint => "too little of it shows through smoke or darkness",
+            Self::SoundStopped { by } => {
+                return format!(
+                    "the sound is stopped by {}, and has no way round within range",
+                    name(by)
+                );
+            }
+            Self::Muffled { walls: 1, by } => {
+                return format!(
+                    "a wall leaves the sound {by:.1} m short, and it has no way round within range"
+                );
+            }
+            Self::Muffled { walls, by } => {
+                return format!(
+                    "{walls} walls leave the sound {by:.1} m short, and it has no way round within range"
+                );
+            }
+            Self::Private => "it was meant for someone else",
+            Self::FromAlly => "an ally made it",
+            Self::NotNeeded => "the character has no need of it",
+            Self::AlreadyInspected => "it has already been inspected",
+            Self::Duplicate { def, at } => {
+                return format!(
+                    "it is a duplicate of the \"{def}\" at ({:.1}, {:.1}, {:.1})",
+                    at.x, at.y, at.z
+                );
+            }
+            Self::Outranked { by } => return format!("it is outranked by \"{by}\""),
+            Self::CoolingDown { seconds } => {
+                return format!("the character is cooling down for another {seconds:.1} s");
+            }
+            Self::Fighting => "it is not worth leaving a fight for",
+            Self::InUse => "someone else is using it",
+            Self::Dismissed => "the character has had enough of it",
+        };
+        fixed.to_owned()
+    }
+}

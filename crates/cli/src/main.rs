@@ -1,0 +1,3 @@
+//! `npc-senses`.
+
+fn main() {}

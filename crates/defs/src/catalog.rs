@@ -1,0 +1,127 @@
+//! The known kinds of def, and the loading of files against them.
+
+use std::{any::Any, collections::BTreeMap};
+
+use crate::{
+    Def, Faults, FieldInfo, Names, Node,
+    inherit::{self, Patches},
+};
+
+const NEWEST_VERSION: u32 = 1;
+
+/// The kinds of def that files may hold.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    kinds: BTreeMap<&'static str, Kind>,
+}
+
+#[derive(Clone, Debug)]
+struct Kind {
+    defaults: fn() -> Vec<FieldInfo>,
+    resolve: fn(&Patches, &Names, &mut Faults) -> Box<dyn Section>,
+}
+
+impl Catalog {
+    /// Makes a kind known.
+    pub fn add<T: Def>(&mut self) {
+        let kind = Kind {
+            defaults: || T::default().fields(),
+            resolve: |patches, names, faults| {
+                Box::new(inherit::resolve::<T>(patches, names, faults))
+            },
+        };
+        self.kinds.insert(T::SECTION, kind);
+    }
+
+    /// Each section's name and its fields with their defaults.
+    pub fn schema(&self) -> impl Iterator<Item = (&'static str, Vec<FieldInfo>)> {
+        self.kinds.iter().map(|(section, kind)| (*section, (kind.defaults)()))
+    }
+
+    /// Merges and checks all defs. `files` may amend `built_in` defs, but not each other's.
+    pub fn resolve(&self, built_in: &[Node], files: &[Node]) -> Result<Resolved, Faults> {
+        let mut faults = Faults::default();
+        let mut patches: BTreeMap<_, _> =
+            self.kinds.keys().map(|section| (*section, Patches::new())).collect();
+        for (index, file) in built_in.iter().chain(files).enumerate() {
+            for section in file.fields(&mut faults) {
+                if section.name == "version" {
+                    faults.keep(section.value.check_version(NEWEST_VERSION));
+                } else if let Some(patches) = patches.get_mut(section.name.as_str()) {
+                    for entry in section.value.entries(&mut faults) {
+                        inherit::add_patch(patches, entry, index < built_in.len(), &mut faults);
+                    }
+                } else {
+                    faults.push(
+                        section.unknown("the defs", self.kinds.keys().copied().chain(["version"])),
+                    );
+                }
+            }
+        }
+        let names = patches
+            .iter()
+            .flat_map(|(section, defs)| defs.keys().map(|name| (*section, name.clone())));
+        let names = Names(names.collect());
+        let sections = self.kinds.iter().map(|(section, kind)| {
+            (*section, (kind.resolve)(&patches[section], &names, &mut faults))
+        });
+        let sections = sections.collect();
+        faults.or(Resolved { sections })
+    }
+}
+
+/// One section's defs, whatever their kind.
+trait Section: Any + Send + Sync {
+    fn names(&self) -> Vec<&str>;
+
+    fn describe(&self) -> Vec<(&str, Vec<FieldInfo>)>;
+}
+
+impl<T: Def> Section for BTreeMap<String, T> {
+    fn names(&self) -> Vec<&str> {
+        self.keys().map(String::as_str).collect()
+    }
+
+    fn describe(&self) -> Vec<(&str, Vec<FieldInfo>)> {
+        self.iter().map(|(name, def)| (name.as_str(), def.fields())).collect()
+    }
+}
+
+/// Defs that have passed every check, with inheritance applied.
+#[derive(Default)]
+pub struct Resolved {
+    sections: BTreeMap<&'static str, Box<dyn Section>>,
+}
+
+impl Resolved {
+    /// The defs of one kind, in order of name.
+    pub fn defs<T: Def>(&self) -> impl Iterator<Item = (&str, &T)> {
+        let section = self.sections.get(T::SECTION).map(|section| section.as_ref() as &dyn Any);
+        let defs = section.and_then(|section| section.downcast_ref::<BTreeMap<String, T>>());
+        defs.into_iter().flatten().map(|(name, def)| (name.as_str(), def))
+    }
+
+    /// The names in one section, in order.
+    pub fn names(&self, section: &str) -> Vec<&str> {
+        self.sections.get(section).map_or_else(Vec::new, |defs| defs.names())
+    }
+
+    /// Everything, as `{section: {name: {field: value}}}`.
+    pub fn to_json(&self) -> serde_json::Value {
+        let def = |fields: Vec<FieldInfo>| {
+            serde_json::Value::from_iter(fields.into_iter().map(|field| (field.name, field.json)))
+        };
+        let section = |defs: &dyn Section| {
+            serde_json::Value::from_iter(
+                defs.describe().into_iter().map(|(name, fields)| (name, def(fields))),
+            )
+        };
+        self.sections.iter().map(|(name, defs)| (*name, section(defs.as_ref()))).collect()
+    }
+}
+
+impl std::fmt::Debug for Resolved {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.to_json().fmt(f)
+    }
+}

@@ -1,0 +1,110 @@
+//! Follows `inherit` through one section's defs.
+
+use std::collections::BTreeMap;
+
+use crate::{Def, Faults, Field, Names, Node, did_you_mean};
+
+/// The most ancestors that a def may have.
+pub const MAX_INHERITANCE_DEPTH: usize = 64;
+
+/// A def as written: only the fields that it overrides.
+pub(crate) struct Patch {
+    key: Node,
+    built_in: bool,
+    parent: Option<(String, Node)>,
+    fields: Vec<Field>,
+}
+
+pub(crate) type Patches = BTreeMap<String, Patch>;
+
+/// Adds a def. One with a built-in's name amends that built-in.
+pub(crate) fn add_patch(patches: &mut Patches, entry: Field, built_in: bool, faults: &mut Faults) {
+    let Field { name, key, value } = entry;
+    let mut patch = Patch { key, built_in, parent: None, fields: value.fields(faults) };
+    if let Some(index) = patch.fields.iter().position(|field| field.name == "inherit") {
+        let node = patch.fields.remove(index).value;
+        patch.parent =
+            faults.keep(node.parse::<Option<String>>()).flatten().map(|parent| (parent, node));
+    }
+    match patches.remove(&name) {
+        Some(first) if !first.built_in => {
+            let place = first.key.fault("");
+            let message = format!(
+                "duplicate name \"{name}\"; it is first used at {}:{}",
+                place.file, place.line
+            );
+            faults.push(patch.key.fault(message));
+            patch = first;
+        }
+        Some(original) if patch.parent.as_ref().is_none_or(|(parent, _)| *parent == name) => {
+            patch.parent = original.parent;
+            patch.fields.splice(0..0, original.fields);
+        }
+        _ => {}
+    }
+    patches.insert(name, patch);
+}
+
+/// Applies each def's fields over its parent's. A def with a broken ancestry is still checked,
+/// over the defaults, so that all faults show at once.
+pub(crate) fn resolve<T: Def>(
+    patches: &Patches,
+    names: &Names,
+    faults: &mut Faults,
+) -> BTreeMap<String, T> {
+    let mut lineages: Vec<_> =
+        patches.keys().map(|name| (depth(name, patches, faults), name)).collect();
+    lineages.sort();
+    let mut defs = BTreeMap::<String, T>::new();
+    for (_, name) in lineages {
+        let patch = &patches[name];
+        let parent = patch.parent.as_ref().and_then(|(parent, _)| defs.get(parent));
+        let mut def = parent.cloned().unwrap_or_default();
+        for field in &patch.fields {
+            if !faults.is_full() {
+                faults.keep(def.set(name, field, names));
+            }
+        }
+        defs.insert(name.clone(), def);
+    }
+    defs
+}
+
+/// Counts ancestors. A fault is reported by the def that causes it, not by its descendants.
+fn depth(name: &str, patches: &Patches, faults: &mut Faults) -> usize {
+    let Some((parent, written)) = patches[name].parent.as_ref().filter(|_| !faults.is_full())
+    else {
+        return 0;
+    };
+    if !patches.contains_key(parent) {
+        let hint =
+            did_you_mean(parent, patches.keys().map(String::as_str).filter(|other| *other != name));
+        faults.push(
+            written.fault(format!("\"{name}\" inherits from unknown def \"{parent}\"{hint}")),
+        );
+        return 0;
+    }
+    let mut chain = vec![name];
+    while let Some((next, _)) =
+        patches.get(chain[chain.len() - 1]).and_then(|patch| patch.parent.as_ref())
+    {
+        if next == name {
+            faults.push(
+                written.fault(format!("inheritance cycle: {} -> {name}", chain.join(" -> "))),
+            );
+            break;
+        }
+        if chain.contains(&next.as_str()) {
+            break;
+        }
+        if chain.len() > MAX_INHERITANCE_DEPTH {
+            faults.push(
+                written
+                    .fault(format!("\"{name}\" has more than {MAX_INHERITANCE_DEPTH} ancestors")),
+            );
+            break;
+        }
+        chain.push(next);
+    }
+    chain.len() - 1
+}

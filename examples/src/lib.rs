@@ -1,0 +1,6 @@
+//! The demo games, and the kit that they share. They use only the public API.
+
+pub mod cover;
+pub mod kit;
+pub mod sheep;
+pub mod stealth;

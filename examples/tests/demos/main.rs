@@ -1,0 +1,5 @@
+//! The demos, played headless by their scripted players.
+
+mod cover;
+mod sheep;
+mod stealth;
