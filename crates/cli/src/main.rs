@@ -1,3 +1,66 @@
-//! `npc-senses`.
+//! `npc-senses`: checks defs, levels and scenarios, runs scenarios, and answers path queries.
 
-fn main() {}
+mod check;
+mod path;
+mod run;
+mod svg;
+
+use std::{error::Error, io, process::ExitCode};
+
+use clap::Parser;
+
+/// Anything that ends a command with status 1.
+type Failure = Box<dyn Error>;
+
+/// Tools for bevy_npc_senses.
+///
+/// Exit status: 0 fine, 1 the input is wrong or an expectation failed, 2 wrong usage.
+#[derive(Parser)]
+#[command(name = "npc-senses", version)]
+enum Command {
+    /// Validate defs, levels and scenarios
+    Check(check::Args),
+    /// Run a scenario headless, and tell what happened
+    Run(run::Args),
+    /// Bake a level, and answer path queries from standard input, `x y z x y z` a line
+    Path(path::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(args) => check::check(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Path(args) => path::answer(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as with `| head`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A parser for a number in a range. Clap's own ranges are for integers only.
+fn number_in(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// Writes a whole file, naming it in any error.
+fn write_file(path: &std::path::Path, content: String) -> Result<(), Failure> {
+    std::fs::write(path, content)
+        .map_err(|error| format!("{}: cannot be written: {error}", path.display()).into())
+}

@@ -134,13 +134,13 @@ fn read<C, T>(
     codecs: &BTreeMap<&'static str, C>,
     decode: impl Fn(&C, &RawValue) -> Read<T>,
 ) -> Result<Vec<T>, SaveError> {
-    let part = |(name, raw): (&String, &Box<RawValue>)| {
+    let part = |name: &str, raw: &RawValue| {
         let codec = codecs
-            .get(name.as_str())
+            .get(name)
             .ok_or_else(|| misfit(name, "the plugin that saves it has not been added"))?;
         decode(codec, raw).map_err(|error| misfit(name, error.code))
     };
-    parts.iter().map(part).collect()
+    parts.iter().map(|(name, raw)| part(name, raw)).collect()
 }
 
 fn named(name: &str, written: Written) -> Result<(String, Box<RawValue>), SaveError> {

@@ -1,1 +1,87 @@
-//! x
+//! Levels and scenarios in RON, and a journal of what happens in any game.
+//!
+//! A scenario is a level, actors, a timeline of inputs and expectations. The same file runs in a
+//! test, from the command line and in a window:
+//!
+//! ```
+//! use bevy_npc_senses::{prelude::*, scenario::*};
+//!
+//! let text = r#"(
+//!     seconds: 3.0,
+//!     level: (boxes: [(center: (0, -0.5, 0), size: (20, 1, 20))]),
+//!     actors: [(name: "ann", kind: Guard, at: (0, 0, 0))],
+//!     timeline: [(1.0, Emit(def: "flush", at: (5, 0, 5)))],
+//!     expect: [Role(actor: "ann", role: Investigator, at: 2.0)],
+//! )"#;
+//! let mut app = headless_app(1);
+//! let scenario = Scenario::parse("flush.scenario.ron", text, &mut app.world_mut().resource_mut())?;
+//! app.add_plugins(scenario);
+//! while !app.world().resource::<ScenarioRun>().is_over() {
+//!     app.update();
+//! }
+//! assert!(app.world().resource::<ScenarioRun>().failures().is_empty());
+//! # Ok::<(), bevy_npc_senses::defs::Faults>(())
+//! ```
+
+mod bake;
+mod check;
+mod expect;
+mod journal;
+mod level;
+mod level_file;
+mod run;
+mod script;
+
+use bevy::{
+    app::TaskPoolThreadAssignmentPolicy,
+    ecs::schedule::SingleThreadedExecutor,
+    prelude::*,
+    time::{TimePlugin, TimeUpdateStrategy},
+};
+use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
+
+pub use self::{
+    check::{FileKind, check_files},
+    journal::{Event, Happening, JournalPlugin},
+    level::{Level, LevelBlock, Marker, Material},
+    run::ScenarioRun,
+    script::Scenario,
+};
+use crate::NpcSensesPlugins;
+
+/// An app with no window: time, transforms, Rapier in the fixed schedule, and this library. Each
+/// `update` runs one tick.
+///
+/// Thread pools belong to the process, so only the first call's `threads` counts.
+pub fn headless_app(threads: usize) -> App {
+    let pool = |threads: usize| TaskPoolThreadAssignmentPolicy {
+        min_threads: threads,
+        max_threads: threads,
+        percent: 1.0,
+        on_thread_spawn: None,
+        on_thread_destroy: None,
+    };
+    let task_pool_options = TaskPoolOptions {
+        io: pool(1),
+        async_compute: pool(threads.max(1)),
+        compute: pool(threads.max(1)),
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins((TaskPoolPlugin { task_pool_options }, TimePlugin, TransformPlugin))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .insert_resource(TimestepMode::Fixed {
+            dt: Time::<Fixed>::default().timestep().as_secs_f32(),
+            substeps: 1,
+        })
+        .add_plugins((
+            RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
+            NpcSensesPlugins::default(),
+        ));
+    // The systems form one chain, so handing each to another thread only adds delay. Those with
+    // much to do still share it among the pool.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
+    app
+}

@@ -1,0 +1,77 @@
+//! Bakes a level without an app, for tools.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{
+    Access, BakeError, BakeSettings, DoorId, Doorway, Link, NavMesh, Shape, bake_tile,
+};
+
+use super::{Level, Material};
+use crate::navigation::DoorState;
+
+impl Level {
+    /// Bakes its navmesh on all cores, calling `progress` with the tiles done and their total.
+    pub fn bake(
+        &self,
+        settings: &BakeSettings,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<NavMesh, BakeError> {
+        settings.validate()?;
+        let solids = self.boxes.iter().filter(|block| !matches!(block.material, Material::Veil(_)));
+        let solids = solids
+            .map(|block| Shape::cuboid(block.center, block.size / 2.0, block.transform().rotation));
+        let mut touching = BTreeMap::<_, Vec<_>>::new();
+        for shape in solids.chain(self.meshes.iter().cloned().map(Ok)) {
+            let shape = Arc::new(shape?);
+            let (min, max) = shape.bounds();
+            settings
+                .tiles_touching(min, max)?
+                .into_iter()
+                .for_each(|coord| touching.entry(coord).or_default().push(shape.clone()));
+        }
+        let total = touching.len();
+        let (queue, done) = (Mutex::new(touching.into_iter()), Mutex::new(Vec::new()));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        std::thread::scope(|scope| {
+            for _ in 0..bevy::tasks::available_parallelism() {
+                scope.spawn(|| {
+                    while let Some((coord, shapes)) = next() {
+                        let tile = bake_tile(coord, &shapes, settings).map(|tile| (coord, tile));
+                        let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+                        done.push(tile);
+                        progress(done.len(), total);
+                    }
+                });
+            }
+        });
+        let tiles = done
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_iter()
+            .collect::<Result<_, _>>()?;
+        let doorways = self.doors.iter().map(|door| Doorway {
+            center: door.center,
+            half_size: door.size / 2.0,
+            rotation: Quat::from_rotation_y(door.yaw.to_radians()),
+        });
+        let links = self.links.iter().map(|link| Link {
+            from: link.from,
+            to: link.to,
+            two_way: !link.one_way,
+        });
+        let mut mesh = NavMesh::new(settings.clone());
+        mesh.update(tiles, &doorways.collect::<Vec<_>>(), &links.collect::<Vec<_>>());
+        Ok(mesh)
+    }
+
+    /// The doors of the mesh from [`Self::bake`] that are not locked.
+    pub fn unlocked_doors(&self) -> impl Access {
+        |door: DoorId| {
+            self.doors.get(door.0 as usize).is_some_and(|door| door.state != DoorState::Locked)
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Checks a set of files without running anything.
+
+use std::path::{Path, PathBuf};
+
+use bevy_npc_senses_defs::{Faults, Node};
+
+use super::{Level, Scenario};
+use crate::defs::Defs;
+
+/// What a file holds, going by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// `*.defs.ron`
+    Defs,
+    /// `*.level.ron`
+    Level,
+    /// `*.obj`, `*.gltf`, `*.glb` or `*.map`
+    Mesh,
+    /// `*.scenario.ron`
+    Scenario,
+}
+
+impl FileKind {
+    /// `None` for a name that is none of these.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = format!(".{}", path.file_name()?.to_string_lossy().to_lowercase());
+        let endings = [
+            (".defs.ron", Self::Defs),
+            (".level.ron", Self::Level),
+            (".scenario.ron", Self::Scenario),
+            (".obj", Self::Mesh),
+            (".gltf", Self::Mesh),
+            (".glb", Self::Mesh),
+            (".map", Self::Mesh),
+        ];
+        endings.into_iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, kind)| kind)
+    }
+}
+
+/// Checks files, and returns the defs that they hold. The defs files count as one set, so they may
+/// inherit from each other. Each scenario gets fresh defs from `new_defs`, as it does when it is run.
+pub fn check_files(
+    files: &[(PathBuf, FileKind)],
+    new_defs: impl Fn() -> Defs,
+) -> Result<Defs, Faults> {
+    let (mut faults, mut defs) = (Faults::default(), new_defs());
+    let def_files = files.iter().filter(|(_, kind)| *kind == FileKind::Defs);
+    let nodes: Vec<_> = def_files.filter_map(|(path, _)| faults.keep(Node::open(path))).collect();
+    faults.keep(defs.load_all(nodes));
+    for (path, kind) in files {
+        match kind {
+            FileKind::Defs => {}
+            FileKind::Level | FileKind::Mesh => _ = faults.keep(Level::open(path)),
+            FileKind::Scenario if files.len() == 1 => {
+                _ = faults.keep(Scenario::open(path, &mut defs))
+            }
+            FileKind::Scenario => _ = faults.keep(Scenario::open(path, &mut new_defs())),
+        }
+    }
+    faults.or(defs)
+}

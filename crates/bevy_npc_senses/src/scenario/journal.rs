@@ -1,0 +1,197 @@
+//! What happens, as one ordered stream that reads as sentences or as JSON.
+
+use std::fmt;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    attention::{Role, RoleChanged},
+    combat::Shot,
+    defs::DefName,
+    guard::AlarmRaised,
+    interest::NeedMet,
+    machine::StateChanged,
+    navigation::{DoorState, DoorUsed},
+    save::SaveAppExt,
+    senses::{Noticed, Spotted},
+    sim::{Condition, NpcStage, Pose, SimId, Simulation},
+};
+
+/// One line of the journal. It displays as a sentence, and serializes as one flat object.
+#[derive(Message, Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Happening {
+    /// Seconds since the run began.
+    pub t: f64,
+    /// What happened.
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// What happened. A character goes by its `Name`, or else by its id, as in `#7`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are those of the messages that each variant names")]
+pub enum Event {
+    /// See [`Noticed`].
+    Noticed { actor: String, def: DefName },
+    /// See [`Spotted`].
+    Spotted { actor: String, target: String },
+    /// See [`RoleChanged`].
+    Role { actor: String, role: Option<Role> },
+    /// See [`StateChanged`].
+    State { actor: String, state: DefName, reason: String },
+    /// See [`Shot`].
+    Shot { actor: String, from: Vec3, toward: Vec3 },
+    /// See [`DoorUsed`].
+    Door { actor: String, door: String, state: DoorState },
+    /// See [`AlarmRaised`].
+    Alarm { actor: String },
+    /// See [`NeedMet`].
+    NeedMet { actor: String, need: DefName },
+    /// A character's [`Condition`] has changed.
+    Condition { actor: String, condition: Condition },
+    /// Where an actor of a scenario is, four times a second.
+    Position { actor: String, at: Vec3 },
+}
+
+impl fmt::Display for Happening {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let place = |at: &Vec3| format!("({:.1}, {:.1}, {:.1})", at.x, at.y, at.z);
+        write!(f, "{:7.2} s  ", self.t)?;
+        match &self.event {
+            Event::Noticed { actor, def } => write!(f, "{actor} notices \"{def}\"."),
+            Event::Spotted { actor, target } => write!(f, "{actor} spots {target}."),
+            Event::Role { actor, role: Some(Role::Investigator) } => {
+                write!(f, "{actor} is the investigator.")
+            }
+            Event::Role { actor, role: Some(Role::Overwatch) } => {
+                write!(f, "{actor} is on overwatch.")
+            }
+            Event::Role { actor, role: None } => write!(f, "{actor} has no role any more."),
+            Event::State { actor, state, reason } => write!(f, "{actor} enters {state}: {reason}."),
+            Event::Shot { actor, toward, .. } => {
+                write!(f, "{actor} fires towards {}.", place(toward))
+            }
+            Event::Door { actor, door, state: DoorState::Open } => {
+                write!(f, "{actor} opens {door}.")
+            }
+            Event::Door { actor, door, .. } => write!(f, "{actor} shuts {door}."),
+            Event::Alarm { actor } => write!(f, "{actor} raises the alarm."),
+            Event::NeedMet { actor, need } => write!(f, "{actor} meets its need for {need}."),
+            Event::Condition { actor, condition } => {
+                write!(f, "{actor} is {}.", format!("{condition:?}").to_lowercase())
+            }
+            Event::Position { actor, at } => write!(f, "{actor} is at {}.", place(at)),
+        }
+    }
+}
+
+/// Sends a [`Happening`] for each thing that characters notice and do, in an order that is the same
+/// in every run.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct JournalPlugin {}
+
+#[derive(Resource, Clone, Serialize, Deserialize)]
+pub(super) struct Journal {
+    /// The [`Simulation::now`] that is time 0. Nothing is written while it is `None`.
+    pub origin: Option<f64>,
+    pub position_interval: Option<f32>,
+}
+
+/// The condition that the journal last gave for a character.
+#[derive(Component, Default, Serialize, Deserialize)]
+struct Reported(Condition);
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Writing;
+
+impl Plugin for JournalPlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
+            .add_message::<Happening>()
+            .add_message::<Shot>()
+            .add_message::<AlarmRaised>()
+            .save_resource::<Journal>("journal")
+            .save_component::<Reported>("reported_condition")
+            .add_systems(FixedUpdate, write_journal.in_set(Writing).after(NpcStage::Move));
+    }
+}
+
+fn write_journal(
+    (mut noticed, mut spotted, mut roles, mut states): (
+        MessageReader<Noticed>,
+        MessageReader<Spotted>,
+        MessageReader<RoleChanged>,
+        MessageReader<StateChanged>,
+    ),
+    (mut shots, mut doors, mut alarms, mut needs): (
+        MessageReader<Shot>,
+        MessageReader<DoorUsed>,
+        MessageReader<AlarmRaised>,
+        MessageReader<NeedMet>,
+    ),
+    names: Query<(Option<&Name>, Option<&SimId>)>,
+    characters: Query<(Entity, &SimId, &Pose, &Condition, Option<&Reported>)>,
+    (journal, sim): (Res<Journal>, Res<Simulation>),
+    mut happenings: MessageWriter<Happening>,
+    mut commands: Commands,
+) {
+    let name = |entity: Entity| match names.get(entity) {
+        Ok((Some(name), _)) => name.to_string(),
+        Ok((None, Some(id))) => format!("#{}", id.get()),
+        _ => "someone".to_owned(),
+    };
+    let mut changed: Vec<_> = characters
+        .iter()
+        .filter(|(.., condition, reported)| {
+            **condition != reported.map_or_else(default, |reported| reported.0)
+        })
+        .collect();
+    changed.sort_by_key(|(_, id, ..)| **id);
+    let mut events = Vec::new();
+    for (entity, _, _, &condition, _) in changed {
+        commands.entity(entity).try_insert(Reported(condition));
+        events.push(Event::Condition { actor: name(entity), condition });
+    }
+    events
+        .extend(noticed.read().map(|it| Event::Noticed { actor: name(it.perceiver), def: it.def }));
+    events.extend(
+        spotted
+            .read()
+            .map(|it| Event::Spotted { actor: name(it.perceiver), target: name(it.target) }),
+    );
+    events.extend(needs.read().map(|it| Event::NeedMet { actor: name(it.user), need: it.need }));
+    events.extend(roles.read().map(|it| Event::Role { actor: name(it.entity), role: it.role }));
+    events.extend(states.read().map(|it| Event::State {
+        actor: name(it.entity),
+        state: it.to.state,
+        reason: it.to.reason.to_string(),
+    }));
+    events.extend(alarms.read().map(|it| Event::Alarm { actor: name(it.guard) }));
+    events.extend(shots.read().map(|it| Event::Shot {
+        actor: name(it.shooter),
+        from: it.from,
+        toward: it.toward,
+    }));
+    events.extend(doors.read().map(|it| Event::Door {
+        actor: name(it.by),
+        door: name(it.door),
+        state: it.state,
+    }));
+
+    let Some(t) = journal.origin.map(|origin| sim.now() - origin) else { return };
+    let slot = |time: f64, interval: f32| (time / f64::from(interval) + 1e-6).floor();
+    if journal
+        .position_interval
+        .is_some_and(|interval| slot(t, interval) > slot(t - f64::from(sim.dt()), interval))
+    {
+        events.extend(characters.iter().sort::<&SimId>().map(|(entity, _, pose, ..)| {
+            Event::Position { actor: name(entity), at: pose.position() }
+        }));
+    }
+    happenings.write_batch(events.into_iter().map(|event| Happening { t, event }));
+}

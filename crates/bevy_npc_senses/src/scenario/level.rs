@@ -1,0 +1,242 @@
+//! A level made of boxes, stairs, doors and meshes, and how it is spawned.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::Shape;
+use bevy_rapier3d::prelude::{Collider, Sensor};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    defs::DefName,
+    navigation::{Door, DoorState, NavLink},
+    walls::{Glass, Soundproof, Veil},
+};
+
+/// Metres that one step of a flight of stairs rises at most.
+const RISER: f32 = 0.18;
+
+/// A level, as read from a `*.level.ron` file or a mesh.
+#[derive(Clone, Debug, Default)]
+pub struct Level {
+    pub(super) boxes: Vec<Block>,
+    pub(super) doors: Vec<DoorEntry>,
+    pub(super) links: Vec<LinkEntry>,
+    pub(super) markers: Vec<Marker>,
+    pub(super) meshes: Vec<Shape>,
+}
+
+/// What a box is made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Material {
+    /// It blocks sight and muffles sound.
+    #[default]
+    Solid,
+    /// It can be seen through.
+    Glass,
+    /// No sound passes through it.
+    Soundproof,
+    /// Smoke or foliage that can be walked through, with the share of sight that gets through.
+    Veil(f32),
+}
+
+/// On each box and door that a [`Level`] spawns, for the game to draw it by.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct LevelBlock {
+    /// Its full size, in metres.
+    pub size: Vec3,
+    /// Its colour.
+    pub color: Color,
+    /// What it is made of.
+    pub material: Material,
+}
+
+/// A named place, for the game to put something at.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Marker {
+    /// Its name. Several markers may share one, as the stops of a patrol do.
+    pub name: String,
+    /// Where it is.
+    pub at: Vec3,
+    /// A direction; negative Z if left out.
+    #[serde(default = "forward")]
+    pub facing: Vec3,
+}
+
+impl Marker {
+    /// Standing upright at the marker, and facing its way.
+    pub fn transform(&self) -> Transform {
+        Transform::from_translation(self.at).looking_to(self.facing.with_y(0.0), Vec3::Y)
+    }
+}
+
+pub(super) fn forward() -> Vec3 {
+    Vec3::NEG_Z
+}
+
+fn grey() -> (f32, f32, f32) {
+    (0.6, 0.6, 0.6)
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Block {
+    #[serde(default)]
+    pub name: String,
+    pub center: Vec3,
+    pub size: Vec3,
+    #[serde(default)]
+    yaw: f32,
+    #[serde(default)]
+    pitch: f32,
+    #[serde(default)]
+    pub material: Material,
+    #[serde(default = "grey")]
+    color: (f32, f32, f32),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Stairs {
+    #[serde(default)]
+    name: String,
+    pub from: Vec3,
+    pub to: Vec3,
+    pub width: f32,
+    #[serde(default = "grey")]
+    color: (f32, f32, f32),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DoorEntry {
+    #[serde(default)]
+    pub name: String,
+    pub center: Vec3,
+    pub size: Vec3,
+    #[serde(default)]
+    pub yaw: f32,
+    #[serde(default)]
+    pub state: DoorState,
+    #[serde(default)]
+    key: Option<DefName>,
+    #[serde(default = "grey")]
+    color: (f32, f32, f32),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LinkEntry {
+    #[serde(default)]
+    name: String,
+    pub from: Vec3,
+    pub to: Vec3,
+    #[serde(default)]
+    pub one_way: bool,
+}
+
+impl Block {
+    pub fn transform(&self) -> Transform {
+        let rotation = Quat::from_rotation_y(self.yaw.to_radians())
+            * Quat::from_rotation_x(self.pitch.to_radians());
+        Transform::from_translation(self.center).with_rotation(rotation)
+    }
+
+    fn bundle(&self) -> impl Bundle {
+        let (half, (red, green, blue)) = (self.size / 2.0, self.color);
+        let look = LevelBlock {
+            size: self.size,
+            color: Color::srgb(red, green, blue),
+            material: self.material,
+        };
+        (
+            Name::new(if self.name.is_empty() { "box".to_owned() } else { self.name.clone() }),
+            self.transform(),
+            Collider::cuboid(half.x, half.y, half.z),
+            look,
+        )
+    }
+}
+
+impl Stairs {
+    /// Each step is a box that reaches down to the foot of the flight.
+    pub fn steps(&self) -> impl Iterator<Item = Block> {
+        let (foot, top) =
+            if self.from.y <= self.to.y { (self.from, self.to) } else { (self.to, self.from) };
+        let (run, rise) = ((top - foot).with_y(0.0), top.y - foot.y);
+        let count = (rise / RISER).ceil();
+        (0..count as u32).map(move |step| {
+            let height = rise * (step as f32 + 1.0) / count;
+            Block {
+                name: self.name.clone(),
+                center: foot + run * (step as f32 + 0.5) / count + Vec3::Y * height / 2.0,
+                size: Vec3::new(self.width, height, run.length() / count),
+                yaw: run.x.atan2(run.z).to_degrees(),
+                pitch: 0.0,
+                material: Material::Solid,
+                color: self.color,
+            }
+        })
+    }
+}
+
+impl Level {
+    /// The first marker of this name.
+    pub fn marker(&self, name: &str) -> Option<&Marker> {
+        self.markers.iter().find(|marker| marker.name == name)
+    }
+
+    /// Every marker, in the order written.
+    pub fn markers(&self) -> &[Marker] {
+        &self.markers
+    }
+
+    /// Spawns its colliders, doors and links, each with a `Name`, and returns them.
+    pub fn spawn(&self, commands: &mut Commands) -> Vec<Entity> {
+        let mut spawned = Vec::new();
+        for block in &self.boxes {
+            let mut entity = commands.spawn(block.bundle());
+            match block.material {
+                Material::Solid => &mut entity,
+                Material::Glass => entity.insert(Glass),
+                Material::Soundproof => entity.insert(Soundproof),
+                Material::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
+            };
+            spawned.push(entity.id());
+        }
+        for DoorEntry { name, center, size, yaw, state, key, color } in self.doors.iter().cloned() {
+            let leaf = Block {
+                name: if name.is_empty() { "door".to_owned() } else { name },
+                center,
+                size,
+                yaw,
+                pitch: 0.0,
+                material: Material::Solid,
+                color,
+            };
+            let mut door = Door::new(size, state);
+            door.key = key;
+            spawned.push(commands.spawn((leaf.bundle(), door)).id());
+        }
+        for link in &self.links {
+            let join = if link.one_way { NavLink::one_way } else { NavLink::two_way };
+            spawned.push(
+                commands.spawn((Name::new(link.name.clone()), join(link.from, link.to))).id(),
+            );
+        }
+        for collider in self.meshes.iter().filter_map(collider_of) {
+            spawned.push(
+                commands.spawn((Name::new("level mesh"), Transform::IDENTITY, collider)).id(),
+            );
+        }
+        spawned
+    }
+}
+
+fn collider_of(shape: &Shape) -> Option<Collider> {
+    let solid = shape.is_convex().then(|| Collider::convex_hull(shape.vertices())).flatten();
+    solid.or_else(|| Collider::trimesh(shape.vertices().to_vec(), shape.triangles().to_vec()).ok())
+}

@@ -1,0 +1,360 @@
+//! Reads and checks scenario files.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use bevy_npc_senses_defs::{Fault, Faults, Field, Node, did_you_mean};
+use serde::Deserialize;
+
+use super::{
+    Level,
+    expect::Expectation,
+    level::forward,
+    level_file::{check_place, located_list, named_file},
+};
+use crate::{
+    defs::{DefName, Defs},
+    navigation::DoorState,
+};
+
+const NEWEST_VERSION: u32 = 1;
+const FIELDS: [&str; 8] =
+    ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect"];
+const USUAL_SECONDS: f64 = 30.0;
+const MOST_SECONDS: f64 = 86_400.0;
+
+/// A scenario that has passed every check. Add it to an app as a plugin to run it.
+#[derive(Clone, Debug, Resource)]
+pub struct Scenario {
+    /// The seed of the run.
+    pub seed: u64,
+    pub(super) seconds: f64,
+    pub(super) level: Level,
+    pub(super) actors: Vec<Actor>,
+    /// In order of time.
+    pub(super) timeline: Vec<(f64, Action)>,
+    pub(super) expectations: Vec<(Expectation, Node)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub(super) enum ActorKind {
+    Guard,
+    Player,
+    Sheep,
+    Wolf,
+    Gunman,
+}
+
+impl ActorKind {
+    /// The section that holds its defs, and the built-in one.
+    pub fn defs(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Guard => Some(("guards", "guard")),
+            Self::Sheep => Some(("sheep", "sheep")),
+            Self::Wolf => Some(("wolves", "wolf")),
+            Self::Gunman => Some(("gunmen", "gunman")),
+            Self::Player => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Actor {
+    pub name: String,
+    pub kind: ActorKind,
+    pub at: Vec3,
+    #[serde(default = "forward")]
+    pub facing: Vec3,
+    #[serde(default)]
+    pub def: Option<DefName>,
+    #[serde(default)]
+    pub faction: Option<DefName>,
+    #[serde(default)]
+    pub patrol: Vec<Vec3>,
+    #[serde(default)]
+    pub wait: f32,
+    #[serde(default)]
+    pub keys: Vec<DefName>,
+    #[serde(default)]
+    pub health: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) enum Action {
+    Emit {
+        def: DefName,
+        at: Vec3,
+        #[serde(default)]
+        loudness: Option<f32>,
+        #[serde(default)]
+        by: Option<String>,
+    },
+    SetDoor {
+        name: String,
+        state: DoorState,
+    },
+    Teleport {
+        name: String,
+        to: Vec3,
+    },
+    Walk {
+        name: String,
+        to: Vec3,
+        speed: f32,
+    },
+    Face {
+        name: String,
+        facing: Vec3,
+    },
+    Despawn {
+        name: String,
+    },
+    Hit {
+        name: String,
+        from: Vec3,
+    },
+    Injure {
+        name: String,
+    },
+    Kill {
+        name: String,
+    },
+    Suspend {
+        name: String,
+    },
+    Resume {
+        name: String,
+    },
+}
+
+impl Action {
+    /// The name of what it acts on.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Emit { by, .. } => by.as_deref(),
+            Self::SetDoor { name, .. }
+            | Self::Teleport { name, .. }
+            | Self::Walk { name, .. }
+            | Self::Face { name, .. }
+            | Self::Despawn { name }
+            | Self::Hit { name, .. }
+            | Self::Injure { name }
+            | Self::Kill { name }
+            | Self::Suspend { name }
+            | Self::Resume { name } => Some(name),
+        }
+    }
+}
+
+/// What the names in a scenario may refer to.
+pub(super) struct Cast<'a> {
+    pub scenario: &'a Scenario,
+    /// Every actor written, so that a fault in one is not reported again at each use of its name.
+    actors: Vec<String>,
+    /// `None` if the defs are broken, for the same reason.
+    defs: Option<&'a Defs>,
+    level_is_whole: bool,
+}
+
+impl Cast<'_> {
+    pub fn actor(&self, name: &str) -> Result<(), String> {
+        one_of("actor", name, self.actors.iter().map(String::as_str))
+    }
+
+    pub fn def(&self, section: &str, name: DefName) -> Result<(), String> {
+        self.defs.map_or(Ok(()), |defs| {
+            one_of(&format!("def in `{section}`"), name.as_str(), defs.names(section).into_iter())
+        })
+    }
+
+    fn check_actor(&self, actor: &Actor) -> Result<(), String> {
+        actor.patrol.iter().chain([&actor.at]).try_for_each(|place| check_place(*place))?;
+        if actor.facing.xz().try_normalize().is_none() {
+            return Err("`facing` must point somewhere other than straight up or down".to_owned());
+        }
+        if !actor.patrol.is_empty() && actor.kind != ActorKind::Guard {
+            return Err("only a `Guard` has a `patrol`".to_owned());
+        }
+        if actor.wait < 0.0 {
+            return Err(format!("`wait` must not be negative, but is {}", actor.wait));
+        }
+        actor.faction.map_or(Ok(()), |faction| self.def("factions", faction))?;
+        match (actor.def, actor.kind.defs()) {
+            (Some(def), Some((section, _))) => self.def(section, def),
+            (Some(_), None) => Err("a `Player` has no `def`".to_owned()),
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn check_action(&self, (time, action): &(f64, Action)) -> Result<(), String> {
+        if *time < 0.0 {
+            return Err(format!("a time must not be negative, but this is {time}"));
+        }
+        match action {
+            Action::Emit { loudness: Some(loudness), .. } if *loudness < 0.0 => {
+                return Err("`loudness` must not be negative".to_owned());
+            }
+            Action::Walk { speed, .. } if *speed <= 0.0 => {
+                return Err("`speed` must be more than 0".to_owned());
+            }
+            Action::Emit { def, at, .. } => self.def("interests", *def).and(check_place(*at))?,
+            Action::Teleport { to, .. }
+            | Action::Walk { to, .. }
+            | Action::Hit { from: to, .. } => check_place(*to)?,
+            _ => {}
+        }
+        let level = &self.scenario.level;
+        let (doors, boxes) = (
+            level.doors.iter().map(|door| door.name.as_str()),
+            level.boxes.iter().map(|block| block.name.as_str()),
+        );
+        match action {
+            Action::SetDoor { .. } | Action::Despawn { .. } | Action::Teleport { .. }
+                if !self.level_is_whole =>
+            {
+                Ok(())
+            }
+            Action::SetDoor { name, .. } => one_of("door", name, doors),
+            Action::Despawn { name } | Action::Teleport { name, .. } => one_of(
+                "actor, door or box",
+                name,
+                self.actors.iter().map(String::as_str).chain(doors).chain(boxes),
+            ),
+            _ => action.subject().map_or(Ok(()), |name| self.actor(name)),
+        }
+    }
+}
+
+fn one_of<'a>(
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<(), String> {
+    let known = known.filter(|other| !other.is_empty());
+    if known.clone().any(|other| other == name) {
+        Ok(())
+    } else {
+        Err(format!("there is no {what} called \"{name}\"{}", did_you_mean(name, known)))
+    }
+}
+
+impl Scenario {
+    /// Reads a scenario file, and loads the defs that it brings into `defs`.
+    pub fn open(path: impl AsRef<Path>, defs: &mut Defs) -> Result<Self, Faults> {
+        Self::read(&Node::open(path.as_ref())?, defs)
+    }
+
+    /// Like [`Self::open`], from text. Files that it names are looked for beside `file_name`.
+    pub fn parse(file_name: &str, text: &str, defs: &mut Defs) -> Result<Self, Faults> {
+        Self::read(&Node::read(file_name, text.as_bytes())?, defs)
+    }
+
+    /// Seconds that it runs for.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The actors' names.
+    pub fn actors(&self) -> impl Iterator<Item = &str> {
+        self.actors.iter().map(|actor| actor.name.as_str())
+    }
+
+    pub(super) fn read(file: &Node, defs: &mut Defs) -> Result<Self, Faults> {
+        let mut faults = Faults::default();
+        let fields = file.fields(&mut faults);
+        let field = |name: &str| fields.iter().find(|field| field.name == name);
+        for unknown in fields.iter().filter(|field| !FIELDS.contains(&field.name.as_str())) {
+            faults.push(unknown.unknown("the scenario", FIELDS));
+        }
+        if let Some(version) = field("version") {
+            version.value.check_version(NEWEST_VERSION)?;
+        }
+        let seed = field("seed").and_then(|seed| faults.keep(seed.value.parse())).unwrap_or(0);
+        let seconds = field("seconds")
+            .map_or(Some(USUAL_SECONDS), |seconds| faults.keep(read_seconds(&seconds.value)))
+            .unwrap_or(MOST_SECONDS);
+        let defs_are_whole = faults.keep(load_defs(field("defs"), defs)).is_some();
+        let level = field("level")
+            .map_or_else(|| Some(Level::default()), |level| faults.keep(read_level(&level.value)));
+        let level_is_whole = level.is_some();
+        let mut scenario = Self {
+            seed,
+            seconds,
+            level: level.unwrap_or_default(),
+            actors: Vec::new(),
+            timeline: Vec::new(),
+            expectations: Vec::new(),
+        };
+
+        let names =
+            field("actors").map_or_else(Vec::new, |actors| actor_names(actors, &mut faults));
+        let cast = Cast {
+            scenario: &scenario,
+            actors: names,
+            defs: defs_are_whole.then_some(&*defs),
+            level_is_whole,
+        };
+        let actors = field("actors")
+            .map(|list| located_list(list, &mut faults, |actor| cast.check_actor(actor)));
+        let timeline = field("timeline")
+            .map(|list| located_list(list, &mut faults, |action| cast.check_action(action)));
+        let expectations = field("expect").map(|list| {
+            located_list(list, &mut faults, |expectation: &Expectation| expectation.check(&cast))
+        });
+        scenario.actors = actors.into_iter().flatten().map(|(actor, _)| actor).collect();
+        scenario.timeline = timeline.into_iter().flatten().map(|(action, _)| action).collect();
+        scenario.timeline.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scenario.expectations = expectations.unwrap_or_default();
+        faults.or(scenario)
+    }
+}
+
+fn read_seconds(node: &Node) -> Result<f64, Fault> {
+    match node.parse()? {
+        seconds @ 0.0..=MOST_SECONDS => Ok(seconds),
+        seconds => {
+            Err(node.fault(format!("`seconds` must be from 0 to {MOST_SECONDS}, not {seconds}")))
+        }
+    }
+}
+
+fn read_level(node: &Node) -> Result<Level, Faults> {
+    if node.parse::<String>().is_ok() {
+        return Level::open(named_file(node)?);
+    }
+    let mut faults = Faults::default();
+    let level = Level::read(node, &mut faults);
+    faults.or(level)
+}
+
+/// `defs` is written in place, or names a file or a list of them.
+fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<(), Faults> {
+    let mut faults = Faults::default();
+    let sources = match field.map(|field| &field.value) {
+        Some(list) if list.text().starts_with('[') => list.items(&mut faults),
+        other => other.into_iter().cloned().collect(),
+    };
+    let read = |node: Node| {
+        if node.parse::<String>().is_ok() { Node::open(&named_file(&node)?) } else { Ok(node) }
+    };
+    let files: Vec<_> = sources.into_iter().filter_map(|node| faults.keep(read(node))).collect();
+    defs.load_all(faults.or(files)?)
+}
+
+fn actor_names(actors: &Field, faults: &mut Faults) -> Vec<String> {
+    let mut names = std::collections::BTreeSet::new();
+    // The actors' own faults are found when they are read whole.
+    let mut later = Faults::default();
+    for actor in actors.value.items(&mut later) {
+        let written = actor.fields(&mut later).into_iter().find(|field| field.name == "name");
+        if let Some((name, node)) =
+            written.and_then(|field| Some((field.value.parse::<String>().ok()?, field.value)))
+            && !names.insert(name.clone())
+        {
+            faults.push(node.fault(format!("duplicate actor name \"{name}\"")));
+        }
+    }
+    names.into_iter().collect()
+}
