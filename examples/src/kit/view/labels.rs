@@ -1,0 +1,130 @@
+//! Text and meters that hang over places in the world.
+
+use bevy::{prelude::*, ui::UiSystems};
+use bevy_npc_senses::walls::Walls;
+
+use super::{Lens, Placed, text};
+
+/// Pixels.
+const METER: Vec2 = Vec2::new(46.0, 7.0);
+
+/// One label, for one frame. The font has ASCII only.
+#[derive(Clone, Debug)]
+pub struct Label {
+    at: Vec3,
+    text: String,
+    color: Color,
+    size: f32,
+    meter: Option<f32>,
+    through_walls: bool,
+}
+
+impl Label {
+    /// Text that stands on a point, while that point is in view.
+    pub fn new(at: Vec3, text: impl Into<String>, color: Color) -> Self {
+        Self { at, text: text.into(), color, size: 15.0, meter: None, through_walls: false }
+    }
+
+    /// Sets the text's height in pixels.
+    pub fn size(self, size: f32) -> Self {
+        Self { size, ..self }
+    }
+
+    /// Puts a bar under the text, filled from 0 to 1.
+    pub fn meter(self, filled: f32) -> Self {
+        Self { meter: Some(filled), ..self }
+    }
+
+    /// Shows it even behind a wall.
+    pub fn through_walls(self) -> Self {
+        Self { through_walls: true, ..self }
+    }
+}
+
+/// The labels of this frame.
+#[derive(Resource, Default)]
+pub struct Labels(Vec<Label>);
+
+impl Labels {
+    /// Draws a label on this frame.
+    pub fn show(&mut self, label: Label) {
+        self.0.push(label);
+    }
+}
+
+/// The nodes of one label, which are used again on each frame.
+struct Slot {
+    root: Entity,
+    text: Entity,
+    meter: Entity,
+    fill: Entity,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Labels>()
+        .configure_sets(PostUpdate, Placed.before(UiSystems::Prepare))
+        .add_systems(PostUpdate, draw.after(Placed).before(UiSystems::Prepare));
+}
+
+fn draw(
+    mut labels: ResMut<Labels>,
+    camera: Single<(&Camera, &Transform), With<Lens>>,
+    walls: Walls,
+    mut slots: Local<Vec<Slot>>,
+    mut commands: Commands,
+) {
+    let (camera, view) = *camera;
+    let mut used = 0;
+    for label in labels.0.drain(..) {
+        let Ok(pixel) = camera.world_to_viewport(&(*view).into(), label.at) else { continue };
+        if !label.through_walls
+            && !walls.sight(view.translation, label.at, &[], |_| true).is_clear()
+        {
+            continue;
+        }
+        if used == slots.len() {
+            slots.push(Slot::spawn(&mut commands));
+        }
+        slots[used].fill(label, pixel, &mut commands);
+        used += 1;
+    }
+    for slot in &slots[used..] {
+        commands.entity(slot.root).insert(Node { display: Display::None, ..default() });
+    }
+}
+
+impl Slot {
+    fn spawn(commands: &mut Commands) -> Self {
+        let standing = UiTransform::from_translation(Val2::percent(-50, -100));
+        let root = commands.spawn((Node::default(), standing, GlobalZIndex(-1))).id();
+        let text = commands.spawn((Node::default(), ChildOf(root))).id();
+        let trough = BackgroundColor(Color::srgba(0.0, 0.0, 0.0, 0.65));
+        let meter = commands.spawn((Node::default(), trough, ChildOf(root))).id();
+        let fill = commands.spawn((Node::default(), ChildOf(meter))).id();
+        Self { root, text, meter, fill }
+    }
+
+    fn fill(&self, label: Label, pixel: Vec2, commands: &mut Commands) {
+        commands.entity(self.root).insert(Node {
+            position_type: PositionType::Absolute,
+            left: px(pixel.x),
+            top: px(pixel.y),
+            flex_direction: FlexDirection::Column,
+            align_items: AlignItems::Center,
+            ..default()
+        });
+        let centred = TextLayout::new(Justify::Center, LineBreak::NoWrap);
+        commands.entity(self.text).insert((text(label.text, label.size, label.color), centred));
+        commands.entity(self.meter).insert(Node {
+            display: if label.meter.is_some() { Display::Flex } else { Display::None },
+            width: px(METER.x),
+            height: px(METER.y),
+            padding: px(1).all(),
+            ..default()
+        });
+        let width = percent(100.0 * label.meter.unwrap_or(0.0).clamp(0.0, 1.0));
+        commands
+            .entity(self.fill)
+            .insert((Node { width, ..default() }, BackgroundColor(label.color)));
+    }
+}
