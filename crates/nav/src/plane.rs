@@ -32,9 +32,7 @@ pub(crate) fn closest_on_segment(point: Vec2, a: Vec2, b: Vec2) -> Vec2 {
 
 pub(crate) fn bounds(outline: &[Vec2]) -> (Vec2, Vec2) {
     let empty = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-    outline.iter().fold(empty, |(min, max), &corner| {
-        (min.min(corner), max.max(corner))
-    })
+    outline.iter().fold(empty, |(min, max), &corner| (min.min(corner), max.max(corner)))
 }
 
 pub(crate) fn middle(outline: &[Vec2]) -> Vec2 {

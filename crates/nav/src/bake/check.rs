@@ -14,10 +14,7 @@ pub(super) const MAX_OUTLINE_ERROR: f32 = 1.1;
 /// The polygons, wound our way, if they are a faithful mesh of the sheet.
 pub(super) fn accept(mut polygons: Vec<CellPolygon>, sheet: &Sheet) -> Option<Vec<CellPolygon>> {
     polygons.retain(|polygon| double_area(polygon) != 0);
-    for polygon in polygons
-        .iter_mut()
-        .filter(|polygon| double_area(polygon) < 0)
-    {
+    for polygon in polygons.iter_mut().filter(|polygon| double_area(polygon) < 0) {
         polygon.reverse();
     }
     let in_sheet = |corner: &IVec2| corner.min_element() >= 0 && corner.cmple(sheet.size).all();
@@ -42,15 +39,10 @@ fn keeps_seams(polygons: &[CellPolygon], sheet: &Sheet) -> bool {
     let on_rim = |&(a, b): &(IVec2, IVec2)| {
         (a.cmpeq(b) & (a.cmpeq(IVec2::ZERO) | a.cmpeq(sheet.size))).any()
     };
-    let rim: Vec<_> = polygons
-        .iter()
-        .flat_map(|polygon| sides(polygon))
-        .filter(on_rim)
-        .collect();
+    let rim: Vec<_> = polygons.iter().flat_map(|polygon| sides(polygon)).filter(on_rim).collect();
     sheet.seams.iter().all(|&(cell, way)| {
         let doubled = 2 * cell + 1 + STEPS[way];
-        rim.iter()
-            .any(|&(a, b)| doubled.clamp(2 * a.min(b), 2 * a.max(b)) == doubled)
+        rim.iter().any(|&(a, b)| doubled.clamp(2 * a.min(b), 2 * a.max(b)) == doubled)
     })
 }
 

@@ -15,11 +15,7 @@ impl Span {
     pub const EMPTY: Self = Self::steep(f32::INFINITY, f32::NEG_INFINITY);
 
     pub const fn steep(bottom: f32, top: f32) -> Self {
-        Self {
-            bottom,
-            top,
-            ground: f32::NEG_INFINITY,
-        }
+        Self { bottom, top, ground: f32::NEG_INFINITY }
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -51,12 +47,7 @@ pub(super) struct Columns {
 impl Columns {
     pub fn new(side: i32, headroom: f32) -> Self {
         let count = (side * side) as usize;
-        Self {
-            side,
-            headroom,
-            first: vec![END; count],
-            spans: Vec::with_capacity(count),
-        }
+        Self { side, headroom, first: vec![END; count], spans: Vec::with_capacity(count) }
     }
 
     /// Adds a span. Gaps too low to stand in become solid, so every top has headroom.
@@ -92,10 +83,7 @@ impl Columns {
         std::iter::from_fn(move || {
             let (span, next) = *self.spans.get(at as usize)?;
             at = next;
-            let ceiling = self
-                .spans
-                .get(at as usize)
-                .map_or(f32::INFINITY, |(s, _)| s.bottom);
+            let ceiling = self.spans.get(at as usize).map_or(f32::INFINITY, |(s, _)| s.bottom);
             Some((span, ceiling))
         })
     }

@@ -33,11 +33,7 @@ impl Floors {
     pub fn new(columns: &Columns, settings: &BakeSettings) -> Self {
         let all = join_tops(columns, settings);
         let ungrouped = vec![false; all.len()];
-        let mut floors = Self {
-            all,
-            tile_cells: settings.tile_cells.into(),
-            ungrouped,
-        };
+        let mut floors = Self { all, tile_cells: settings.tile_cells.into(), ungrouped };
         floors.erode(settings);
         floors
     }
@@ -60,11 +56,7 @@ impl Floors {
         }
         while let Some((index, blocked)) = queue.pop_front() {
             self.all[index].clear = false;
-            for next in self.all[index]
-                .next
-                .into_iter()
-                .filter(|&next| next != NONE)
-            {
+            for next in self.all[index].next.into_iter().filter(|&next| next != NONE) {
                 let distance = self.all[next as usize].cell.distance_squared(blocked);
                 if distance < nearest[next as usize] {
                     nearest[next as usize] = distance;
@@ -88,40 +80,28 @@ impl Floors {
         let size = group.max - group.min;
         let axis = usize::from(size.y > size.x);
         let cut = group.min[axis] + size[axis] / 2;
-        let (low, high): (Vec<u32>, Vec<u32>) = group
-            .members
-            .iter()
-            .partition(|&&index| self.all[index as usize].cell[axis] <= cut);
+        let (low, high): (Vec<u32>, Vec<u32>) =
+            group.members.iter().partition(|&&index| self.all[index as usize].cell[axis] <= cut);
         let mut groups = self.connect(&low);
         groups.extend(self.connect(&high));
         groups
     }
 
     fn connect(&mut self, members: &[u32]) -> Vec<Group> {
-        members
-            .iter()
-            .for_each(|&index| self.ungrouped[index as usize] = true);
+        members.iter().for_each(|&index| self.ungrouped[index as usize] = true);
         let mut groups = Vec::new();
         for &seed in members {
             if !std::mem::take(&mut self.ungrouped[seed as usize]) {
                 continue;
             }
-            let mut group = Group {
-                members: vec![seed],
-                min: IVec2::MAX,
-                max: IVec2::MIN,
-            };
+            let mut group = Group { members: vec![seed], min: IVec2::MAX, max: IVec2::MIN };
             let mut done = 0;
             while let Some(&index) = group.members.get(done) {
                 done += 1;
                 let floor = &self.all[index as usize];
                 (group.min, group.max) = (group.min.min(floor.cell), group.max.max(floor.cell));
                 for next in floor.next {
-                    if self
-                        .ungrouped
-                        .get_mut(next as usize)
-                        .is_some_and(std::mem::take)
-                    {
+                    if self.ungrouped.get_mut(next as usize).is_some_and(std::mem::take) {
                         group.members.push(next);
                     }
                 }
@@ -165,12 +145,7 @@ fn join_tops(columns: &Columns, settings: &BakeSettings) -> Vec<Floor> {
                 }
             }
             let cell = IVec2::new(x as i32, z as i32) - border;
-            floors.push(Floor {
-                cell,
-                height: span.ground,
-                next,
-                clear: true,
-            });
+            floors.push(Floor { cell, height: span.ground, next, clear: true });
             gaps.push((span.top, ceiling));
         }
     }

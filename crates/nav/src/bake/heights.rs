@@ -45,35 +45,18 @@ impl Heights {
 
     fn of_cell(&self, x: i32, z: i32) -> f32 {
         let index = (z - self.origin.y) * i32::from(self.width) + x - self.origin.x;
-        self.base
-            + self.unit
-                * self
-                    .samples
-                    .get(index as usize)
-                    .map_or(0.0, |&s| f32::from(s))
+        self.base + self.unit * self.samples.get(index as usize).map_or(0.0, |&s| f32::from(s))
     }
 
     fn new(sheet: &Sheet, floors: &Floors, unit: f32) -> Self {
         let height = |floor: u32| floors.all[floor as usize].height;
-        let heights = sheet
-            .floors
-            .iter()
-            .filter(|&&floor| floor != NONE)
-            .map(|&f| height(f));
+        let heights = sheet.floors.iter().filter(|&&floor| floor != NONE).map(|&f| height(f));
         let (low, high) = range(heights);
         if high - low < unit {
-            return Self {
-                base: high,
-                ..Self::default()
-            };
+            return Self { base: high, ..Self::default() };
         }
         let spread = with_fringe(sheet, floors);
-        let (base, _) = range(
-            spread
-                .iter()
-                .filter(|&&floor| floor != NONE)
-                .map(|&f| height(f)),
-        );
+        let (base, _) = range(spread.iter().filter(|&&floor| floor != NONE).map(|&f| height(f)));
         // Whole units below the lowest floor, so that floor keeps its exact height.
         let base = low - ((low - base) / unit).ceil() * unit;
         let unit = unit.max((high - base) / 60_000.0);
@@ -106,21 +89,25 @@ impl Heights {
             plane::for_cells_inside(&corners, |x, z| {
                 let ground = self.of_cell(x, z);
                 let fan = a.y + gradient.dot(Vec2::new(x as f32, z as f32) + 0.5 - corners[0]);
-                (low, high, sag) = (
-                    low.min(ground),
-                    high.max(ground),
-                    sag.max((fan - ground).abs()),
-                );
+                (low, high, sag) =
+                    (low.min(ground), high.max(ground), sag.max((fan - ground).abs()));
             });
+        }
+        // A sliver can run a long way between cell centres.
+        for (a, b) in plane::sides(outline) {
+            let (steps, from, to) = (a.distance(b).ceil(), self.at(a), self.at(b));
+            for share in (1..steps as u32).map(|step| step as f32 / steps) {
+                let ground = self.at(a.lerp(b, share));
+                (low, high) = (low.min(ground), high.max(ground));
+                sag = sag.max((from + (to - from) * share - ground).abs());
+            }
         }
         ((high - low < self.unit).then_some(high), sag)
     }
 }
 
 fn range(values: impl Iterator<Item = f32>) -> (f32, f32) {
-    values.fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), v| {
-        (low.min(v), high.max(v))
-    })
+    values.fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), v| (low.min(v), high.max(v)))
 }
 
 /// The sheet's floors, continued into the fringe along their joins, or else repeated.
@@ -129,11 +116,7 @@ fn with_fringe(sheet: &Sheet, floors: &Floors) -> Vec<u32> {
     let index = |cell: IVec2| ((cell.y + FRINGE) * size.x + cell.x + FRINGE) as usize;
     let mut spread = vec![NONE; size.element_product() as usize];
     let mut queue = VecDeque::new();
-    for (cell, &floor) in sheet
-        .cells()
-        .zip(&sheet.floors)
-        .filter(|(_, floor)| **floor != NONE)
-    {
+    for (cell, &floor) in sheet.cells().zip(&sheet.floors).filter(|(_, floor)| **floor != NONE) {
         spread[index(cell)] = floor;
         if STEPS.iter().any(|&step| !sheet.has_floor(cell + step)) {
             queue.push_back((cell, 0));
@@ -165,10 +148,8 @@ pub(super) fn drape(
     const SMALLEST_CUT: f32 = 8.0;
     let mut heights = Heights::new(sheet, floors, settings.cell_height);
     let in_tile = |corner: &IVec2| (*corner + sheet.origin).as_vec2();
-    let mut pending: Vec<Outline> = polygons
-        .iter()
-        .map(|p| p.iter().map(in_tile).collect())
-        .collect();
+    let mut pending: Vec<Outline> =
+        polygons.iter().map(|p| p.iter().map(in_tile).collect()).collect();
     let mut faces = Vec::new();
     while let Some(outline) = pending.pop() {
         let (level, sag) = heights.survey(&outline);
@@ -185,8 +166,5 @@ pub(super) fn drape(
     if faces.iter().all(|face| face.level.is_some()) {
         heights.samples = Vec::new();
     }
-    Patch {
-        faces,
-        heights: Arc::new(heights),
-    }
+    Patch { faces, heights: Arc::new(heights) }
 }

@@ -20,9 +20,7 @@ pub(super) fn shared_sides(polygons: &[CellPolygon]) -> Vec<((IVec2, IVec2), usi
     owners.sort_unstable();
     all()
         .filter_map(|((a, b), index)| {
-            let found = owners
-                .binary_search_by_key(&key(b, a), |owner| owner.0)
-                .ok()?;
+            let found = owners.binary_search_by_key(&key(b, a), |owner| owner.0).ok()?;
             (index < owners[found].1).then_some(((a, b), index, owners[found].1))
         })
         .collect()
@@ -42,11 +40,7 @@ pub(super) fn into_larger(mut polygons: Vec<CellPolygon>) -> Vec<CellPolygon> {
             polygons[a.max(b) as usize].clear();
         }
     }
-    polygons
-        .iter()
-        .filter(|polygon| !polygon.is_empty())
-        .map(|p| true_corners(p))
-        .collect()
+    polygons.iter().filter(|polygon| !polygon.is_empty()).map(|p| true_corners(p)).collect()
 }
 
 fn convex_union(a: &[IVec2], b: &[IVec2]) -> Option<CellPolygon> {

@@ -127,19 +127,14 @@ fn bake_group(group: &Group, floors: &Floors, settings: &BakeSettings, tile: &mu
             Baker::Oxidized => oxidized::polygons(&sheet),
             Baker::Rerecast => recast::polygons(&sheet),
         });
-        let Some(polygons) = baked
-            .ok()
-            .flatten()
-            .and_then(|raw| check::accept(raw, &sheet))
-        else {
+        let Some(polygons) = baked.ok().flatten().and_then(|raw| check::accept(raw, &sheet)) else {
             tile.baker_faults += 1;
             return false;
         };
         merge::into_larger(polygons)
     };
     if !polygons.is_empty() {
-        tile.patches
-            .push(heights::drape(&polygons, &sheet, floors, settings));
+        tile.patches.push(heights::drape(&polygons, &sheet, floors, settings));
     }
     true
 }

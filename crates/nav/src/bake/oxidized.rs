@@ -23,26 +23,15 @@ pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
         aprons[way].push((cell.min(far), cell.max(far)));
     }
     let mut geometry = vec![strips(&rows(sheet), FLOOR)];
-    geometry.extend(
-        (1..)
-            .zip(&aprons)
-            .map(|(area, apron)| strips(apron, Area(area))),
-    );
+    geometry.extend((1..).zip(&aprons).map(|(area, apron)| strips(apron, Area(area))));
 
-    let tile = build_tile_sync(
-        geometry,
-        Default::default(),
-        Box::default(),
-        &settings(sheet),
-    );
+    let tile = build_tile_sync(geometry, Default::default(), Box::default(), &settings(sheet));
     let corner = |&index: &u32| {
         let vertex = tile.vertices.get(index as usize)?;
         Some(Vec2::new(vertex.x, vertex.z).round().as_ivec2() - MARGIN)
     };
     let floor = tile.polygons.iter().filter(|polygon| polygon.area == FLOOR);
-    floor
-        .map(|polygon| polygon.indices.iter().map(corner).collect())
-        .collect()
+    floor.map(|polygon| polygon.indices.iter().map(corner).collect()).collect()
 }
 
 fn settings(sheet: &Sheet) -> NavMeshSettings {
@@ -79,10 +68,7 @@ fn rows(sheet: &Sheet) -> Vec<(IVec2, IVec2)> {
 /// One thin upward triangle for each straight run, which touches its cells and no others.
 fn strips(runs: &[(IVec2, IVec2)], area: Area) -> GeometryCollection {
     let corners = runs.iter().flat_map(|&(first, last)| {
-        let (min, max) = (
-            (first + MARGIN).as_vec2() + 0.25,
-            (last + MARGIN).as_vec2() + 0.75,
-        );
+        let (min, max) = ((first + MARGIN).as_vec2() + 0.25, (last + MARGIN).as_vec2() + 0.75);
         [(min.x, min.y), (min.x, max.y), (max.x, min.y)].map(|(x, z)| Point3::new(x, 0.0, z))
     });
     let triangles = (0..runs.len() as u32).map(|run| [3 * run, 3 * run + 1, 3 * run + 2]);

@@ -37,9 +37,7 @@ pub(super) fn rasterize(
 /// A convex solid fills each column from its lowest surface to its highest.
 fn add_convex(shape: &Shape, grid: &Grid, hull: &mut [Span], columns: &mut Columns) {
     for (triangle, _) in shape.triangles_where(|bounds| grid.touches(bounds)) {
-        grid.cover(triangle, |column, span| {
-            hull[column] = hull[column].union(span)
-        });
+        grid.cover(triangle, |column, span| hull[column] = hull[column].union(span));
     }
     let (min, max) = (grid.local(shape.bounds().0), grid.local(shape.bounds().1));
     for z in grid.cells(min.z - 1.0, max.z + 1.0) {
@@ -98,10 +96,7 @@ impl Grid {
             origin: DVec3::new(start(coord.x), 0.0, start(coord.z)),
             scale: DVec3::new(1.0 / cell, 1.0, 1.0 / cell),
             side: cells + 2 * border,
-            max_gradient: (f64::from(settings.max_slope_degrees) + 0.01)
-                .to_radians()
-                .tan()
-                * cell,
+            max_gradient: (f64::from(settings.max_slope_degrees) + 0.01).to_radians().tan() * cell,
         }
     }
 
@@ -133,22 +128,11 @@ impl Grid {
         let gradient = -normal.xz() / normal.y;
         let walkable = gradient.length() <= self.max_gradient;
         let margin = if walkable { -GRID_LINE } else { GRID_LINE };
-        for z in self.cells(
-            a.z.min(b.z).min(c.z) - margin,
-            a.z.max(b.z).max(c.z) + margin,
-        ) {
+        for z in self.cells(a.z.min(b.z).min(c.z) - margin, a.z.max(b.z).max(c.z) + margin) {
             let mut row = SmallVec::<[DVec3; 6]>::new();
-            within(
-                &corners,
-                2,
-                f64::from(z) - margin,
-                f64::from(z + 1) + margin,
-                |p| row.push(p),
-            );
+            within(&corners, 2, f64::from(z) - margin, f64::from(z + 1) + margin, |p| row.push(p));
             let Some(&first) = row.first() else { continue };
-            let (min, max) = row
-                .iter()
-                .fold((first, first), |(l, h), &p| (l.min(p), h.max(p)));
+            let (min, max) = row.iter().fold((first, first), |(l, h), &p| (l.min(p), h.max(p)));
             let cells = self.cells(min.x - margin, max.x + margin);
             if walkable {
                 let spread = (gradient.abs().element_sum() / 2.0) as f32;
@@ -158,27 +142,14 @@ impl Grid {
                 for (steps, x) in cells.enumerate() {
                     let height = start + gradient.x as f32 * steps as f32;
                     let (bottom, top) = (clamp(height - spread), clamp(height + spread));
-                    add(
-                        self.column(x, z),
-                        Span {
-                            bottom,
-                            top,
-                            ground: clamp(height),
-                        },
-                    );
+                    add(self.column(x, z), Span { bottom, top, ground: clamp(height) });
                 }
             } else {
                 for x in cells {
                     let mut span = Span::EMPTY;
-                    within(
-                        &row,
-                        0,
-                        f64::from(x) - margin,
-                        f64::from(x + 1) + margin,
-                        |point| {
-                            span = span.union(Span::steep(point.y as f32, point.y as f32));
-                        },
-                    );
+                    within(&row, 0, f64::from(x) - margin, f64::from(x + 1) + margin, |point| {
+                        span = span.union(Span::steep(point.y as f32, point.y as f32));
+                    });
                     if span.bottom <= span.top {
                         add(self.column(x, z), span);
                     }
@@ -200,9 +171,7 @@ impl Grid {
         for z in self.cells(min.z, max.z) {
             let row = f64::from(z) + PROBE.y;
             let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
-            within(&corners, 2, row, row, |p| {
-                (left, right) = (left.min(p.x), right.max(p.x))
-            });
+            within(&corners, 2, row, row, |p| (left, right) = (left.min(p.x), right.max(p.x)));
             for x in self.cells(left, right) {
                 let probe = DVec2::new(f64::from(x) + PROBE.x, row);
                 if (left..right).contains(&probe.x) {

@@ -17,9 +17,7 @@ pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
         let vertex = mesh.vertices.get(usize::from(index))?;
         Some(IVec2::new(vertex.x.into(), vertex.z.into()))
     };
-    mesh.polygons()
-        .map(|polygon| polygon.map(corner).collect())
-        .collect()
+    mesh.polygons().map(|polygon| polygon.map(corner).collect()).collect()
 }
 
 /// The sheet with a border of one cell, which is floor at the seams so that rerecast keeps them.
@@ -27,12 +25,8 @@ fn heightfield(sheet: &Sheet) -> CompactHeightfield {
     let size = sheet.size + 2;
     let index = |cell: IVec2| ((cell.y + 1) * size.x + cell.x + 1) as usize;
     let mut open = vec![false; size.element_product() as usize];
-    sheet
-        .cells()
-        .for_each(|cell| open[index(cell)] = sheet.has_floor(cell));
-    sheet
-        .beyond_seams()
-        .for_each(|(cell, _)| open[index(cell)] = true);
+    sheet.cells().for_each(|cell| open[index(cell)] = sheet.has_floor(cell));
+    sheet.beyond_seams().for_each(|(cell, _)| open[index(cell)] = true);
 
     let mut cells = vec![CompactCell::default(); open.len()];
     let mut spans = Vec::with_capacity(open.len());
@@ -59,10 +53,7 @@ fn heightfield(sheet: &Sheet) -> CompactHeightfield {
         border_size: 0,
         max_distance: 0,
         max_region: RegionId::NONE,
-        aabb: Aabb3d {
-            min: Vec3::ZERO,
-            max: Vec3::new(size.x as f32, 1.0, size.y as f32),
-        },
+        aabb: Aabb3d { min: Vec3::ZERO, max: Vec3::new(size.x as f32, 1.0, size.y as f32) },
         cell_size: 1.0,
         cell_height: 1.0,
         cells,

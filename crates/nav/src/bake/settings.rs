@@ -28,20 +28,12 @@ pub struct TileCoord {
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum BakeError {
     #[error("navmesh setting `{name}` is {value}; it must be from {min} to {max}")]
-    Setting {
-        name: &'static str,
-        value: f32,
-        min: f32,
-        max: f32,
-    },
+    Setting { name: &'static str, value: f32, min: f32, max: f32 },
     #[error("a shape has a coordinate that is NaN or infinite")]
     NotFinite,
     #[error("a triangle uses vertex {index}, but its shape has only {vertices} vertices")]
     BadIndex { index: u32, vertices: usize },
-    #[error(
-        "a shape has {count} triangles; the limit is {}",
-        super::Shape::MAX_TRIANGLES
-    )]
+    #[error("a shape has {count} triangles; the limit is {}", super::Shape::MAX_TRIANGLES)]
     TooManyTriangles { count: usize },
     #[error(
         "a shape reaches {distance} m from the origin; a navmesh ends at {} m",
@@ -95,7 +87,7 @@ impl Default for BakeSettings {
 
 impl BakeSettings {
     /// How far from the origin a level may reach along each axis, in metres.
-    pub const MAX_EXTENT: f32 = 4096.0;
+    pub const MAX_EXTENT: f32 = 16_384.0;
     /// How many tiles one shape may cover.
     pub const MAX_TILES: u64 = 65_536;
 
@@ -103,19 +95,12 @@ impl BakeSettings {
     pub fn for_agent(radius: f32, height: f32) -> Self {
         let default = Self::default();
         // Three cells to the radius, within what keeps stairs right and bakes quick.
-        let cell_size = (radius / 3.0)
-            .clamp(0.05, 0.25)
-            .min(radius / 2.0)
-            .max(radius / 16.0);
+        let cell_size = (radius / 3.0).clamp(0.05, 0.25).min(radius / 2.0).max(radius / 16.0);
         Self {
             agent_radius: radius,
             agent_height: height,
             max_step: default.max_step.min(height * 0.45),
-            cell_size: if radius == default.agent_radius {
-                default.cell_size
-            } else {
-                cell_size
-            },
+            cell_size: if radius == default.agent_radius { default.cell_size } else { cell_size },
             ..default
         }
     }
@@ -134,14 +119,7 @@ impl BakeSettings {
         ]
         .into_iter()
         .find(|&(_, value, min, max)| !(min..=max).contains(&value))
-        .map_or(Ok(()), |(name, value, min, max)| {
-            Err(BakeError::Setting {
-                name,
-                value,
-                min,
-                max,
-            })
-        })
+        .map_or(Ok(()), |(name, value, min, max)| Err(BakeError::Setting { name, value, min, max }))
     }
 
     /// The side of a tile, in metres.
@@ -160,12 +138,8 @@ impl BakeSettings {
             return Err(BakeError::TooFar { distance });
         }
         let border = (self.border_cells() as f32 + 0.5) * self.cell_size;
-        let first = ((min.min(max).xz() - border) / self.tile_size())
-            .floor()
-            .as_ivec2();
-        let last = ((min.max(max).xz() + border) / self.tile_size())
-            .floor()
-            .as_ivec2();
+        let first = ((min.min(max).xz() - border) / self.tile_size()).floor().as_ivec2();
+        let last = ((min.max(max).xz() + border) / self.tile_size()).floor().as_ivec2();
         let count = (last - first + 1).as_u64vec2().element_product();
         if count > Self::MAX_TILES {
             return Err(BakeError::TooManyTiles { count });
@@ -187,8 +161,6 @@ impl BakeSettings {
 
     /// The greatest rise from one cell to the next, in metres.
     pub(crate) fn max_rise(&self) -> f32 {
-        self.max_step
-            .max(self.cell_size * self.max_slope_degrees.to_radians().tan())
-            + 1e-3
+        self.max_step.max(self.cell_size * self.max_slope_degrees.to_radians().tan()) + 1e-3
     }
 }

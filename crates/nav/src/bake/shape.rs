@@ -35,53 +35,25 @@ struct Unchecked {
 impl TryFrom<Unchecked> for Shape {
     type Error = BakeError;
 
-    fn try_from(
-        Unchecked {
-            vertices,
-            triangles,
-            convex,
-        }: Unchecked,
-    ) -> Result<Self, BakeError> {
+    fn try_from(Unchecked { vertices, triangles, convex }: Unchecked) -> Result<Self, BakeError> {
         if triangles.len() > Self::MAX_TRIANGLES {
-            return Err(BakeError::TooManyTriangles {
-                count: triangles.len(),
-            });
+            return Err(BakeError::TooManyTriangles { count: triangles.len() });
         }
         if !vertices.iter().all(|vertex| vertex.is_finite()) {
             return Err(BakeError::NotFinite);
         }
-        if let Some(&index) = triangles
-            .iter()
-            .flatten()
-            .find(|&&i| i as usize >= vertices.len())
-        {
-            return Err(BakeError::BadIndex {
-                index,
-                vertices: vertices.len(),
-            });
+        if let Some(&index) = triangles.iter().flatten().find(|&&i| i as usize >= vertices.len()) {
+            return Err(BakeError::BadIndex { index, vertices: vertices.len() });
         }
         let bounds_of = |run: &[[u32; 3]]| {
             let corners = run.iter().flatten().map(|&index| vertices[index as usize]);
-            corners
-                .map(|corner| (corner, corner))
-                .reduce(union)
-                .unwrap_or_default()
+            corners.map(|corner| (corner, corner)).reduce(union).unwrap_or_default()
         };
         let run_bounds: Vec<_> = triangles.chunks(RUN).map(bounds_of).collect();
         let bounds = run_bounds.iter().copied().reduce(union).unwrap_or_default();
-        let closed = if convex {
-            Vec::new()
-        } else {
-            solid::closed_triangles(&vertices, &triangles)
-        };
-        Ok(Self {
-            vertices,
-            triangles,
-            convex,
-            bounds,
-            run_bounds,
-            closed,
-        })
+        let closed =
+            if convex { Vec::new() } else { solid::closed_triangles(&vertices, &triangles) };
+        Ok(Self { vertices, triangles, convex, bounds, run_bounds, closed })
     }
 }
 
@@ -91,23 +63,13 @@ impl Shape {
 
     /// A filled convex solid, from its surface in any winding.
     pub fn convex(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, BakeError> {
-        Unchecked {
-            vertices,
-            triangles,
-            convex: true,
-        }
-        .try_into()
+        Unchecked { vertices, triangles, convex: true }.try_into()
     }
 
     /// Any triangles: a soup, a heightfield or a closed mesh. Either side of a triangle can be
     /// floor. Parts that are closed and face outwards (anticlockwise) are filled.
     pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, BakeError> {
-        Unchecked {
-            vertices,
-            triangles,
-            convex: false,
-        }
-        .try_into()
+        Unchecked { vertices, triangles, convex: false }.try_into()
     }
 
     /// A filled box.
@@ -116,17 +78,9 @@ impl Shape {
             let sign = |bit: u32| if bits & bit == 0 { -1.0 } else { 1.0 };
             center + rotation * (half_size * Vec3::new(sign(1), sign(2), sign(4)))
         };
-        let faces = [
-            [0, 4, 6, 2],
-            [1, 3, 7, 5],
-            [0, 1, 5, 4],
-            [2, 6, 7, 3],
-            [0, 2, 3, 1],
-            [4, 5, 7, 6],
-        ];
-        let triangles = faces
-            .into_iter()
-            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+        let faces =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
         Self::convex((0..8).map(corner).collect(), triangles.collect())
     }
 

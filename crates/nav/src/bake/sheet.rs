@@ -46,18 +46,9 @@ impl Sheet {
             if std::mem::replace(slot, index) != NONE {
                 return None;
             }
-            let on_rim = [
-                cell.x == 0,
-                cell.y == size.y - 1,
-                cell.x == size.x - 1,
-                cell.y == 0,
-            ];
+            let on_rim = [cell.x == 0, cell.y == size.y - 1, cell.x == size.x - 1, cell.y == 0];
             for way in (0..4).filter(|&way| on_rim[way]) {
-                if floors
-                    .all
-                    .get(floor.next[way] as usize)
-                    .is_some_and(|next| next.clear)
-                {
+                if floors.all.get(floor.next[way] as usize).is_some_and(|next| next.clear) {
                     sheet.seams.push((cell, way));
                 }
             }
@@ -71,8 +62,7 @@ impl Sheet {
     }
 
     pub fn has_floor(&self, cell: IVec2) -> bool {
-        self.index(cell)
-            .is_some_and(|index| self.floors[index] != NONE)
+        self.index(cell).is_some_and(|index| self.floors[index] != NONE)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
@@ -82,9 +72,7 @@ impl Sheet {
 
     /// The cells just outside the sheet that its floor goes on into, with the way there.
     pub fn beyond_seams(&self) -> impl Iterator<Item = (IVec2, usize)> {
-        self.seams
-            .iter()
-            .map(|&(cell, way)| (cell + STEPS[way], way))
+        self.seams.iter().map(|&(cell, way)| (cell + STEPS[way], way))
     }
 
     /// Whether it leads nowhere and is too small to be worth standing on.

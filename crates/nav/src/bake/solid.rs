@@ -11,28 +11,19 @@ pub(super) fn closed_triangles(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec
     // then by position, which joins faces that an exporter split to give them normals.
     mark_closed(triangles, vertices.len(), &mut closed);
     let welded = weld(vertices);
-    let triangles: Vec<_> = triangles
-        .iter()
-        .map(|t| t.map(|i| welded[i as usize]))
-        .collect();
+    let triangles: Vec<_> = triangles.iter().map(|t| t.map(|i| welded[i as usize])).collect();
     mark_closed(&triangles, vertices.len(), &mut closed);
     closed
 }
 
 /// Maps each vertex to one that stands for all at its position.
 fn weld(vertices: &[Vec3]) -> Vec<u32> {
-    let key = |&index: &u32| {
-        (vertices[index as usize] * 1e4)
-            .round()
-            .as_i64vec3()
-            .to_array()
-    };
+    let key = |&index: &u32| (vertices[index as usize] * 1e4).round().as_i64vec3().to_array();
     let mut order: Vec<u32> = (0..vertices.len() as u32).collect();
     order.sort_by_cached_key(key);
     let mut welded = vec![0; vertices.len()];
     for same in order.chunk_by(|a, b| key(a) == key(b)) {
-        same.iter()
-            .for_each(|&index| welded[index as usize] = same[0]);
+        same.iter().for_each(|&index| welded[index as usize] = same[0]);
     }
     welded
 }
@@ -41,11 +32,7 @@ fn weld(vertices: &[Vec3]) -> Vec<u32> {
 fn mark_closed(triangles: &[[u32; 3]], vertex_count: usize, closed: &mut [bool]) {
     let mut parts = Sets::new(vertex_count);
     let mut edges = Vec::new();
-    for (triangle, _) in triangles
-        .iter()
-        .zip(&*closed)
-        .filter(|(_, closed)| !**closed)
-    {
+    for (triangle, _) in triangles.iter().zip(&*closed).filter(|(_, closed)| !**closed) {
         for (a, b) in sides(triangle) {
             parts.join(a, b);
             edges.push((a.min(b), a.max(b), a.cmp(&b) as i32));

@@ -15,9 +15,7 @@ use super::{MAX_FILE_BYTES, read_bytes, text::excerpt};
 use crate::Shape;
 
 pub(super) fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T, String> {
-    items
-        .get(index)
-        .ok_or_else(|| format!("there is no {kind} {index}"))
+    items.get(index).ok_or_else(|| format!("there is no {kind} {index}"))
 }
 
 pub(super) struct Data<'a> {
@@ -48,17 +46,12 @@ impl<'a> Data<'a> {
         let (Valid(Type::Vec3), Valid(GenericComponentType(ComponentType::F32))) =
             (accessor.type_, accessor.component_type)
         else {
-            return Err(format!(
-                "accessor {index} must hold three floats for each position"
-            ));
+            return Err(format!("accessor {index} must hold three floats for each position"));
         };
         let vertex = |bytes: &[u8]| {
-            Vec3::from(std::array::from_fn(|axis| {
-                f32::from_bits(integer(&bytes[4 * axis..][..4]))
-            }))
+            Vec3::from(std::array::from_fn(|axis| f32::from_bits(integer(&bytes[4 * axis..][..4]))))
         };
-        self.elements(accessor, 12, vertex)
-            .map_err(|cause| format!("accessor {index}: {cause}"))
+        self.elements(accessor, 12, vertex).map_err(|cause| format!("accessor {index}: {cause}"))
     }
 
     pub fn indices(&self, index: usize) -> Result<Vec<u32>, String> {
@@ -81,17 +74,12 @@ impl<'a> Data<'a> {
     ) -> Result<Vec<T>, String> {
         let count = accessor.count;
         if count.0 > 3 * Shape::MAX_TRIANGLES as u64 {
-            return Err(format!(
-                "{} elements are more than a level may have",
-                count.0
-            ));
+            return Err(format!("{} elements are more than a level may have", count.0));
         }
         let mut elements = match (accessor.buffer_view, &accessor.sparse) {
             (Some(view), _) => {
                 let offset = accessor.byte_offset.unwrap_or_default();
-                self.slices(view.value(), offset, count, size)?
-                    .map(&parse)
-                    .collect()
+                self.slices(view.value(), offset, count, size)?.map(&parse).collect()
             }
             (None, Some(_)) => vec![T::default(); count.0 as usize],
             (None, None) => return Err("it has no data".to_owned()),
@@ -107,12 +95,8 @@ impl<'a> Data<'a> {
                 sparse.count,
                 kind.0.size(),
             )?;
-            let values = self.slices(
-                values.buffer_view.value(),
-                values.byte_offset,
-                sparse.count,
-                size,
-            )?;
+            let values =
+                self.slices(values.buffer_view.value(), values.byte_offset, sparse.count, size)?;
             for (index, value) in indices.zip(values) {
                 *elements
                     .get_mut(integer(index) as usize)
@@ -136,20 +120,10 @@ impl<'a> Data<'a> {
         let whole = |number: USize64| usize::try_from(number.0).ok();
         let slices = || {
             let bytes = buffer.get(whole(view.byte_offset.unwrap_or_default())?..)?;
-            let bytes = bytes
-                .get(..whole(view.byte_length)?)?
-                .get(whole(offset)?..)?;
-            let available = bytes
-                .len()
-                .checked_sub(size)
-                .map_or(0, |spare| spare / stride + 1);
+            let bytes = bytes.get(..whole(view.byte_length)?)?.get(whole(offset)?..)?;
+            let available = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
             let count = whole(count).filter(|&count| count <= available)?;
-            Some(
-                bytes
-                    .chunks(stride)
-                    .take(count)
-                    .map(move |element| &element[..size]),
-            )
+            Some(bytes.chunks(stride).take(count).map(move |element| &element[..size]))
         };
         slices().ok_or_else(|| {
             format!("it runs past the end of buffer view {index}, or of that view's buffer")
@@ -158,27 +132,19 @@ impl<'a> Data<'a> {
 }
 
 fn integer(little_endian: &[u8]) -> u32 {
-    little_endian
-        .iter()
-        .rev()
-        .fold(0, |value, &byte| value << 8 | u32::from(byte))
+    little_endian.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
 fn fetch(uri: &str, folder: &Path, allowance: u64) -> Result<Vec<u8>, String> {
     if uri.starts_with("data:") {
-        let (_, encoded) = uri
-            .split_once(";base64,")
-            .ok_or("its data URI is not base64")?;
+        let (_, encoded) = uri.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_NO_PAD
             .decode(encoded.trim_end_matches('='))
             .map_err(|error| format!("bad base64: {error}"));
     }
     let name = unescape(uri);
     if name.contains(':') || name.starts_with(['/', '\\']) {
-        return Err(format!(
-            "`{}` must be a path relative to the level",
-            excerpt(uri)
-        ));
+        return Err(format!("`{}` must be a path relative to the level", excerpt(uri)));
     }
     read_bytes(&folder.join(&name), allowance)
         .map_err(|cause| format!("`{}` {cause}", excerpt(&name)))
@@ -189,9 +155,7 @@ fn unescape(uri: &str) -> String {
     let mut parts = uri.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        let escaped = part
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok());
+        let escaped = part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok());
         bytes.push(escaped.unwrap_or(b'%'));
         bytes.extend(part.bytes().skip(if escaped.is_some() { 2 } else { 0 }));
     }

@@ -17,16 +17,10 @@ pub(super) fn read(text: &str) -> Result<Shape, Fault> {
     let mut open = Vec::with_capacity(width * height);
     for (number, row) in lines {
         if open.len() == width * height {
-            return Err(Fault::at(
-                number,
-                format!("more rows than the height, {height}"),
-            ));
+            return Err(Fault::at(number, format!("more rows than the height, {height}")));
         }
         if row.chars().count() != width {
-            let cause = format!(
-                "a row of {} cells, but the width is {width}",
-                row.chars().count()
-            );
+            let cause = format!("a row of {} cells, but the width is {width}", row.chars().count());
             return Err(Fault::at(number, cause));
         }
         for cell in row.chars() {
@@ -41,25 +35,16 @@ pub(super) fn read(text: &str) -> Result<Shape, Fault> {
     if open.len() < width * height {
         return Err(format!("it ends after {} of its {height} rows", open.len() / width).into());
     }
-    Ok(floor_and_walls(
-        &open,
-        IVec2::new(width as i32, height as i32),
-    )?)
+    Ok(floor_and_walls(&open, IVec2::new(width as i32, height as i32))?)
 }
 
 fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<(usize, usize), Fault> {
     let (mut width, mut height) = (None, None);
     for (number, line) in lines {
         let side = |word: &str| {
-            let side = word
-                .parse()
-                .ok()
-                .filter(|side| (1..=MAX_SIDE).contains(side));
+            let side = word.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
             side.ok_or_else(|| {
-                Fault::at(
-                    number,
-                    format!("`{}` is not a size from 1 to {MAX_SIDE}", excerpt(word)),
-                )
+                Fault::at(number, format!("`{}` is not a size from 1 to {MAX_SIDE}", excerpt(word)))
             })
         };
         match line.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
@@ -67,16 +52,13 @@ fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<(usi
             ["width", cells] => width = Some(side(cells)?),
             ["height", cells] => height = Some(side(cells)?),
             ["map"] => {
-                return width.zip(height).ok_or(Fault::at(
-                    number,
-                    "`width` and `height` must come before `map`",
-                ));
+                return width
+                    .zip(height)
+                    .ok_or(Fault::at(number, "`width` and `height` must come before `map`"));
             }
             _ => {
-                let cause = format!(
-                    "expected `type`, `height`, `width` or `map`, not `{}`",
-                    excerpt(line)
-                );
+                let cause =
+                    format!("expected `type`, `height`, `width` or `map`, not `{}`", excerpt(line));
                 return Err(Fault::at(number, cause));
             }
         }
@@ -100,9 +82,9 @@ fn floor_and_walls(open: &[bool], size: IVec2) -> Result<Shape, BakeError> {
                     quads.push([a, a + across, b + across, b].map(|corner| point(corner, 0.0)));
                 }
             }
-            for (a, b) in runs(start, along, size.dot(along), |cell| {
-                is_open(cell) != is_open(cell - across)
-            }) {
+            for (a, b) in
+                runs(start, along, size.dot(along), |cell| is_open(cell) != is_open(cell - across))
+            {
                 quads.push([
                     point(a, 0.0),
                     point(b, 0.0),
@@ -111,16 +93,12 @@ fn floor_and_walls(open: &[bool], size: IVec2) -> Result<Shape, BakeError> {
                 ]);
             }
             if 2 * quads.len() > Shape::MAX_TRIANGLES {
-                return Err(BakeError::TooManyTriangles {
-                    count: 2 * quads.len(),
-                });
+                return Err(BakeError::TooManyTriangles { count: 2 * quads.len() });
             }
         }
     }
     let firsts = (0..quads.len() as u32).map(|quad| 4 * quad);
-    let triangles = firsts
-        .flat_map(|i| [[i, i + 1, i + 2], [i, i + 2, i + 3]])
-        .collect();
+    let triangles = firsts.flat_map(|i| [[i, i + 1, i + 2], [i, i + 2, i + 3]]).collect();
     Shape::mesh(quads.into_flattened(), triangles)
 }
 
@@ -132,10 +110,7 @@ fn runs(
     wanted: impl Fn(IVec2) -> bool,
 ) -> Vec<(IVec2, IVec2)> {
     let mut runs: Vec<(IVec2, IVec2)> = Vec::new();
-    for cell in (0..length)
-        .map(|steps| start + step * steps)
-        .filter(|&cell| wanted(cell))
-    {
+    for cell in (0..length).map(|steps| start + step * steps).filter(|&cell| wanted(cell)) {
         match runs.last_mut() {
             Some((_, end)) if *end == cell => *end += step,
             _ => runs.push((cell, cell + step)),

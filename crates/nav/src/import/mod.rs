@@ -45,10 +45,7 @@ struct Fault {
 
 impl Fault {
     fn at(line: usize, cause: impl Into<String>) -> Self {
-        Self {
-            line: Some(line),
-            cause: cause.into(),
-        }
+        Self { line: Some(line), cause: cause.into() }
     }
 }
 
@@ -72,37 +69,23 @@ impl From<BakeError> for Fault {
 /// A level has at least one triangle and at most [`Shape::MAX_TRIANGLES`], all within
 /// [`BakeSettings::MAX_EXTENT`] of the origin.
 pub fn read_level(path: &Path) -> Result<Vec<Shape>, ImportError> {
-    read(path).map_err(|Fault { line, cause }| ImportError {
-        file: path.to_owned(),
-        line,
-        cause,
-    })
+    read(path).map_err(|Fault { line, cause }| ImportError { file: path.to_owned(), line, cause })
 }
 
 fn read(path: &Path) -> Result<Vec<Shape>, Fault> {
-    let extension = path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let bytes = || read_bytes(path, MAX_FILE_BYTES);
     let mut shapes = match extension.as_str() {
         "obj" => vec![obj::read(&text::decode(&bytes()?))?],
         "map" => vec![grid_map::read(&text::decode(&bytes()?))?],
         "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")))?,
         _ => {
-            return Err("not a level mesh: expected .obj, .gltf, .glb or .map"
-                .to_owned()
-                .into());
+            return Err("not a level mesh: expected .obj, .gltf, .glb or .map".to_owned().into());
         }
     };
     shapes.retain(|shape| !shape.triangles().is_empty());
     let reach = |(min, max): (glam::Vec3, glam::Vec3)| min.abs().max(max.abs()).max_element();
-    match shapes
-        .iter()
-        .map(|shape| reach(shape.bounds()))
-        .reduce(f32::max)
-    {
+    match shapes.iter().map(|shape| reach(shape.bounds())).reduce(f32::max) {
         None => Err("it holds no triangles".to_owned().into()),
         Some(distance) if distance > BakeSettings::MAX_EXTENT => {
             Err(format!("{}. Is it in metres?", BakeError::TooFar { distance }).into())
@@ -118,10 +101,7 @@ fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
         return Err("is not a file".to_owned());
     }
     if metadata.len() > limit {
-        return Err(format!(
-            "is too large: the limit is {} MiB",
-            MAX_FILE_BYTES >> 20
-        ));
+        return Err(format!("is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20));
     }
     std::fs::read(path).map_err(unreadable)
 }

@@ -43,10 +43,7 @@ pub(super) fn read(text: &str) -> Result<Shape, Fault> {
             }
             [keyword, ..] if IGNORED.split(' ').any(|known| known == *keyword) => {}
             [keyword, ..] => {
-                return Err(fault(format!(
-                    "`{}` is not an OBJ statement",
-                    excerpt(keyword)
-                )));
+                return Err(fault(format!("`{}` is not an OBJ statement", excerpt(keyword))));
             }
         }
         words.clear();
@@ -58,15 +55,11 @@ pub(super) fn read(text: &str) -> Result<Shape, Fault> {
     }
     let mut triangles = Vec::with_capacity(count);
     for (number, face) in faces {
-        if let Some(missing) = corners[face.clone()]
-            .iter()
-            .find(|&&index| index as usize >= vertices.len())
+        if let Some(missing) =
+            corners[face.clone()].iter().find(|&&index| index as usize >= vertices.len())
         {
-            let cause = format!(
-                "a face uses vertex {}, but the file has {}",
-                missing + 1,
-                vertices.len()
-            );
+            let cause =
+                format!("a face uses vertex {}, but the file has {}", missing + 1, vertices.len());
             return Err(Fault::at(number, cause));
         }
         triangulate(&corners[face], &vertices, &mut triangles);
@@ -76,46 +69,25 @@ pub(super) fn read(text: &str) -> Result<Shape, Fault> {
 
 fn vertex(numbers: &[&str]) -> Result<Vec3, String> {
     let coordinate = |word: &str| {
-        let hint = if word.contains(',') {
-            "; write decimals with a point"
-        } else {
-            ""
-        };
+        let hint = if word.contains(',') { "; write decimals with a point" } else { "" };
         let finite = word.parse().ok().filter(|value: &f32| value.is_finite());
         finite.ok_or_else(|| format!("`{}` is not a finite number{hint}", excerpt(word)))
     };
     // A weight or a colour may follow.
     let [x, y, z, rest @ ..] = numbers else {
-        return Err(format!(
-            "a vertex needs 3 coordinates, not {}",
-            numbers.len()
-        ));
+        return Err(format!("a vertex needs 3 coordinates, not {}", numbers.len()));
     };
-    rest.iter()
-        .try_for_each(|word| coordinate(word).map(drop))?;
+    rest.iter().try_for_each(|word| coordinate(word).map(drop))?;
     Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?))
 }
 
 /// A vertex index from `7`, `7/2/3`, or `-1` for the latest vertex.
 fn corner(reference: &str, vertices_so_far: usize) -> Result<u32, String> {
-    let number = reference
-        .split('/')
-        .next()
-        .and_then(|digits| digits.parse::<i32>().ok());
-    let index = number.map(i64::from).map(|n| {
-        if n < 0 {
-            vertices_so_far as i64 + n
-        } else {
-            n - 1
-        }
-    });
+    let number = reference.split('/').next().and_then(|digits| digits.parse::<i32>().ok());
+    let index =
+        number.map(i64::from).map(|n| if n < 0 { vertices_so_far as i64 + n } else { n - 1 });
     let index = index.and_then(|index| index.try_into().ok());
-    index.ok_or_else(|| {
-        format!(
-            "`{}` names no vertex; they count from 1",
-            excerpt(reference)
-        )
-    })
+    index.ok_or_else(|| format!("`{}` names no vertex; they count from 1", excerpt(reference)))
 }
 
 /// Cuts off ears, so that an L-shaped floor does not spill over its notch as a fan would.

@@ -14,18 +14,12 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
         _ => String::from_utf8_lossy(bytes),
     };
-    if text.contains('\u{feff}') {
-        text.replace('\u{feff}', "").into()
-    } else {
-        text
-    }
+    if text.contains('\u{feff}') { text.replace('\u{feff}', "").into() } else { text }
 }
 
 /// The trimmed lines that are not blank, with their numbers, whatever the line ends.
 pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text
-        .split('\n')
-        .flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
     let padding = |c: char| c.is_whitespace() || c.is_control();
     (1..)
         .zip(lines.map(move |line| line.trim_matches(padding)))

@@ -54,26 +54,17 @@ pub(super) fn zones_by_tile(
         let turn = Mat3::from_quat(doorway.rotation.normalize());
         let mut axes = [0, 1, 2].map(|axis| (turn.col(axis), doorway.half_size[axis].abs()));
         axes.sort_by(|a, b| a.0.y.abs().total_cmp(&b.0.y.abs()));
-        let thin = if axes[0].1 <= axes[1].1 {
-            axes[0].0
-        } else {
-            axes[1].0
-        };
+        let thin = if axes[0].1 <= axes[1].1 { axes[0].0 } else { axes[1].0 };
         let through = thin.xz().normalize_or(Vec2::X);
         let half_along = |direction: Vec2| {
-            let leaf: f32 = axes
-                .iter()
-                .map(|(axis, half)| axis.xz().dot(direction).abs() * half)
-                .sum();
+            let leaf: f32 =
+                axes.iter().map(|(axis, half)| axis.xz().dot(direction).abs() * half).sum();
             (leaf + settings.agent_radius) / settings.cell_size
         };
         let half_box = turn.abs() * doorway.half_size.abs();
         let (min, max) = (doorway.center - half_box, doorway.center + half_box);
         let margin = settings.agent_radius;
-        for coord in settings
-            .tiles_touching(min - margin, max + margin)
-            .unwrap_or_default()
-        {
+        for coord in settings.tiles_touching(min - margin, max + margin).unwrap_or_default() {
             let corner =
                 glam::IVec2::new(coord.x, coord.z).as_dvec2() * f64::from(settings.tile_cells);
             let center = doorway.center.xz().as_dvec2() / f64::from(settings.cell_size) - corner;
@@ -94,17 +85,12 @@ pub(super) fn zones_by_tile(
 pub(super) fn cut(tile: &Tile, zones: &[Zone]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (patch, faces) in tile.patches.iter().map(|patch| &patch.faces).enumerate() {
-        pieces.extend(
-            faces
-                .iter()
-                .filter(|face| face.outline.len() >= 3)
-                .map(|face| Piece {
-                    outline: face.outline.clone(),
-                    patch,
-                    level: face.level,
-                    doors: SmallVec::new(),
-                }),
-        );
+        pieces.extend(faces.iter().filter(|face| face.outline.len() >= 3).map(|face| Piece {
+            outline: face.outline.clone(),
+            patch,
+            level: face.level,
+            doors: SmallVec::new(),
+        }));
     }
     for zone in zones {
         for piece in std::mem::take(&mut pieces) {
@@ -124,38 +110,22 @@ impl Zone {
         let (through, along) = (self.through, self.through.perp());
         let mut parts = Vec::new();
         let mut inside = piece.outline.clone();
-        for (normal, half) in [
-            (through, depth),
-            (-through, depth),
-            (along, width),
-            (-along, width),
-        ] {
+        for (normal, half) in [(through, depth), (-through, depth), (along, width), (-along, width)]
+        {
             let (behind, outline) = plane::split(&inside, normal, self.center.dot(normal) + half);
             if behind.is_empty() {
                 return None;
             }
-            parts.push(Piece {
-                outline,
-                ..piece.clone()
-            });
+            parts.push(Piece { outline, ..piece.clone() });
             inside = behind;
         }
-        if !self
-            .ground
-            .contains(&piece.height(heights, plane::middle(&inside)))
-        {
+        if !self.ground.contains(&piece.height(heights, plane::middle(&inside))) {
             return None;
         }
         let (back, front) = plane::split(&inside, through, self.center.dot(through));
         for (outline, front) in [(back, false), (front, true)] {
-            let mut half = Piece {
-                outline,
-                ..piece.clone()
-            };
-            half.doors.push(DoorSide {
-                door: self.door,
-                front,
-            });
+            let mut half = Piece { outline, ..piece.clone() };
+            half.doors.push(DoorSide { door: self.door, front });
             parts.push(half);
         }
         parts.retain(|part| !part.outline.is_empty());

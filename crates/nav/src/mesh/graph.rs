@@ -5,7 +5,11 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Place, PlacedTile, doors::DoorSide, stitch::with_neighbours, turns::Turn};
-use crate::{Access, BakeSettings, DoorId, Link, LinkId, TileCoord, bake::Heights, plane::lift};
+use crate::{
+    Access, BakeSettings, DoorId, Link, LinkId, TileCoord,
+    bake::Heights,
+    plane::{closest_on_segment, lift},
+};
 
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -29,6 +33,9 @@ pub(crate) struct Graph {
     /// Each tile's polygons, sorted.
     pub tiles: Vec<(TileCoord, Range<u32>)>,
     pub tile_size: f32,
+    /// How far a line may cut a corner, in metres. Shortest paths touch corners exactly, and must
+    /// count as clear despite rounding, which grows with the distance from the origin.
+    pub tolerance: f32,
     /// A digest of the geometry, which tells a stale place from a current one. Never zero.
     pub stamp: u32,
     /// Each patch's heights, and its tile's corner in metres.
@@ -73,6 +80,17 @@ impl Edge {
     pub fn depth(&self, point: Vec2) -> f32 {
         self.direction.perp_dot(point - self.from)
     }
+
+    pub fn touches(&self, point: Vec2, tolerance: f32) -> bool {
+        self.depth(point) <= tolerance
+            && closest_on_segment(point, self.from, self.to).distance(point) <= tolerance
+    }
+
+    /// How far a line along a unit `heading` goes before it meets this edge, in metres.
+    pub fn crossing(&self, start: Vec2, heading: Vec2) -> f32 {
+        let (a, b) = (heading.dot(self.from - start), heading.dot(self.to - start));
+        (-self.depth(start) / self.direction.perp_dot(heading)).max(a.min(b)).min(a.max(b))
+    }
 }
 
 /// One direction of a link.
@@ -102,27 +120,22 @@ impl Graph {
         };
         let mut count = 0;
         for (&coord, tile) in tiles {
-            graph
-                .tiles
-                .push((coord, count..count + tile.pieces.len() as u32));
+            graph.tiles.push((coord, count..count + tile.pieces.len() as u32));
             count += tile.pieces.len() as u32;
         }
-        let edge_count = tiles
-            .values()
-            .flat_map(|tile| &tile.rims)
-            .map(|rim| rim.len())
-            .sum();
+        let edge_count = tiles.values().flat_map(|tile| &tile.rims).map(|rim| rim.len()).sum();
         graph.edges.reserve(edge_count);
         graph.corners.reserve(edge_count);
         for (&coord, tile) in tiles {
             graph.add_tile(coord, tile, settings);
         }
+        let extent = graph.bounds.iter().fold(0.0, |extent, (min, max)| {
+            min.abs().max(max.abs()).xz().max_element().max(extent)
+        });
+        graph.tolerance = (extent * 3.0 * f32::EPSILON).max(1e-3);
         graph.pair_edges();
         graph.find_turns();
-        let words = graph
-            .corners
-            .iter()
-            .flat_map(|corner| corner.to_array().map(f32::to_bits));
+        let words = graph.corners.iter().flat_map(|corner| corner.to_array().map(f32::to_bits));
         let mix = |sum: u64, word| {
             (sum.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
@@ -139,11 +152,8 @@ impl Graph {
             found.map_or(0, |index| self.tiles[index].1.start)
         });
         let first_ground = self.grounds.len();
-        let grounds = tile
-            .baked
-            .patches
-            .iter()
-            .map(|patch| (patch.heights.clone(), world(Vec2::ZERO)));
+        let grounds =
+            tile.baked.patches.iter().map(|patch| (patch.heights.clone(), world(Vec2::ZERO)));
         self.grounds.extend(grounds);
         for (piece, rim) in tile.pieces.iter().zip(&tile.rims) {
             let (first_edge, first_door) = (self.edges.len() as u32, self.door_sides.len() as u32);
@@ -157,9 +167,9 @@ impl Graph {
                     to: world(next.start),
                     direction: (next.start - stretch.start).normalize_or(Vec2::X),
                     polygon: self.polygons.len() as u32,
-                    across: stretch.across.map_or(NONE, |(way, index)| {
-                        first_polygons[usize::from(way)] + index
-                    }),
+                    across: stretch
+                        .across
+                        .map_or(NONE, |(way, index)| first_polygons[usize::from(way)] + index),
                     twin: NONE,
                     turn: NONE,
                     to_door: false,
@@ -180,12 +190,7 @@ impl Graph {
     /// Gives each edge its twin. One whose neighbour does not see it in return becomes a wall.
     fn pair_edges(&mut self) {
         for index in 0..self.edges.len() {
-            let Edge {
-                polygon,
-                across,
-                twin,
-                ..
-            } = self.edges[index];
+            let Edge { polygon, across, twin, .. } = self.edges[index];
             if across == NONE {
                 continue;
             }
@@ -214,11 +219,7 @@ impl Graph {
             };
             self.hops.push(Hop { link, from, to });
             if ends.two_way {
-                self.hops.push(Hop {
-                    link,
-                    from: to,
-                    to: from,
-                });
+                self.hops.push(Hop { link, from: to, to: from });
             }
         }
         self.hops.sort_by_key(|hop| hop.from.polygon);
@@ -238,20 +239,12 @@ impl Graph {
 
     pub fn next_edge(&self, edge: usize) -> usize {
         let edges = self.polygons[self.edges[edge].polygon as usize].edges();
-        if edge + 1 == edges.end {
-            edges.start
-        } else {
-            edge + 1
-        }
+        if edge + 1 == edges.end { edges.start } else { edge + 1 }
     }
 
     pub fn previous_edge(&self, edge: usize) -> usize {
         let edges = self.polygons[self.edges[edge].polygon as usize].edges();
-        if edge == edges.start {
-            edges.end - 1
-        } else {
-            edge - 1
-        }
+        if edge == edges.start { edges.end - 1 } else { edge - 1 }
     }
 
     pub fn doors_of(&self, polygon: u32) -> &[DoorSide] {
@@ -270,10 +263,7 @@ impl Graph {
         let here = self.doors_of(from);
         let blocks = |side: &&DoorSide| match barrier {
             Barrier::Zone => !here.contains(side),
-            Barrier::Leaf => here.contains(&DoorSide {
-                front: !side.front,
-                ..**side
-            }),
+            Barrier::Leaf => here.contains(&DoorSide { front: !side.front, ..**side }),
         };
         self.doors_of(to)
             .iter()
@@ -286,9 +276,7 @@ impl Graph {
     pub fn may_cross(&self, edge: &Edge, barrier: Barrier, access: &impl Access) -> bool {
         edge.across != NONE
             && (!edge.to_door
-                || self
-                    .barring_door(edge.polygon, edge.across, barrier, access)
-                    .is_none())
+                || self.barring_door(edge.polygon, edge.across, barrier, access).is_none())
     }
 
     pub fn height(&self, polygon: u32, point: Vec2) -> f32 {
@@ -300,10 +288,6 @@ impl Graph {
     }
 
     pub fn place(&self, polygon: u32, point: Vec2) -> Place {
-        Place {
-            position: lift(point, self.height(polygon, point)),
-            polygon,
-            stamp: self.stamp,
-        }
+        Place { position: lift(point, self.height(polygon, point)), polygon, stamp: self.stamp }
     }
 }

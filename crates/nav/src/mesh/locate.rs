@@ -28,16 +28,12 @@ impl NavMesh {
         mut accept: impl FnMut(Place) -> bool,
     ) -> Option<Place> {
         let mut found = smallvec::SmallVec::<[(f32, Place); 16]>::new();
-        self.graph
-            .candidates(near, sideways, vertical, |distance, place| {
-                found.push((distance, place));
-                f32::INFINITY
-            });
+        self.graph.candidates(near, sideways, vertical, |distance, place| {
+            found.push((distance, place));
+            f32::INFINITY
+        });
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.polygon.cmp(&b.1.polygon)));
-        found
-            .into_iter()
-            .map(|(_, place)| place)
-            .find(|&place| accept(place))
+        found.into_iter().map(|(_, place)| place).find(|&place| accept(place))
     }
 }
 
@@ -83,10 +79,7 @@ impl Graph {
         let (sideways, vertical) = (sideways + 1e-4, vertical + 1e-4);
         let first = ((near.xz() - sideways) / self.tile_size).floor().as_ivec2();
         let last = ((near.xz() + sideways) / self.tile_size).floor().as_ivec2();
-        let first_from = |x, z| {
-            self.tiles
-                .partition_point(|tile| tile.0 < TileCoord { x, z })
-        };
+        let first_from = |x, z| self.tiles.partition_point(|tile| tile.0 < TileCoord { x, z });
         let mut interest = f32::INFINITY;
         let mut index = first_from(first.x, first.y);
         while let Some((coord, polygons)) = self.tiles.get(index).filter(|tile| tile.0.x <= last.x)

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use graph::{Barrier, Graph, NONE};
 pub(crate) use rooms::Reachable;
-pub(crate) use trace::TOLERANCE;
 
 use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, plane::lift};
 use doors::{Piece, Zone};
@@ -34,11 +33,7 @@ pub struct Place {
 
 impl Place {
     pub(crate) fn off_mesh(position: Vec3) -> Self {
-        Self {
-            position,
-            polygon: NONE,
-            stamp: 0,
-        }
+        Self { position, polygon: NONE, stamp: 0 }
     }
 }
 
@@ -75,12 +70,7 @@ struct PlacedTile {
 impl NavMesh {
     /// An empty mesh for tiles baked with these settings.
     pub fn new(settings: BakeSettings) -> Self {
-        Self {
-            settings,
-            tiles: BTreeMap::new(),
-            graph: Graph::default(),
-            rooms: Rooms::default(),
-        }
+        Self { settings, tiles: BTreeMap::new(), graph: Graph::default(), rooms: Rooms::default() }
     }
 
     /// The settings that it was made with.
@@ -96,13 +86,7 @@ impl NavMesh {
             if baked.is_empty() {
                 self.tiles.remove(&coord);
             } else {
-                self.tiles.insert(
-                    coord,
-                    PlacedTile {
-                        baked,
-                        ..PlacedTile::default()
-                    },
-                );
+                self.tiles.insert(coord, PlacedTile { baked, ..PlacedTile::default() });
             }
         }
         let mut zones = doors::zones_by_tile(doorways, &self.settings);
@@ -114,10 +98,7 @@ impl NavMesh {
                 changed.insert(coord);
             }
         }
-        let affected: BTreeSet<_> = changed
-            .into_iter()
-            .flat_map(stitch::with_neighbours)
-            .collect();
+        let affected: BTreeSet<_> = changed.into_iter().flat_map(stitch::with_neighbours).collect();
         for coord in affected {
             let rims = stitch::rims(coord, &self.tiles, &self.settings);
             self.tiles.entry(coord).and_modify(|tile| tile.rims = rims);
@@ -140,11 +121,7 @@ impl NavMesh {
     /// Whether two places are on the same island, counting every door as open and every link as
     /// two-way.
     pub fn connected(&self, a: Place, b: Place) -> bool {
-        let island = |place| {
-            self.graph
-                .current(place)
-                .map(|p| self.rooms.island_of(p.polygon))
-        };
+        let island = |place| self.graph.current(place).map(|p| self.rooms.island_of(p.polygon));
         island(a).is_some_and(|found| Some(found) == island(b))
     }
 
@@ -152,20 +129,13 @@ impl NavMesh {
     /// so some corners lie on a straight line. Between corners the ground may be about 0.4 m
     /// higher or lower; [`NavMesh::locate`] gives its true height.
     pub fn polygons(&self) -> impl Iterator<Item = &[Vec3]> {
-        self.graph
-            .polygons
-            .iter()
-            .map(|polygon| &self.graph.corners[polygon.edges()])
+        self.graph.polygons.iter().map(|polygon| &self.graph.corners[polygon.edges()])
     }
 
     /// The edges of the mesh. Tile seams and doors are not among them.
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
         let graph = &self.graph;
-        let walls = graph
-            .edges
-            .iter()
-            .enumerate()
-            .filter(|(_, edge)| edge.across == NONE);
+        let walls = graph.edges.iter().enumerate().filter(|(_, edge)| edge.across == NONE);
         walls.map(|(index, edge)| Wall {
             a: graph.corners[index],
             b: graph.corners[graph.next_edge(index)],

@@ -39,24 +39,15 @@ impl Rooms {
             }
         }
         exits.extend(
-            graph
-                .hops
-                .iter()
-                .map(|hop| (hop.from.polygon, hop.to.polygon, Some(hop.link))),
+            graph.hops.iter().map(|hop| (hop.from.polygon, hop.to.polygon, Some(hop.link))),
         );
 
-        let Self {
-            mut room_of,
-            mut rooms,
-        } = Self::default();
+        let Self { mut room_of, mut rooms } = Self::default();
         for polygon in 0..graph.polygons.len() as u32 {
-            let room = room_of
-                .get(sets.find(polygon) as usize)
-                .copied()
-                .unwrap_or_else(|| {
-                    rooms.push(Room::default());
-                    rooms.len() as u32 - 1
-                });
+            let room = room_of.get(sets.find(polygon) as usize).copied().unwrap_or_else(|| {
+                rooms.push(Room::default());
+                rooms.len() as u32 - 1
+            });
             room_of.push(room);
             rooms[room as usize].polygons.push(polygon);
         }
@@ -88,9 +79,7 @@ impl Rooms {
         access: &impl Access,
     ) -> Option<Place> {
         let Reachable { found, is_found } = reachable;
-        found
-            .drain(..)
-            .for_each(|room| is_found[room as usize] = false);
+        found.drain(..).for_each(|room| is_found[room as usize] = false);
         is_found.resize(self.rooms.len(), false);
         let goal = self.room_of.get(to.polygon as usize);
         let start = self.room_of[from.polygon as usize];
@@ -107,9 +96,7 @@ impl Rooms {
                 let (here, there) = (room.polygons[0], self.rooms[next as usize].polygons[0]);
                 let open = || match link {
                     Some(link) => access.may_use(link),
-                    None => graph
-                        .barring_door(here, there, Barrier::Zone, access)
-                        .is_none(),
+                    None => graph.barring_door(here, there, Barrier::Zone, access).is_none(),
                 };
                 if !is_found[next as usize] && open() {
                     is_found[next as usize] = true;
@@ -122,10 +109,7 @@ impl Rooms {
 
     fn closest(&self, graph: &Graph, rooms: &[u32], from: Place, target: Vec3) -> Place {
         let (mut least, mut best) = (from.position.distance_squared(target), from);
-        for &polygon in rooms
-            .iter()
-            .flat_map(|&room| &self.rooms[room as usize].polygons)
-        {
+        for &polygon in rooms.iter().flat_map(|&room| &self.rooms[room as usize].polygons) {
             if graph.gap_to_bounds(polygon, target).length_squared() < least {
                 let place = graph.place(polygon, graph.closest_in(polygon, target.xz()));
                 if place.position.distance_squared(target) < least {

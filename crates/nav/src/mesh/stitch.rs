@@ -32,10 +32,8 @@ pub(super) struct Stretch {
 }
 
 pub(super) fn with_neighbours(coord: TileCoord) -> [TileCoord; 5] {
-    AROUND.map(|step| TileCoord {
-        x: coord.x.wrapping_add(step.x),
-        z: coord.z.wrapping_add(step.y),
-    })
+    AROUND
+        .map(|step| TileCoord { x: coord.x.wrapping_add(step.x), z: coord.z.wrapping_add(step.y) })
 }
 
 /// A piece that may touch the tile being stitched.
@@ -79,18 +77,12 @@ pub(super) fn rims(
     // Floors that touch are either joined or a storey apart, so this need not be exact.
     let max_rise =
         (settings.max_rise() * 2.0).min(settings.max_rise().midpoint(settings.agent_height));
-    let own = candidates
-        .iter()
-        .take_while(|candidate| candidate.id.0 == 0);
+    let own = candidates.iter().take_while(|candidate| candidate.id.0 == 0);
     own.map(|own| {
         let touches = |other: &&Candidate| {
             other.id != own.id && other.min.cmple(own.max).all() && own.min.cmple(other.max).all()
         };
-        rim(
-            own,
-            &candidates.iter().filter(touches).collect::<Vec<_>>(),
-            max_rise,
-        )
+        rim(own, &candidates.iter().filter(touches).collect::<Vec<_>>(), max_rise)
     })
     .collect()
 }
@@ -98,13 +90,7 @@ pub(super) fn rims(
 fn rim(own: &Candidate, nearby: &[&Candidate], max_rise: f32) -> Rim {
     let height = |of: &Candidate, point: Vec2| of.piece.height(of.heights, point - of.offset);
     let mut rim = Rim::new();
-    let mut add = |start, across| {
-        rim.push(Stretch {
-            start,
-            height: height(own, start),
-            across,
-        })
-    };
+    let mut add = |start, across| rim.push(Stretch { start, height: height(own, start), across });
     for (a, b) in sides(&own.piece.outline) {
         let mut shared = SmallVec::<[_; 4]>::new();
         for other in nearby {
@@ -115,11 +101,7 @@ fn rim(own: &Candidate, nearby: &[&Candidate], max_rise: f32) -> Rim {
             };
             let overlaps = sides(&other.piece.outline)
                 .filter_map(|(c, d)| overlap((a, b), (c + other.offset, d + other.offset)));
-            shared.extend(
-                overlaps
-                    .filter(joins)
-                    .map(|(from, to)| (from, to, other.id)),
-            );
+            shared.extend(overlaps.filter(joins).map(|(from, to)| (from, to, other.id)));
         }
         let direction = (b - a).normalize_or_zero();
         let along = |point: Vec2| (point - a).dot(direction);
@@ -149,16 +131,10 @@ fn overlap((a, b): (Vec2, Vec2), (c, d): (Vec2, Vec2)) -> Option<(Vec2, Vec2)> {
         return None;
     }
     // Measured against the longer side, whose direction is the more exact.
-    let (origin, line) = if a.distance_squared(b) >= c.distance_squared(d) {
-        (a, b - a)
-    } else {
-        (d, c - d)
-    };
+    let (origin, line) =
+        if a.distance_squared(b) >= c.distance_squared(d) { (a, b - a) } else { (d, c - d) };
     let direction = line.normalize();
-    if [a, b, c, d]
-        .iter()
-        .any(|&point| direction.perp_dot(point - origin).abs() > GAP)
-    {
+    if [a, b, c, d].iter().any(|&point| direction.perp_dot(point - origin).abs() > GAP) {
         return None;
     }
     let from = if direction.dot(d - a) > 0.0 { d } else { a };

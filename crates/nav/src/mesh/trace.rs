@@ -5,10 +5,6 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::{Barrier, Graph, NONE, NavMesh, Place, graph::Edge};
 use crate::{Access, DoorId};
 
-/// How far a line may cut a corner, in metres. Shortest paths touch corners exactly, and must
-/// count as clear despite rounding.
-pub(crate) const TOLERANCE: f32 = 1e-3;
-
 /// Where a straight line over the mesh ends.
 pub(crate) struct Trace<'a> {
     pub polygon: u32,
@@ -22,16 +18,12 @@ impl NavMesh {
     /// Moves by a step in (x, z), in metres, sliding along walls and barred doors and following
     /// the ground.
     pub fn slide(&self, from: Place, by: Vec2, access: &impl Access) -> Place {
-        self.graph
-            .current(from)
-            .map_or(from, |from| self.graph.slide(from, by, access).0)
+        self.graph.current(from).map_or(from, |from| self.graph.slide(from, by, access).0)
     }
 
     /// Whether a straight walk reaches `to`, on ground within an agent's height of it.
     pub fn can_walk_straight(&self, from: Place, to: Vec3, access: &impl Access) -> bool {
-        self.graph
-            .current(from)
-            .is_some_and(|from| self.walk_straight(from, to, access).is_some())
+        self.graph.current(from).is_some_and(|from| self.walk_straight(from, to, access).is_some())
     }
 
     /// Where a straight walk from a current place arrives, if it reaches `to`.
@@ -41,9 +33,7 @@ impl NavMesh {
         to: Vec3,
         access: &impl Access,
     ) -> Option<Place> {
-        let trace = self
-            .graph
-            .trace(from.polygon, from.position.xz(), to.xz(), access);
+        let trace = self.graph.trace(from.polygon, from.position.xz(), to.xz(), access);
         let end = self.graph.place(trace.polygon, trace.end);
         (!trace.blocked && (end.position.y - to.y).abs() < self.settings.agent_height * 0.9)
             .then_some(end)
@@ -72,13 +62,20 @@ impl Graph {
         (self.place(polygon, point), door)
     }
 
-    pub fn trace(&self, mut polygon: u32, from: Vec2, to: Vec2, access: &impl Access) -> Trace<'_> {
-        let stuck = Trace {
-            polygon,
-            end: from,
-            blocked: true,
-            obstacle: None,
-        };
+    pub fn trace(&self, polygon: u32, from: Vec2, to: Vec2, access: &impl Access) -> Trace<'_> {
+        self.trace_with(polygon, from, to, access, |_, _| {})
+    }
+
+    /// Also tells `enter` each polygon after the first, and the metres walked to reach it.
+    pub fn trace_with(
+        &self,
+        mut polygon: u32,
+        from: Vec2,
+        to: Vec2,
+        access: &impl Access,
+        mut enter: impl FnMut(u32, f32),
+    ) -> Trace<'_> {
+        let stuck = Trace { polygon, end: from, blocked: true, obstacle: None };
         if !(to - from).length_squared().is_finite() {
             return stuck;
         }
@@ -87,9 +84,12 @@ impl Graph {
         let length = along(to);
         // An edge in line with the walk counts only if it is alongside it, not before or after.
         let alongside = |a: Vec2, b: Vec2| {
-            along(a).min(along(b)) <= length + TOLERANCE && along(a).max(along(b)) >= -TOLERANCE
+            along(a).min(along(b)) <= length + self.tolerance
+                && along(a).max(along(b)) >= -self.tolerance
         };
         let mut previous = NONE;
+        // How far beyond an edge the end must be to be worth crossing it.
+        let mut worth_crossing = 1e-5;
         // A line enters no convex polygon twice.
         for _ in 0..=self.polygons.len() {
             let (mut exit, mut obstacle, mut outside) = (None, None::<&Edge>, 0.0_f32);
@@ -102,7 +102,7 @@ impl Graph {
                 let right = heading.perp_dot(edge.from - from);
                 let left = heading.perp_dot(edge.to - from);
                 let miss = right.max(-left);
-                if miss > TOLERANCE || !alongside(edge.from, edge.to) {
+                if miss > self.tolerance || !alongside(edge.from, edge.to) {
                     continue;
                 }
                 if !self.may_cross(edge, Barrier::Zone, access) {
@@ -110,36 +110,29 @@ impl Graph {
                         obstacle = Some(edge);
                     }
                 } else if edge.across != previous
-                    && beyond > 1e-5
+                    && beyond > worth_crossing
                     && exit.is_none_or(|(least, _)| miss < least)
                 {
-                    exit = Some((miss, edge.across));
+                    exit = Some((miss, edge));
                 }
             }
-            if let Some((_, next)) = exit {
-                (previous, polygon) = (polygon, next);
+            if let Some((_, edge)) = exit {
+                enter(edge.across, edge.crossing(from, heading));
+                (previous, polygon) = (polygon, edge.across);
                 continue;
             }
-            if outside <= TOLERANCE {
-                let end = if outside > 0.0 {
-                    self.closest_in(polygon, to)
-                } else {
-                    to
-                };
-                return Trace {
-                    polygon,
-                    end,
-                    blocked: false,
-                    obstacle: None,
-                };
+            if outside <= self.tolerance {
+                let end = if outside > 0.0 { self.closest_in(polygon, to) } else { to };
+                return Trace { polygon, end, blocked: false, obstacle: None };
             }
             let grazed = |corner: Vec2| {
-                heading.perp_dot(corner - from).abs() <= TOLERANCE && alongside(corner, corner)
+                heading.perp_dot(corner - from).abs() <= self.tolerance && alongside(corner, corner)
             };
-            if let Some(next) =
+            if let Some((next, corner)) =
                 obstacle.and_then(|edge| self.round_corner(edge, grazed, to, access))
             {
-                (previous, polygon) = (NONE, next);
+                enter(next, along(corner));
+                (previous, polygon, worth_crossing) = (NONE, next, self.tolerance);
                 continue;
             }
             let reached = obstacle.map_or(from, |edge| {
@@ -157,19 +150,22 @@ impl Graph {
     }
 
     /// Where a line that only grazes an end of `obstacle` goes on: the polygon at that corner
-    /// that opens towards `to`.
+    /// that opens towards `to`, and the corner.
     fn round_corner(
         &self,
         obstacle: &Edge,
         grazed: impl Fn(Vec2) -> bool,
         to: Vec2,
         access: &impl Access,
-    ) -> Option<u32> {
+    ) -> Option<(u32, Vec2)> {
         const MAX_FAN: usize = 32;
         let start = self.polygons[obstacle.polygon as usize]
             .edges()
             .find(|&edge| std::ptr::eq(&self.edges[edge], obstacle))?;
-        let search = |beside: fn(&Self, usize) -> usize| {
+        let search = |corner: Vec2, beside: fn(&Self, usize) -> usize| {
+            if !grazed(corner) {
+                return None;
+            }
             let mut leaving = &self.edges[beside(self, start)];
             for _ in 0..MAX_FAN {
                 if !self.may_cross(leaving, Barrier::Zone, access) {
@@ -177,19 +173,12 @@ impl Graph {
                 }
                 let entered = &self.edges[leaving.twin as usize];
                 leaving = &self.edges[beside(self, leaving.twin as usize)];
-                if entered.depth(to) >= -TOLERANCE && leaving.depth(to) >= -TOLERANCE {
-                    return Some(entered.polygon);
+                if entered.depth(to) >= -self.tolerance && leaving.depth(to) >= -self.tolerance {
+                    return Some((entered.polygon, corner));
                 }
             }
             None
         };
-        let round_start = grazed(obstacle.from)
-            .then(|| search(Self::previous_edge))
-            .flatten();
-        round_start.or_else(|| {
-            grazed(obstacle.to)
-                .then(|| search(Self::next_edge))
-                .flatten()
-        })
+        search(obstacle.from, Self::previous_edge).or_else(|| search(obstacle.to, Self::next_edge))
     }
 }

@@ -1,24 +1,37 @@
 //! The corners that a shortest path can bend round.
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use glam::Vec2;
 
 use super::{Barrier, Graph, NONE};
-use crate::{Access, DoorId};
+use crate::{Access, DoorId, plane::lift, search::Outlook};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Turn {
     /// At a wall's jutting corner, the unit vector into the wall. Zero at any other.
     into_wall: Vec2,
+    /// The cosine of half the wall's angle there.
+    sharpness: f32,
     doors: Range<u32>,
+    /// An edge that starts there.
+    pub edge: u32,
+    pub outlook: OnceLock<Option<Box<Outlook>>>,
+}
+
+impl Turn {
+    /// Whether a path that arrives this way passes the corner, rather than running into it.
+    pub fn can_round(&self, arrival: Vec2) -> bool {
+        !self.doors.is_empty()
+            || arrival.dot(self.into_wall) <= arrival.length() * (self.sharpness + 0.01) + 0.01
+    }
 }
 
 impl Graph {
     /// If paths bend at this turn, the direction into its wall, or zero where a door is the cause.
     #[inline]
     pub fn bend(&self, turn: u32, access: &impl Access) -> Option<Vec2> {
-        let Turn { into_wall, doors } = &self.turns[turn as usize];
+        let Turn { into_wall, doors, .. } = &self.turns[turn as usize];
         let doors = &self.turn_doors[doors.start as usize..doors.end as usize];
         if doors.iter().any(|&door| !access.may_pass(door)) {
             return Some(Vec2::ZERO);
@@ -46,21 +59,32 @@ impl Graph {
                     }
                 }
                 let Some(&last) = fan.last() else { continue };
+                self.weld(&fan);
                 let (arriving, leaving) = (self.edges[edge].direction, self.edges[last].direction);
                 let bend = arriving.perp_dot(leaving);
                 let juts =
                     at_wall && (bend < -1e-5 || (bend <= 0.0 && arriving.dot(leaving) < 0.0));
-                let into_wall = if juts {
-                    (leaving - arriving).normalize_or_zero()
-                } else {
-                    Vec2::ZERO
-                };
-                self.add_turn(&fan, into_wall);
+                let into_wall =
+                    if juts { (leaving - arriving).normalize_or_zero() } else { Vec2::ZERO };
+                self.add_turn(&fan, into_wall, into_wall.dot(leaving));
             }
         }
     }
 
-    fn add_turn(&mut self, fan: &[usize], into_wall: Vec2) {
+    /// Makes the polygons at a corner agree exactly on where it is, so that a search cannot find
+    /// itself on both sides of an edge.
+    fn weld(&mut self, fan: &[usize]) {
+        let point = self.edges[fan[0]].from;
+        for &edge in &fan[1..] {
+            if self.edges[edge].from != point {
+                let previous = self.previous_edge(edge);
+                (self.edges[edge].from, self.edges[previous].to) = (point, point);
+                self.corners[edge] = lift(point, self.corners[edge].y);
+            }
+        }
+    }
+
+    fn add_turn(&mut self, fan: &[usize], into_wall: Vec2, sharpness: f32) {
         let first_door = self.turn_doors.len();
         for &edge in fan {
             for index in 0..self.doors_of(self.edges[edge].polygon).len() {
@@ -72,6 +96,9 @@ impl Graph {
         }
         let turn = Turn {
             into_wall,
+            sharpness,
+            edge: fan[0] as u32,
+            outlook: OnceLock::new(),
             doors: first_door as u32..self.turn_doors.len() as u32,
         };
         if into_wall == Vec2::ZERO && turn.doors.is_empty() {
@@ -84,7 +111,8 @@ impl Graph {
             if self.edges[edge].across != NONE
                 && !self.may_cross(&self.edges[edge], Barrier::Leaf, &|_: DoorId| false)
             {
-                self.turns.push(turn.clone());
+                let edge = self.next_edge(self.edges[edge].twin as usize) as u32;
+                self.turns.push(Turn { edge, ..turn.clone() });
             }
         }
     }

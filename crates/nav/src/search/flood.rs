@@ -64,20 +64,11 @@ impl Aim for Spread {
     }
 
     fn visit(&mut self, index: u32, view: &View) {
-        let earlier = std::mem::replace(
-            &mut self.latest[view.polygon as usize],
-            self.entries.len() as u32,
-        );
-        self.entries.push(Entry {
-            polygon: view.polygon,
-            view: index,
-            earlier,
-        });
+        let earlier =
+            std::mem::replace(&mut self.latest[view.polygon as usize], self.entries.len() as u32);
+        self.entries.push(Entry { polygon: view.polygon, view: index, earlier });
         let first = self.goals.partition_point(|goal| goal.0 < view.polygon);
-        for &(_, point) in self.goals[first..]
-            .iter()
-            .take_while(|goal| goal.0 == view.polygon)
-        {
+        for &(_, point) in self.goals[first..].iter().take_while(|goal| goal.0 == view.polygon) {
             if let Some(distance) = view.distance_to(point) {
                 self.limit = self.limit.min(distance + TIE);
             }
@@ -105,10 +96,7 @@ impl NavMesh {
         flood.reset(self);
         let goals = goals.iter().filter_map(|&goal| self.graph.current(goal));
         let possible = goals.filter(|&goal| self.connected(from, goal));
-        flood
-            .spread
-            .goals
-            .extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
+        flood.spread.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
         flood.spread.goals.sort_unstable_by_key(|goal| goal.0);
         if !flood.spread.goals.is_empty() {
             flood.run(self, from, f32::INFINITY, access);
@@ -121,27 +109,20 @@ impl Flood {
     pub fn reach(&self, mesh: &NavMesh, place: Place) -> Option<Reach> {
         let (distance, view, _) = self.best_view(mesh, place)?;
         let eye = &self.sweep.eyes[self.sweep.views[view as usize].eye as usize];
-        Some(Reach {
-            distance,
-            via: mesh.graph.place(eye.polygon, eye.point).position,
-        })
+        Some(Reach { distance, via: mesh.graph.place(eye.polygon, eye.point).position })
     }
 
     /// The way from the source to a place. Empty if the flood did not get there.
     pub fn route(&self, mesh: &NavMesh, place: Place) -> Vec<Vec3> {
-        self.best_view(mesh, place)
-            .map_or_else(Vec::new, |(_, view, place)| {
-                follow_views(&mesh.graph, &self.sweep, view, place, &mut Vec::new())
-                    .points()
-                    .collect()
-            })
+        self.best_view(mesh, place).map_or_else(Vec::new, |(_, view, place)| {
+            follow_views(&mesh.graph, &self.sweep, view, place, &mut Default::default())
+                .points()
+                .collect()
+        })
     }
 
     fn best_view(&self, mesh: &NavMesh, place: Place) -> Option<(f32, u32, Place)> {
-        let place = mesh
-            .graph
-            .current(place)
-            .filter(|place| place.stamp == self.stamp)?;
+        let place = mesh.graph.current(place).filter(|place| place.stamp == self.stamp)?;
         let (mut least, mut best) = (f32::INFINITY, NONE);
         let mut at = *self.spread.latest.get(place.polygon as usize)?;
         while let Some(entry) = self.spread.entries.get(at as usize) {
@@ -157,15 +138,8 @@ impl Flood {
     }
 
     fn reset(&mut self, mesh: &NavMesh) {
-        let Spread {
-            goals,
-            latest,
-            entries,
-            ..
-        } = &mut self.spread;
-        entries
-            .drain(..)
-            .for_each(|entry| latest[entry.polygon as usize] = NONE);
+        let Spread { goals, latest, entries, .. } = &mut self.spread;
+        entries.drain(..).for_each(|entry| latest[entry.polygon as usize] = NONE);
         latest.resize(mesh.graph.polygons.len(), NONE);
         goals.clear();
         self.stamp = mesh.graph.stamp;
@@ -174,8 +148,7 @@ impl Flood {
     fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
         self.spread.limit = limit;
         if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
-            self.sweep
-                .run(&mesh.graph, from, Barrier::Leaf, access, &mut self.spread);
+            self.sweep.run(&mesh.graph, from, Barrier::Leaf, access, &mut self.spread);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Shortest ways over the mesh, at any angle.
 
 mod flood;
+mod outlook;
 mod path;
 mod route;
 mod sweep;
@@ -8,6 +9,7 @@ mod sweep;
 use glam::{Vec2, Vec3Swizzles};
 
 pub use flood::{Flood, Reach};
+pub(crate) use outlook::Outlook;
 pub use path::Path;
 
 use crate::{
@@ -21,7 +23,7 @@ use sweep::{Aim, Sweep, View};
 pub struct Scratch {
     sweep: Sweep,
     reachable: Reachable,
-    chain: Vec<u32>,
+    route: route::Buffers,
 }
 
 impl NavMesh {
@@ -40,8 +42,7 @@ impl NavMesh {
         };
         let to = graph.current(to).unwrap_or(Place::off_mesh(to.position));
         let substitute =
-            self.rooms
-                .substitute_goal(graph, &mut scratch.reachable, from, to, access);
+            self.rooms.substitute_goal(graph, &mut scratch.reachable, from, to, access);
         let goal = substitute.unwrap_or(to);
         let mut aim = Goal {
             polygon: goal.polygon,
@@ -49,13 +50,11 @@ impl NavMesh {
             distance: f32::INFINITY,
             view: None,
         };
-        scratch
-            .sweep
-            .run(graph, from, Barrier::Zone, access, &mut aim);
+        scratch.sweep.run(graph, from, Barrier::Zone, access, &mut aim);
         let Some(view) = aim.view else {
             return Path::starting_at(from);
         };
-        let mut path = route::follow_views(graph, &scratch.sweep, view, goal, &mut scratch.chain);
+        let mut path = route::follow_views(graph, &scratch.sweep, view, goal, &mut scratch.route);
         path.complete = substitute.is_none();
         path
     }
@@ -70,6 +69,9 @@ struct Goal {
 }
 
 impl Aim for Goal {
+    fn only_goal(&self) -> Option<(u32, Vec2)> {
+        Some((self.polygon, self.point))
+    }
     fn limit(&self) -> f32 {
         // Equally short paths are not worth looking at.
         self.distance - 1e-4

@@ -46,24 +46,16 @@ impl Path {
 
     /// Where it ends.
     pub fn end(&self) -> Vec3 {
-        self.points
-            .last()
-            .map_or(Vec3::ZERO, |point| point.position)
+        self.points.last().map_or(Vec3::ZERO, |point| point.position)
     }
 
     /// The point this many metres along it, clamped to its ends.
     pub fn point_at(&self, distance: f32) -> Vec3 {
-        let next = self
-            .points
-            .partition_point(|point| point.distance <= distance);
-        match (
-            next.checked_sub(1).map(|index| &self.points[index]),
-            self.points.get(next),
-        ) {
-            (Some(a), Some(b)) => a.position.lerp(
-                b.position,
-                (distance - a.distance) / (b.distance - a.distance),
-            ),
+        let next = self.points.partition_point(|point| point.distance <= distance);
+        match (next.checked_sub(1).map(|index| &self.points[index]), self.points.get(next)) {
+            (Some(a), Some(b)) => {
+                a.position.lerp(b.position, (distance - a.distance) / (b.distance - a.distance))
+            }
             (None, Some(start)) => start.position,
             (_, None) => self.end(),
         }
@@ -71,9 +63,7 @@ impl Path {
 
     /// The doors that must be open to walk it, in order, with the metres walked before each.
     pub fn doors(&self) -> impl Iterator<Item = (DoorId, f32)> {
-        self.doors
-            .iter()
-            .map(|crossing| (crossing.door, crossing.from))
+        self.doors.iter().map(|crossing| (crossing.door, crossing.from))
     }
 
     /// The links that it takes, in order.
@@ -83,19 +73,8 @@ impl Path {
 
     pub(super) fn starting_at(start: Place) -> Self {
         let mut points = Vec::with_capacity(8);
-        points.push(Point {
-            position: start.position,
-            distance: 0.0,
-            corner: true,
-            link: None,
-        });
-        Self {
-            complete: false,
-            length: 0.0,
-            points,
-            doors: Vec::new(),
-            stamp: start.stamp,
-        }
+        points.push(Point { position: start.position, distance: 0.0, corner: true, link: None });
+        Self { complete: false, length: 0.0, points, doors: Vec::new(), stamp: start.stamp }
     }
 
     pub(super) fn add_corner(&mut self, position: Vec3, link: Option<LinkId>) {
@@ -110,12 +89,7 @@ impl Path {
 
     fn add(&mut self, position: Vec3, corner: bool, link: Option<LinkId>) {
         self.length += position.distance(self.end());
-        self.points.push(Point {
-            position,
-            distance: self.length,
-            corner,
-            link,
-        });
+        self.points.push(Point { position, distance: self.length, corner, link });
     }
 
     pub(super) fn add_door(&mut self, door: DoorId, from: f32, to: f32) {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Path, sweep::Sweep};
 use crate::{
-    Place,
+    DoorId, Place,
     mesh::{Graph, NONE},
 };
 
@@ -15,23 +15,26 @@ const SAMPLE_SPACING: f32 = 0.15;
 /// How far a path may be above or below a sample, in metres.
 const HEIGHT_ERROR: f32 = 0.08;
 
+#[derive(Debug, Clone, Default)]
+pub(super) struct Buffers {
+    chain: Vec<u32>,
+    crossed: Vec<(u32, f32)>,
+}
+
 /// The path from the sweep's start to `goal`, which is seen in view `last`.
 pub(super) fn follow_views(
     graph: &Graph,
     sweep: &Sweep,
     last: u32,
     goal: Place,
-    chain: &mut Vec<u32>,
+    buffers: &mut Buffers,
 ) -> Path {
+    let Buffers { chain, crossed } = buffers;
     chain.clear();
     let mut at = last;
     while let Some(view) = sweep.views.get(at as usize) {
         chain.push(at);
-        at = if view.parent == NONE {
-            sweep.eyes[view.eye as usize].seen_in
-        } else {
-            view.parent
-        };
+        at = if view.parent == NONE { sweep.eyes[view.eye as usize].seen_in } else { view.parent };
     }
     chain.reverse();
 
@@ -39,20 +42,16 @@ pub(super) fn follow_views(
     let mut path = Path::starting_at(graph.place(sweep.eyes[0].polygon, sweep.eyes[0].point));
     let mut legs = chain.chunk_by(|a, b| eye_of(a) == eye_of(b)).peekable();
     while let Some(views) = legs.next() {
-        let next = legs
-            .peek()
-            .map(|views| &sweep.eyes[eye_of(&views[0]) as usize]);
-        let hop = next.and_then(|eye| {
-            graph
-                .hops
-                .get((eye.slot as usize).checked_sub(graph.turns.len())?)
-        });
+        let next = legs.peek().map(|views| &sweep.eyes[eye_of(&views[0]) as usize]);
+        let hop = next
+            .and_then(|eye| graph.hops.get((eye.slot as usize).checked_sub(graph.turns.len())?));
         let end = match (hop, next) {
             (Some(hop), _) => hop.from,
             (None, Some(eye)) => graph.place(eye.polygon, eye.point),
             (None, None) => goal,
         };
-        add_leg(&mut path, graph, sweep, views, end.position);
+        cross(graph, sweep, views, end, crossed);
+        add_leg(&mut path, graph, crossed, end.position);
         if let Some(hop) = hop {
             path.add_corner(hop.to.position, Some(hop.link));
         }
@@ -60,32 +59,40 @@ pub(super) fn follow_views(
     path
 }
 
-/// Adds a straight walk through the polygons of some views.
-fn add_leg(path: &mut Path, graph: &Graph, sweep: &Sweep, views: &[u32], end: Vec3) {
+/// The polygons on a straight leg, each with the metres walked to reach it.
+fn cross(graph: &Graph, sweep: &Sweep, views: &[u32], end: Place, crossed: &mut Vec<(u32, f32)>) {
+    let eye = &sweep.eyes[sweep.views[views[0] as usize].eye as usize];
+    let heading = (end.position.xz() - eye.point).normalize_or_zero();
+    crossed.clear();
+    crossed.extend(views.iter().map(|&view| &sweep.views[view as usize]).map(|view| {
+        let entrance = graph.edges.get(view.entrance as usize);
+        (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(eye.point, heading)))
+    }));
+    // A leap has no views of the polygons that it passes.
+    if views.len() == 1 && eye.polygon != end.polygon {
+        graph.trace_with(
+            eye.polygon,
+            eye.point,
+            end.position.xz(),
+            &|_: DoorId| false,
+            |polygon, along| crossed.push((polygon, along)),
+        );
+    }
+}
+
+fn add_leg(path: &mut Path, graph: &Graph, crossed: &[(u32, f32)], end: Vec3) {
     let (start, walked) = (path.end(), path.length);
-    let (heading, length) = (end - start).xz().normalize_and_length();
-    let heading = if length > 0.0 { heading } else { Vec2::ZERO };
-    let view = |index: usize| views.get(index).map(|&view| &sweep.views[view as usize]);
-    // How far along the leg it enters a view.
-    let entry = |index: usize| match view(index).map(|view| graph.edges.get(view.entrance as usize))
-    {
-        None => length,
-        Some(None) => 0.0,
-        Some(Some(edge)) => {
-            let crossing = -edge.depth(start.xz()) / edge.direction.perp_dot(heading);
-            crossing.max(0.0).min(length)
-        }
-    };
+    let length = start.xz().distance(end.xz());
+    let heading = (end - start).xz().normalize_or_zero();
+    let entry =
+        |index: usize| crossed.get(index).map_or(length, |&(_, along)| along.max(0.0).min(length));
 
     let mut profile = Profile::new(start.y);
     let mut doors = SmallVec::<[_; 4]>::new();
     let mut level = Some(start.y);
-    for (index, polygon) in (0..).map_while(|index| Some((index, view(index)?.polygon))) {
+    for (index, &(polygon, _)) in crossed.iter().enumerate() {
         for side in graph.doors_of(polygon) {
-            let before = index
-                .checked_sub(1)
-                .and_then(view)
-                .map(|view| graph.doors_of(view.polygon));
+            let before = index.checked_sub(1).map(|before| graph.doors_of(crossed[before].0));
             if before.is_some_and(|before| !before.contains(side)) {
                 doors.push((side.door, entry(index), entry(index + 1)));
             }
@@ -98,30 +105,18 @@ fn add_leg(path: &mut Path, graph: &Graph, sweep: &Sweep, views: &[u32], end: Ve
         if let Some(height) = previous {
             profile.add(from - SAMPLE_SPACING / 2.0, height);
         }
-        let to = if level.is_some() {
-            from
-        } else {
-            entry(index + 1)
-        };
+        let to = if level.is_some() { from } else { entry(index + 1) };
         for step in 0..=((to - from) / SAMPLE_SPACING) as u32 {
             let along = from + step as f32 * SAMPLE_SPACING;
             profile.add(along, graph.height(polygon, start.xz() + heading * along));
         }
     }
     profile.add(length, end.y);
-    for Vec2 {
-        x: along,
-        y: height,
-    } in profile.kept
-    {
+    for Vec2 { x: along, y: height } in profile.kept {
         path.add_ground_point(crate::plane::lift(start.xz() + heading * along, height));
     }
     path.add_corner(end, None);
-    let stretch = if length > 0.0 {
-        (path.length - walked) / length
-    } else {
-        0.0
-    };
+    let stretch = if length > 0.0 { (path.length - walked) / length } else { 0.0 };
     for (door, from, to) in doors {
         path.add_door(door, walked + from * stretch, walked + to * stretch);
     }
@@ -141,12 +136,7 @@ impl Profile {
 
     fn new(height: f32) -> Self {
         let start = Vec2::new(0.0, height);
-        Self {
-            kept: SmallVec::new(),
-            anchor: start,
-            last: start,
-            gradients: Self::ANY,
-        }
+        Self { kept: SmallVec::new(), anchor: start, last: start, gradients: Self::ANY }
     }
 
     fn add(&mut self, along: f32, height: f32) {

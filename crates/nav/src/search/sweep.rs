@@ -8,14 +8,18 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::{Vec2, Vec3Swizzles};
 
+use super::Outlook;
 use crate::{
     Access, Place,
-    mesh::{Barrier, Graph, NONE, TOLERANCE},
-    plane::closest_on_segment,
+    mesh::{Barrier, Graph, NONE},
 };
 
 /// What a sweep is looking for. Estimates, in metres, must not be too high.
 pub(super) trait Aim {
+    /// A polygon and a point in it, if nothing else is wanted. The sweep may then skip polygons.
+    fn only_goal(&self) -> Option<(u32, Vec2)> {
+        None
+    }
     /// The estimate beyond which nothing more is wanted.
     fn limit(&self) -> f32;
     /// The way left from a point.
@@ -52,6 +56,7 @@ pub(super) struct View {
     /// Unit vectors along the sides of the wedge. Zero for a side that is unbounded.
     right: Vec2,
     left: Vec2,
+    tolerance: f32,
 }
 
 impl View {
@@ -59,8 +64,8 @@ impl View {
     #[inline]
     pub fn distance_to(&self, point: Vec2) -> Option<f32> {
         let offset = point - self.origin;
-        let seen =
-            self.right.perp_dot(offset) >= -TOLERANCE && self.left.perp_dot(offset) <= TOLERANCE;
+        let seen = self.right.perp_dot(offset) >= -self.tolerance
+            && self.left.perp_dot(offset) <= self.tolerance;
         seen.then(|| self.distance + offset.length())
     }
 }
@@ -100,8 +105,7 @@ impl Sweep {
     ) {
         self.clear();
         self.barrier = barrier;
-        self.nearest
-            .resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
+        self.nearest.resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
         self.eyes.push(Eye {
             point: from.position.xz(),
             polygon: from.polygon,
@@ -128,15 +132,13 @@ impl Sweep {
     }
 
     fn enqueue(&mut self, estimate: f32, index: u32) {
-        self.queue.push(Reverse(
-            u64::from(estimate.to_bits()) << 32 | u64::from(index),
-        ));
+        self.queue.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(index)));
     }
 
     /// Looks out from an eye, which sees the whole of each polygon that it touches.
     fn look_around(&mut self, index: u32, graph: &Graph, access: &impl Access, aim: &mut impl Aim) {
         let eye = self.eyes[index as usize];
-        let (right, left) = self.shadow(&eye);
+        let (right, left) = self.shadow(&eye, graph.tolerance);
         let first = self.views.len();
         let whole = View {
             polygon: eye.polygon,
@@ -147,18 +149,20 @@ impl Sweep {
             distance: eye.distance,
             right: Vec2::ZERO,
             left: Vec2::ZERO,
+            tolerance: graph.tolerance,
         };
         self.views.push(whole);
+        if let Some(goal) = aim.only_goal()
+            && let Some(outlook) = Outlook::of(graph, &eye)
+        {
+            return self.leap(&View { right, left, ..whole }, outlook, goal, graph, access, aim);
+        }
         let mut done = first;
         while let Some(&View { polygon, .. }) = self.views.get(done) {
             for edge in graph.edges_of(polygon) {
-                if edge.depth(eye.point) <= TOLERANCE
-                    && closest_on_segment(eye.point, edge.from, edge.to).distance_squared(eye.point)
-                        <= TOLERANCE * TOLERANCE
+                if edge.touches(eye.point, graph.tolerance)
                     && graph.may_cross(edge, self.barrier, access)
-                    && self.views[first..]
-                        .iter()
-                        .all(|view| view.polygon != edge.across)
+                    && self.views[first..].iter().all(|view| view.polygon != edge.across)
                 {
                     self.views.push(View {
                         polygon: edge.across,
@@ -173,27 +177,48 @@ impl Sweep {
         for index in first..done {
             let view = self.views[index];
             self.notice(index as u32, &view, graph, access, aim);
-            self.open_windows(
-                index as u32,
-                &View {
-                    right,
-                    left,
-                    ..view
-                },
-                graph,
-                access,
-                aim,
-            );
+            self.open_windows(index as u32, &View { right, left, ..view }, graph, access, aim);
+        }
+    }
+
+    /// Goes straight to the corners in the latest view, and to the goal if that is in sight.
+    fn leap(
+        &mut self,
+        view: &View,
+        outlook: &Outlook,
+        (polygon, goal): (u32, Vec2),
+        graph: &Graph,
+        access: &impl Access,
+        aim: &mut impl Aim,
+    ) {
+        let seen_in = self.views.len() as u32 - 1;
+        if view.distance_to(goal).is_some() && outlook.shows(polygon) {
+            let trace = graph.trace(view.polygon, view.origin, goal, access);
+            // Ending in another polygon is arriving on another storey, unless the two touch there.
+            let rise = graph.height(trace.polygon, goal) - graph.height(polygon, goal);
+            if !trace.blocked && (trace.polygon == polygon || rise.abs() < 0.05) {
+                aim.visit(seen_in, &View { polygon, ..*view });
+            }
+        }
+        for sight in &outlook.sights {
+            let distance = view.distance + sight.distance;
+            if distance < self.nearest[sight.turn as usize]
+                && view.distance_to(sight.point).is_some()
+                && let Some(into_wall) = graph.bend(sight.turn, access)
+            {
+                let (point, polygon, slot) = (sight.point, sight.polygon, sight.turn);
+                self.add_eye(Eye { point, polygon, distance, seen_in, slot, into_wall }, true, aim);
+            }
         }
     }
 
     /// The wedge that a taut path can turn into at an eye: between straight on and the wall.
-    fn shadow(&self, eye: &Eye) -> (Vec2, Vec2) {
+    fn shadow(&self, eye: &Eye, tolerance: f32) -> (Vec2, Vec2) {
         let Some(view) = self.views.get(eye.seen_in as usize) else {
             return (Vec2::ZERO, Vec2::ZERO);
         };
         let arrival = eye.point - view.origin;
-        if eye.into_wall == Vec2::ZERO || arrival.length_squared() < 4.0 * TOLERANCE * TOLERANCE {
+        if eye.into_wall == Vec2::ZERO || arrival.length_squared() < 4.0 * tolerance * tolerance {
             (Vec2::ZERO, Vec2::ZERO)
         } else if arrival.perp_dot(eye.into_wall) > 0.0 {
             (arrival.normalize(), eye.into_wall)
@@ -225,25 +250,15 @@ impl Sweep {
         aim: &mut impl Aim,
     ) {
         aim.visit(index, view);
-        for edge in graph
-            .edges_of(view.polygon)
-            .iter()
-            .filter(|edge| edge.turn != NONE)
-        {
+        for edge in graph.edges_of(view.polygon).iter().filter(|edge| edge.turn != NONE) {
             if let Some(distance) = view.distance_to(edge.from)
                 && distance < self.nearest[edge.turn as usize]
                 && let Some(into_wall) = graph.bend(edge.turn, access)
             {
                 let (point, polygon, slot) = (edge.from, view.polygon, edge.turn);
                 self.add_eye(
-                    Eye {
-                        point,
-                        polygon,
-                        distance,
-                        seen_in: index,
-                        slot,
-                        into_wall,
-                    },
+                    Eye { point, polygon, distance, seen_in: index, slot, into_wall },
+                    graph.turns[slot as usize].can_round(point - view.origin),
                     aim,
                 );
             }
@@ -260,26 +275,23 @@ impl Sweep {
             if distance < self.nearest[slot] && access.may_use(hop.link) {
                 let (point, polygon, slot) = (hop.to.position.xz(), hop.to.polygon, slot as u32);
                 self.add_eye(
-                    Eye {
-                        point,
-                        polygon,
-                        distance,
-                        seen_in: index,
-                        slot,
-                        into_wall: Vec2::ZERO,
-                    },
+                    Eye { point, polygon, distance, seen_in: index, slot, into_wall: Vec2::ZERO },
+                    true,
                     aim,
                 );
             }
         }
     }
 
-    fn add_eye(&mut self, eye: Eye, aim: &impl Aim) {
+    /// An eye that sees nothing new still rules out longer ways to its corner.
+    fn add_eye(&mut self, eye: Eye, sees_more: bool, aim: &impl Aim) {
         self.nearest[eye.slot as usize] = eye.distance;
-        self.enqueue(
-            eye.distance + aim.beyond_point(eye.point),
-            self.eyes.len() as u32 | IS_EYE,
-        );
+        if sees_more {
+            self.enqueue(
+                eye.distance + aim.beyond_point(eye.point),
+                self.eyes.len() as u32 | IS_EYE,
+            );
+        }
         self.eyes.push(eye);
     }
 
@@ -293,11 +305,19 @@ impl Sweep {
         access: &impl Access,
         aim: &impl Aim,
     ) {
+        let entrance = graph
+            .edges
+            .get(view.entrance as usize)
+            .filter(|edge| !edge.touches(view.origin, view.tolerance));
+        let entrance = entrance.map(|edge| (edge.from - view.origin, edge.to - view.origin));
         for edge in graph.edges_of(view.polygon) {
-            if edge.across == NONE || edge.depth(view.origin) <= 1e-5 {
+            let (from, to) = (edge.from - view.origin, edge.to - view.origin);
+            if edge.across == NONE
+                || from.perp_dot(to) <= 0.0
+                || edge.touches(view.origin, view.tolerance)
+            {
                 continue;
             }
-            let (from, to) = (edge.from - view.origin, edge.to - view.origin);
             // Positive inside the wedge.
             let by_right = [view.right.perp_dot(from), view.right.perp_dot(to)];
             let by_left = [from.perp_dot(view.left), to.perp_dot(view.left)];
@@ -317,6 +337,13 @@ impl Sweep {
             if right.distance_squared(left) < 1e-9 || !graph.may_cross(edge, self.barrier, access) {
                 continue;
             }
+            // Rounding leaves polygons not quite convex, so a thin wedge along a side could leave by
+            // an edge that it has already passed, and go round for ever.
+            let passed =
+                |(from, to): (Vec2, Vec2)| (to - from).perp_dot(right.midpoint(left) - from) <= 0.0;
+            if entrance.is_some_and(passed) {
+                continue;
+            }
             let estimate = view.distance
                 + aim.through_window(view.origin, view.origin + right, view.origin + left);
             if estimate <= aim.limit() {
@@ -325,8 +352,16 @@ impl Sweep {
                     polygon: edge.across,
                     parent: index,
                     entrance: edge.twin,
-                    right: right.normalize_or_zero(),
-                    left: left.normalize_or_zero(),
+                    right: if start > 0.0 && by_right[0] < 0.0 {
+                        view.right
+                    } else {
+                        right.normalize_or_zero()
+                    },
+                    left: if end < 1.0 && by_left[1] < 0.0 {
+                        view.left
+                    } else {
+                        left.normalize_or_zero()
+                    },
                     ..*view
                 });
             }

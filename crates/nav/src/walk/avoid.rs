@@ -31,10 +31,7 @@ impl Limits {
     /// Forbids closing on a wall faster than `max_approach`. Walls go in before bodies.
     pub fn add_wall(&mut self, inward: Vec2, max_approach: f32) {
         if self.walls < MAX_WALLS {
-            self.add(Limit {
-                normal: inward,
-                least: -max_approach,
-            });
+            self.add(Limit { normal: inward, least: -max_approach });
             self.walls += 1;
         }
     }
@@ -47,10 +44,7 @@ impl Limits {
         // The way out of the velocities that collide, and how far it is to their edge.
         let (normal, depth) = if distance <= spacing {
             let away = parting_direction(own, other);
-            (
-                away,
-                (spacing - distance) / PARTING_TIME.max(dt) - closing.dot(away),
-            )
+            (away, (spacing - distance) / PARTING_TIME.max(dt) - closing.dot(away))
         } else {
             let from_tip = closing - offset / HORIZON;
             let towards = from_tip.dot(offset);
@@ -58,21 +52,14 @@ impl Limits {
                 let (normal, length) = from_tip.normalize_and_length();
                 (normal, spacing / HORIZON - length)
             } else {
-                let side = if offset.perp_dot(from_tip) >= 0.0 {
-                    1.0
-                } else {
-                    -1.0
-                };
+                let side = if offset.perp_dot(from_tip) >= 0.0 { 1.0 } else { -1.0 };
                 let tangent = (distance * distance - spacing * spacing).sqrt();
                 let normal =
                     (offset.perp() * side * tangent - offset * spacing) / (distance * distance);
                 (normal, -closing.dot(normal))
             }
         };
-        self.add(Limit {
-            normal,
-            least: own.velocity.xz().dot(normal) + depth * share,
-        });
+        self.add(Limit { normal, least: own.velocity.xz().dot(normal) + depth * share });
     }
 
     fn add(&mut self, limit: Limit) {
@@ -88,9 +75,8 @@ impl Limits {
             return velocity;
         }
         // With this much slack, standing still is allowed.
-        let mut enough = self.limits[..self.count]
-            .iter()
-            .fold(0.0, |max, limit| limit.least.max(max));
+        let mut enough =
+            self.limits[..self.count].iter().fold(0.0, |max, limit| limit.least.max(max));
         let (mut too_little, mut best) = (0.0, Vec2::ZERO);
         for _ in 0..5 {
             let slack = enough.midpoint(too_little);
@@ -118,10 +104,8 @@ impl Limits {
             }
             let (mut low, mut high) = (-half_chord_squared.sqrt(), half_chord_squared.sqrt());
             for (earlier, other) in self.limits[..index].iter().enumerate() {
-                let (gain, needed) = (
-                    along.dot(other.normal),
-                    least(earlier) - foot.dot(other.normal),
-                );
+                let (gain, needed) =
+                    (along.dot(other.normal), least(earlier) - foot.dot(other.normal));
                 if gain > 1e-6 {
                     low = low.max(needed / gain);
                 } else if gain < -1e-6 {
@@ -145,11 +129,7 @@ pub(super) fn parting_direction(own: &Body, other: &Body) -> Vec2 {
     if offset.length_squared() > 1e-8 {
         return offset.normalize();
     }
-    let pair = own
-        .id
-        .min(other.id)
-        .wrapping_mul(31)
-        .wrapping_add(own.id.max(other.id));
+    let pair = own.id.min(other.id).wrapping_mul(31).wrapping_add(own.id.max(other.id));
     let golden_angles = (pair % 1024) as f32 * 2.399_963;
     Vec2::from_angle(golden_angles) * if own.id < other.id { 1.0 } else { -1.0 }
 }

@@ -3,10 +3,10 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// The side of a grid cell, in metres.
-const CELL: f32 = 2.0;
+const CELL: f32 = 1.0;
 
 /// How many bodies one walker avoids at once.
-pub(super) const MAX_NEIGHBOURS: usize = 8;
+pub(super) const MAX_NEIGHBOURS: usize = 6;
 
 /// Someone to be avoided: an upright cylinder.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ impl Body {
 #[derive(Debug, Clone, Default)]
 pub struct Crowd {
     given: Vec<Body>,
-    /// Sorted by cell.
+    /// Sorted by cell, then id, so that an index breaks ties the same way whatever the order given.
     bodies: Vec<Body>,
     /// Where each cell's bodies start. The grid wraps round, so it suits a level of any size.
     starts: Vec<u32>,
@@ -44,34 +44,27 @@ pub struct Crowd {
     max_radius: f32,
 }
 
-/// The nearest bodies, nearest first, with ties in order of id.
+/// The nearest bodies, nearest first.
 pub(super) struct Neighbours<'a> {
-    nearest: [(f32, &'a Body); MAX_NEIGHBOURS],
-    count: usize,
+    bodies: &'a [Body],
+    /// The bits of a squared distance, above an index into `bodies`.
+    nearest: [u64; MAX_NEIGHBOURS],
 }
 
 impl<'a> Neighbours<'a> {
     pub fn iter(&self) -> impl Iterator<Item = &'a Body> {
-        self.nearest[..self.count].iter().map(|&(_, body)| body)
+        self.nearest.iter().map_while(|&key| self.bodies.get(key as u32 as usize))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.count == 0
+        self.nearest[0] == u64::MAX
     }
 
-    fn offer(&mut self, distance: f32, body: &'a Body) {
-        let mut slot = self.count;
-        while slot > 0
-            && (distance, body.id) < (self.nearest[slot - 1].0, self.nearest[slot - 1].1.id)
-        {
-            if slot < MAX_NEIGHBOURS {
-                self.nearest[slot] = self.nearest[slot - 1];
-            }
-            slot -= 1;
-        }
-        if slot < MAX_NEIGHBOURS {
-            self.nearest[slot] = (distance, body);
-            self.count = MAX_NEIGHBOURS.min(self.count + 1);
+    /// An insertion without branches, which a crowd would make unpredictable.
+    fn offer(&mut self, distance: f32, index: usize) {
+        let mut key = u64::from(distance.to_bits()) << 32 | index as u64;
+        for slot in &mut self.nearest {
+            (*slot, key) = (key.min(*slot), key.max(*slot));
         }
     }
 }
@@ -83,13 +76,9 @@ impl Crowd {
             |body: &Body| (body.position + body.velocity + body.radius + body.height).is_finite();
         self.given.clear();
         self.given.extend(bodies.into_iter().filter(finite));
-        self.max_radius = self
-            .given
-            .iter()
-            .fold(0.0, |max, body| body.radius.max(max));
-        self.side = (2 * self.given.len().isqrt())
-            .next_power_of_two()
-            .clamp(8, 1024) as i32;
+        self.given.sort_unstable_by_key(|body| body.id);
+        self.max_radius = self.given.iter().fold(0.0, |max, body| body.radius.max(max));
+        self.side = (3 * self.given.len().isqrt()).next_power_of_two().clamp(8, 1024) as i32;
 
         let side = self.side;
         let slot = |body: &Body| {
@@ -98,9 +87,7 @@ impl Crowd {
         };
         self.starts.clear();
         self.starts.resize((side * side) as usize + 1, 0);
-        self.given
-            .iter()
-            .for_each(|body| self.starts[slot(body)] += 1);
+        self.given.iter().for_each(|body| self.starts[slot(body)] += 1);
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
@@ -115,11 +102,8 @@ impl Crowd {
     }
 
     /// The nearest others on the same storey with less than `max_gap` metres of space to `body`.
-    pub(super) fn around<'a>(&'a self, body: &'a Body, max_gap: f32) -> Neighbours<'a> {
-        let mut found = Neighbours {
-            nearest: [(0.0, body); MAX_NEIGHBOURS],
-            count: 0,
-        };
+    pub(super) fn around(&self, body: &Body, max_gap: f32) -> Neighbours<'_> {
+        let mut found = Neighbours { bodies: &self.bodies, nearest: [u64::MAX; MAX_NEIGHBOURS] };
         if self.bodies.is_empty() {
             return found;
         }
@@ -132,19 +116,15 @@ impl Crowd {
         for z in first.y..first.y + size.y {
             let row = (z & (self.side - 1)) * self.side;
             let start = |x: i32| self.starts[(row + x) as usize] as usize;
-            for run in [
-                start(left)..start(left + size.x - wrapped),
-                start(0)..start(wrapped),
-            ] {
-                for other in &self.bodies[run] {
+            for run in [start(left)..start(left + size.x - wrapped), start(0)..start(wrapped)] {
+                for (index, other) in run.clone().zip(&self.bodies[run]) {
                     let distance = center.distance_squared(other.position.xz());
                     let above = other.position.y - body.position.y;
-                    if distance < (reach + other.radius).powi(2)
-                        && other.id != body.id
-                        && above < body.height
-                        && -above < other.height
-                    {
-                        found.offer(distance, other);
+                    let near = (distance < (reach + other.radius).powi(2))
+                        & (above < body.height)
+                        & (-above < other.height);
+                    if near & (other.id != body.id) {
+                        found.offer(distance, index);
                     }
                 }
             }
@@ -155,7 +135,5 @@ impl Crowd {
 
 fn cell_of(point: Vec2) -> IVec2 {
     // Shifted to be positive, where truncating is flooring and far quicker.
-    (point / CELL + 65_536.0)
-        .clamp(Vec2::ZERO, Vec2::splat(1e6))
-        .as_ivec2()
+    (point / CELL + 65_536.0).clamp(Vec2::ZERO, Vec2::splat(1e6)).as_ivec2()
 }

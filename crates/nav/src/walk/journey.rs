@@ -12,6 +12,9 @@ const CORNER_REACH: f32 = 1.5;
 /// How near a link's start, in metres, a walker in a crowd may step onto it.
 const LINK_REACH: f32 = 0.25;
 
+/// How far, in metres, a walker that touches no wall strays before it checks its way.
+const MAX_DRIFT: f32 = 0.3;
+
 /// Metres of progress that count as headway.
 const HEADWAY: f32 = 0.05;
 
@@ -21,8 +24,10 @@ pub(super) struct Journey {
     pub stop_within: f32,
     /// The index of the corner being walked to.
     target: usize,
-    /// Set when the walker may have left the straight line to its target.
-    pub strayed: bool,
+    /// Whether its last step left the straight line to its target.
+    strayed: bool,
+    /// The metres that it has strayed since the way to its target was last seen to be clear.
+    drift: f32,
     /// The least way left so far, and the seconds since it last shrank.
     least_left: f32,
     pub stalled: f32,
@@ -36,6 +41,7 @@ impl Journey {
             stop_within,
             target: 0,
             strayed: true,
+            drift: f32::MAX,
             least_left: f32::MAX,
             stalled: 0.0,
         };
@@ -45,10 +51,7 @@ impl Journey {
     }
 
     pub fn target(&self) -> Option<Vec3> {
-        self.path
-            .points
-            .get(self.target)
-            .map(|point| point.position)
+        self.path.points.get(self.target).map(|point| point.position)
     }
 
     pub fn points_ahead(&self, position: Vec3) -> impl Iterator<Item = Vec3> {
@@ -66,16 +69,14 @@ impl Journey {
     }
 
     fn next_on_foot(&self) -> Option<usize> {
-        self.next_corner()
-            .filter(|&index| self.path.points[index].link.is_none())
+        self.next_corner().filter(|&index| self.path.points[index].link.is_none())
     }
 
     /// Metres along the path, judged by the way left to the target.
     fn walked(&self, position: Vec3) -> f32 {
         let target = self.path.points.get(self.target);
-        target.map_or(self.path.length, |target| {
-            target.distance - target.position.distance(position)
-        })
+        target
+            .map_or(self.path.length, |target| target.distance - target.position.distance(position))
     }
 
     pub fn left(&self, position: Vec3) -> f32 {
@@ -97,11 +98,10 @@ impl Journey {
     pub fn round_corners(&mut self, mesh: &NavMesh, place: Place, open: &impl Access) {
         while let Some((corner, next)) = self.target().zip(self.next_on_foot()) {
             let distance = corner.xz().distance(place.position.xz());
-            let at_corner = distance < 1e-3 && (corner.y - place.position.y).abs() < 0.5;
-            let sees_next = || {
-                mesh.walk_straight(place, self.path.points[next].position, open)
-                    .is_some()
-            };
+            let at_corner =
+                distance < mesh.graph.tolerance && (corner.y - place.position.y).abs() < 0.5;
+            let sees_next =
+                || mesh.walk_straight(place, self.path.points[next].position, open).is_some();
             if !(at_corner || (self.strayed && distance < CORNER_REACH && sees_next())) {
                 break;
             }
@@ -112,8 +112,7 @@ impl Journey {
     /// The link that starts here, with its far end, which becomes the target.
     pub fn take_link(&mut self, position: Vec3) -> Option<(LinkId, Vec3)> {
         let reach = if self.strayed { LINK_REACH } else { 0.01 };
-        self.target()
-            .filter(|start| start.distance(position) <= reach)?;
+        self.target().filter(|start| start.distance(position) <= reach)?;
         let next = self.next_corner()?;
         let link = self.path.points[next].link?;
         self.target = next;
@@ -123,12 +122,8 @@ impl Journey {
     /// Whether the path can still be walked from here, doors aside.
     pub fn is_clear(&mut self, mesh: &NavMesh, place: Place) -> bool {
         if self.path.stamp != place.stamp {
-            let mut corners = self
-                .path
-                .points
-                .iter()
-                .skip(self.target)
-                .filter(|point| point.corner);
+            let mut corners =
+                self.path.points.iter().skip(self.target).filter(|point| point.corner);
             let end = corners.try_fold(place, |from, corner| match corner.link {
                 Some(_) => mesh.graph.current(Place::off_mesh(corner.position)),
                 None => mesh.walk_straight(from, corner.position, &every_door),
@@ -138,12 +133,22 @@ impl Journey {
             }
             self.path.stamp = place.stamp;
         }
-        !self.strayed || self.sees_target(mesh, place) || self.go_back_a_corner(mesh, place)
+        if self.drift > MAX_DRIFT {
+            if !self.sees_target(mesh, place) && !self.go_back_a_corner(mesh, place) {
+                return false;
+            }
+            self.drift = 0.0;
+        }
+        true
+    }
+
+    pub fn stray(&mut self, metres: f32) {
+        self.strayed = metres > 0.0;
+        self.drift = (self.drift + metres).min(f32::MAX);
     }
 
     fn sees_target(&self, mesh: &NavMesh, place: Place) -> bool {
-        self.target()
-            .is_some_and(|target| mesh.walk_straight(place, target, &every_door).is_some())
+        self.target().is_some_and(|target| mesh.walk_straight(place, target, &every_door).is_some())
     }
 
     /// A walker that is jostled back round a corner heads for that corner again.
@@ -152,10 +157,8 @@ impl Journey {
         let mut near = passed
             .filter(|(_, point)| point.corner)
             .take_while(|(_, point)| point.position.distance(place.position) < CORNER_REACH);
-        let found = near.find(|(_, point)| {
-            mesh.walk_straight(place, point.position, &every_door)
-                .is_some()
-        });
+        let found = near
+            .find(|(_, point)| mesh.walk_straight(place, point.position, &every_door).is_some());
         found.map(|(index, _)| self.target = index).is_some()
     }
 
@@ -185,9 +188,8 @@ impl Journey {
                 return true;
             }
             let around = crowd.around(&member, 2.0 * own.radius);
-            let nearer = around
-                .iter()
-                .filter(|body| !body.walking && from_end(body) < from_end(&member));
+            let nearer =
+                around.iter().filter(|body| !body.walking && from_end(body) < from_end(&member));
             match nearer.min_by(|a, b| from_end(a).total_cmp(&from_end(b))) {
                 Some(&next) => member = next,
                 None => break,

@@ -22,6 +22,8 @@ const STUCK_AFTER: f32 = 5.0;
 /// A held-up walker starts to squeeze past others after the first of these times, in seconds, and
 /// needs no room at all by the second. This is what clears a doorway too narrow for two.
 const SQUEEZE: (f32, f32) = (0.4, 3.0);
+/// Seconds without headway after which a walker is held up, however briskly it dodges to and fro.
+const DITHER: f32 = 1.0;
 /// How fast a standing body steps aside, in metres a second.
 const SIDESTEP_SPEED: f32 = 1.2;
 /// How near a closed door on its path, in metres, a held-up walker counts as waiting for it.
@@ -87,13 +89,7 @@ impl Walker {
 
     /// Its entry for [`Crowd::rebuild`].
     pub fn body(&self) -> Body {
-        let Self {
-            id,
-            radius,
-            height,
-            velocity,
-            ..
-        } = *self;
+        let Self { id, radius, height, velocity, .. } = *self;
         Body {
             id,
             position: self.place.position,
@@ -108,9 +104,7 @@ impl Walker {
     pub fn relocate(&mut self, place: Place) {
         if place != self.place {
             (self.place, self.link) = (place, None);
-            self.journey
-                .iter_mut()
-                .for_each(|journey| journey.strayed = true);
+            self.journey.iter_mut().for_each(|journey| journey.stray(f32::MAX));
         }
     }
 
@@ -126,16 +120,12 @@ impl Walker {
 
     /// The points of its path that are still ahead.
     pub fn remaining(&self) -> impl Iterator<Item = Vec3> {
-        self.journey
-            .iter()
-            .flat_map(|journey| journey.points_ahead(self.place.position))
+        self.journey.iter().flat_map(|journey| journey.points_ahead(self.place.position))
     }
 
     /// The metres of its path that are still ahead; zero if it has none.
     pub fn distance_left(&self) -> f32 {
-        self.journey
-            .as_ref()
-            .map_or(0.0, |journey| journey.left(self.place.position))
+        self.journey.as_ref().map_or(0.0, |journey| journey.left(self.place.position))
     }
 
     /// The next door on its path within this many metres' walk, or the one that it is passing.
@@ -166,20 +156,12 @@ impl Walker {
         dt: f32,
     ) -> Progress {
         let either = |walker: &Self, busy| {
-            if walker.journey.is_some() {
-                busy
-            } else {
-                Progress::Idle
-            }
+            if walker.journey.is_some() { busy } else { Progress::Idle }
         };
         if !(dt > 0.0 && dt.is_finite()) {
             return either(self, Progress::Walking);
         }
-        let speed = if speed.is_finite() {
-            speed.max(0.0)
-        } else {
-            0.0
-        };
+        let speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
         let before = self.place.position;
         let progress = if let Some((_, end)) = self.link {
             self.climb(mesh, end, speed * dt);
@@ -222,18 +204,13 @@ impl Walker {
             return Progress::Idle;
         };
         journey.round_corners(mesh, place, open);
-        let Some(target) = journey
-            .is_clear(mesh, place)
-            .then(|| journey.target())
-            .flatten()
-        else {
+        let Some(target) = journey.is_clear(mesh, place).then(|| journey.target()).flatten() else {
             return Progress::OffPath;
         };
         let to_go = journey.left(own.position) - journey.stop_within;
         let neighbours = crowd.around(&own, NOTICE);
-        let mut touched = neighbours
-            .iter()
-            .filter(|other| !other.walking && own.gap(other) < TOUCH);
+        let mut touched =
+            neighbours.iter().filter(|other| !other.walking && own.gap(other) < TOUCH);
         if to_go <= ARRIVAL || touched.any(|other| journey.joins_huddle(&own, other, crowd)) {
             return Progress::Arrived;
         }
@@ -253,7 +230,8 @@ impl Walker {
         let (moved, bumped) = mesh.graph.slide(place, velocity * dt, open);
         self.place = moved;
         let achieved = (moved.position - own.position).xz();
-        journey.strayed = velocity != wish || achieved.distance_squared(wish * dt) > 1e-6;
+        let deflected = achieved.distance(velocity * dt) > mesh.graph.tolerance / 2.0;
+        journey.stray(if deflected { f32::MAX } else { velocity.distance(wish) * dt });
 
         let held_up = achieved.dot(wish) < 0.3 * wish.length_squared() * dt;
         let closed = |&door: &DoorId| !open.may_pass(door);
@@ -265,14 +243,11 @@ impl Walker {
         if held_up && bumped.is_some() {
             return Progress::OffPath;
         }
-        self.impatience =
-            (self.impatience + if held_up { dt } else { -dt / 2.0 }).clamp(0.0, SQUEEZE.1);
+        self.impatience = (self.impatience
+            + if held_up || journey.stalled > DITHER { dt } else { -dt / 2.0 })
+        .clamp(0.0, SQUEEZE.1);
         journey.note_headway(moved.position, if speed > 0.0 { dt } else { 0.0 });
-        if journey.stalled > STUCK_AFTER {
-            Progress::Stuck
-        } else {
-            Progress::Walking
-        }
+        if journey.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
     }
 
     /// Steps out of any body that overlaps it, and sideways out of a walker's way.
@@ -284,11 +259,7 @@ impl Walker {
         for other in crowd.around(&own, -SLIGHT).iter() {
             let away = parting_direction(&own, other);
             let across = other.velocity.xz().normalize_or_zero().perp();
-            let aside = if other.walking {
-                across * across.dot(away).signum()
-            } else {
-                Vec2::ZERO
-            };
+            let aside = if other.walking { across * across.dot(away).signum() } else { Vec2::ZERO };
             push += (away + aside) * -own.gap(other) / 2.0;
         }
         if push != Vec2::ZERO {

@@ -18,11 +18,8 @@ fn both_bakers_match_the_truth_on_random_levels() {
             let mesh = stage.clone().with_baker(baker).bake();
             let mut score = Score::default();
             truth.score(&mesh, &mut score);
-            let wrong = score.inside_solid + score.in_the_air + score.misplaced_beyond_a_cell;
-            assert!(
-                score.coverage() >= 0.98 && wrong == 0,
-                "{baker:?}, seed {seed}: {score:?}"
-            );
+            let wrong = score.inside_solid + score.cramped + score.misplaced_beyond_a_cell;
+            assert!(score.coverage() >= 0.98 && wrong == 0, "{baker:?}, seed {seed}: {score:?}");
 
             // Halving would get there in the end even if a baker never worked.
             let total =
@@ -38,31 +35,17 @@ fn both_bakers_match_the_truth_on_random_levels() {
 #[test]
 fn there_is_no_floor_inside_a_tall_solid() {
     let solid = Shape::cuboid(Vec3::Y * 3.0, Vec3::splat(3.0), Quat::IDENTITY).unwrap();
-    let corners: Vec<_> = solid
-        .triangles()
-        .iter()
-        .flatten()
-        .map(|&i| solid.vertices()[i as usize])
-        .collect();
+    let corners: Vec<_> =
+        solid.triangles().iter().flatten().map(|&i| solid.vertices()[i as usize]).collect();
     let separate: Vec<_> = (0..12).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect();
     let inside_out: Vec<_> = separate.iter().map(|&[a, b, c]| [a, c, b]).collect();
     let has_floor = |shape: Result<Shape, _>| {
-        Stage::floor(20.0)
-            .with_shape(shape.unwrap())
-            .bake()
-            .locate(Vec3::ZERO, 2.0, 1.0)
-            .is_some()
+        Stage::floor(20.0).with_shape(shape.unwrap()).bake().locate(Vec3::ZERO, 2.0, 1.0).is_some()
     };
     assert!(!has_floor(Ok(solid.clone())));
-    assert!(!has_floor(Shape::convex(
-        corners.clone(),
-        inside_out.clone()
-    )));
+    assert!(!has_floor(Shape::convex(corners.clone(), inside_out.clone())));
     assert!(!has_floor(Shape::mesh(corners.clone(), separate)));
-    assert!(
-        has_floor(Shape::mesh(corners, inside_out)),
-        "faces that look inwards make a room"
-    );
+    assert!(has_floor(Shape::mesh(corners, inside_out)), "faces that look inwards make a room");
 }
 
 #[test]
@@ -79,10 +62,7 @@ fn no_mesh_covers_a_lone_thin_pillar() {
 
 #[test]
 fn seams_are_not_walls_even_far_from_the_origin() {
-    for (baker, center) in BAKERS
-        .into_iter()
-        .zip([Vec3::ZERO, vec3(4000.0, -3000.0, -4000.0)])
-    {
+    for (baker, center) in BAKERS.into_iter().zip([Vec3::ZERO, vec3(16000.0, -3000.0, -16000.0)]) {
         let mut stage = Stage::default().with_turned_box(
             center - Vec3::Y,
             vec3(30.0, 2.0, 30.0),
@@ -92,12 +72,7 @@ fn seams_are_not_walls_even_far_from_the_origin() {
         let mesh = stage.with_baker(baker).bake();
         assert!(mesh.walls().all(|wall| wall.a.distance(center) > 14.0
             && wall.outward.dot(wall.a.midpoint(wall.b) - center) > -14.0));
-        let across = path(
-            &mesh,
-            center - vec3(9.0, 0.0, 7.0),
-            center + vec3(9.0, 0.0, 7.0),
-            &open,
-        );
+        let across = path(&mesh, center - vec3(9.0, 0.0, 7.0), center + vec3(9.0, 0.0, 7.0), &open);
         assert!(across.complete && across.points().count() == 2);
     }
 }
@@ -105,9 +80,7 @@ fn seams_are_not_walls_even_far_from_the_origin() {
 #[test]
 fn steps_slopes_and_ceilings_are_walked_up_to_their_limits() {
     let climbs = |height: f32| {
-        let mesh = Stage::floor(12.0)
-            .with_box(EAST, vec3(4.0, 2.0 * height, 4.0))
-            .bake();
+        let mesh = Stage::floor(12.0).with_box(EAST, vec3(4.0, 2.0 * height, 4.0)).bake();
         path(&mesh, WEST, EAST.with_y(height), &open).complete
     };
     assert!(climbs(0.35) && !climbs(0.38));
@@ -121,9 +94,8 @@ fn steps_slopes_and_ceilings_are_walked_up_to_their_limits() {
     };
     assert!(stands_on(45.0) && !stands_on(47.0));
     let fits_under = |height: f32| {
-        let mesh = Stage::floor(12.0)
-            .with_box(Vec3::Y * (height + 0.5), vec3(1.0, 1.0, 14.0))
-            .bake();
+        let mesh =
+            Stage::floor(12.0).with_box(Vec3::Y * (height + 0.5), vec3(1.0, 1.0, 14.0)).bake();
         path(&mesh, WEST, EAST, &open).complete
     };
     assert!(fits_under(1.8) && !fits_under(1.75));
@@ -131,33 +103,16 @@ fn steps_slopes_and_ceilings_are_walked_up_to_their_limits() {
 
 #[test]
 fn a_doorway_lets_small_agents_through_but_not_large_ones() {
-    for (radius, fits) in [
-        (0.1, true),
-        (0.25, true),
-        (0.4, true),
-        (0.6, false),
-        (1.5, false),
-    ] {
-        let mesh = Stage {
-            settings: BakeSettings::for_agent(radius, 1.0),
-            ..Stage::two_rooms()
-        }
-        .bake();
-        assert_eq!(
-            path(&mesh, WEST, EAST, &open).complete,
-            fits,
-            "radius {radius}"
-        );
+    for (radius, fits) in [(0.1, true), (0.25, true), (0.4, true), (0.6, false), (1.5, false)] {
+        let mesh =
+            Stage { settings: BakeSettings::for_agent(radius, 1.0), ..Stage::two_rooms() }.bake();
+        assert_eq!(path(&mesh, WEST, EAST, &open).complete, fits, "radius {radius}");
     }
 }
 
 #[test]
 fn the_order_of_shapes_makes_no_difference() {
-    let Stage {
-        mut shapes,
-        settings,
-        ..
-    } = random_level::varied(3);
+    let Stage { mut shapes, settings, .. } = random_level::varied(3);
     let forwards = bake_level(&shapes, &settings).unwrap();
     shapes.reverse();
     assert!(
@@ -169,16 +124,10 @@ fn the_order_of_shapes_makes_no_difference() {
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
-    assert_eq!(
-        Shape::mesh(vec![Vec3::NAN], vec![]),
-        Err(BakeError::NotFinite)
-    );
+    assert_eq!(Shape::mesh(vec![Vec3::NAN], vec![]), Err(BakeError::NotFinite));
     assert_eq!(
         Shape::convex(vec![Vec3::ZERO], vec![[0, 0, 1]]),
-        Err(BakeError::BadIndex {
-            index: 1,
-            vertices: 1
-        })
+        Err(BakeError::BadIndex { index: 1, vertices: 1 })
     );
     let too_many = vec![[0; 3]; Shape::MAX_TRIANGLES + 1];
     assert!(matches!(
@@ -194,16 +143,9 @@ fn bad_input_is_refused_with_its_cause() {
     let touching = |reach: f32| settings.tiles_touching(Vec3::splat(-reach), Vec3::splat(reach));
     assert_eq!(touching(f32::NAN), Err(BakeError::NotFinite));
     assert_eq!(touching(1e9), Err(BakeError::TooFar { distance: 1e9 }));
-    assert!(matches!(
-        touching(4000.0),
-        Err(BakeError::TooManyTiles { .. })
-    ));
-    let error = bake_tile(
-        TileCoord { x: 0, z: 0 },
-        &[],
-        &BakeSettings::for_agent(-1.0, 1.8),
-    )
-    .unwrap_err();
+    assert!(matches!(touching(4000.0), Err(BakeError::TooManyTiles { .. })));
+    let error =
+        bake_tile(TileCoord { x: 0, z: 0 }, &[], &BakeSettings::for_agent(-1.0, 1.8)).unwrap_err();
     assert_eq!(
         error.to_string(),
         "navmesh setting `agent_radius` is -1; it must be from 0.02 to 20"
@@ -226,17 +168,9 @@ fn degenerate_and_enormous_triangles_bake_without_panic() {
         let shapes = [Shape::mesh, Shape::convex]
             .map(|new| Arc::new(new(points.into(), triangles.into()).unwrap()));
         let mut mesh = NavMesh::new(BakeSettings::default());
-        let coords = [
-            TileCoord { x: 0, z: 0 },
-            TileCoord {
-                x: i32::MAX,
-                z: i32::MIN,
-            },
-        ];
+        let coords = [TileCoord { x: 0, z: 0 }, TileCoord { x: i32::MAX, z: i32::MIN }];
         mesh.update(
-            coords
-                .map(|coord| (coord, bake_tile(coord, &shapes, mesh.settings()).unwrap()))
-                .into(),
+            coords.map(|coord| (coord, bake_tile(coord, &shapes, mesh.settings()).unwrap())).into(),
             &[],
             &[],
         );

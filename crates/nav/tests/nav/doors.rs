@@ -9,19 +9,11 @@ fn a_one_metre_doorway_is_walkable_at_any_angle_and_shuts_tight() {
         for turn in 0..30 {
             let rotation = Quat::from_rotation_y((turn as f32 * 7.5).to_radians());
             let center = vec3(0.037, 0.0, 0.413) * turn as f32;
-            let mesh = Stage::two_rooms_turned(rotation, center)
-                .with_baker(baker)
-                .bake();
+            let mesh = Stage::two_rooms_turned(rotation, center).with_baker(baker).bake();
             let (from, to) = (center + rotation * WEST, center + rotation * EAST);
             let through = path(&mesh, from, to, &open);
-            assert!(
-                through.complete && through.length < 8.05,
-                "{baker:?} {turn}: {through:?}"
-            );
-            assert_eq!(
-                through.doors().map(|door| door.0).collect::<Vec<_>>(),
-                [DoorId(0)]
-            );
+            assert!(through.complete && through.length < 8.05, "{baker:?} {turn}: {through:?}");
+            assert_eq!(through.doors().map(|door| door.0).collect::<Vec<_>>(), [DoorId(0)]);
 
             let barred = path(&mesh, from, to, &closed);
             let short_of_leaf = -(rotation.inverse() * (barred.end() - center)).x;
@@ -45,10 +37,7 @@ fn a_barred_door_sends_a_path_the_long_way_round() {
     assert!((path(&mesh, WEST, EAST, &open).length - 8.0).abs() < 1e-3);
     let round = path(&mesh, WEST, EAST, &closed);
     assert!(round.complete && round.doors().count() == 0);
-    assert!(
-        (round.length - (2.0 * 3.6_f32.hypot(2.3) + 0.8)).abs() < 0.01,
-        "{round:?}"
-    );
+    assert!((round.length - (2.0 * 3.6_f32.hypot(2.3) + 0.8)).abs() < 0.01, "{round:?}");
 }
 
 #[test]
@@ -56,22 +45,11 @@ fn one_caught_in_a_closing_door_stays_on_its_own_side() {
     let mesh = Stage::two_rooms().bake();
     for side in [-1.0, 1.0] {
         let caught = at(&mesh, vec3(0.1 * side, 0.0, 0.0));
-        assert!(
-            mesh.slide(caught, Vec2::X * -3.0 * side, &closed)
-                .position
-                .x
-                * side
-                >= -1e-4
-        );
+        assert!(mesh.slide(caught, Vec2::X * -3.0 * side, &closed).position.x * side >= -1e-4);
         assert!(mesh.slide(caught, Vec2::X * 3.0 * side, &closed).position.x * side > 3.0);
         assert!(
             !mesh
-                .find_path(
-                    &mut Scratch::default(),
-                    caught,
-                    at(&mesh, WEST * side),
-                    &closed
-                )
+                .find_path(&mut Scratch::default(), caught, at(&mesh, WEST * side), &closed)
                 .complete
         );
     }
@@ -82,11 +60,7 @@ fn a_flood_stops_at_the_leaf_of_a_closed_door() {
     let mesh = Stage::two_rooms().bake();
     let mut flood = Flood::default();
     mesh.flood(&mut flood, at(&mesh, WEST), 30.0, &closed);
-    assert!(
-        flood
-            .reach(&mesh, at(&mesh, vec3(-0.1, 0.0, 0.0)))
-            .is_some()
-    );
+    assert!(flood.reach(&mesh, at(&mesh, vec3(-0.1, 0.0, 0.0))).is_some());
     assert!(flood.reach(&mesh, at(&mesh, vec3(0.1, 0.0, 0.0))).is_none());
     mesh.flood(&mut flood, at(&mesh, WEST), 30.0, &open);
     let round_the_corner = flood.reach(&mesh, at(&mesh, vec3(1.0, 0.0, 5.0))).unwrap();
@@ -128,10 +102,6 @@ fn a_crowd_cannot_push_anyone_through_a_closed_door() {
     let mut walk = Walk::between(&mesh, starts.map(|start| (start, start + Vec3::X * 9.0)));
     walk.run_for(15.0, &closed);
     assert!((0..16).all(|walker| walk.position(walker).x < -0.34));
-    assert!(
-        walk.closest_pair() > 0.45,
-        "they queue without piling up: {}",
-        walk.closest_pair()
-    );
+    assert!(walk.closest_pair() > 0.45, "they queue without piling up: {}", walk.closest_pair());
     walk.finish(50.0, |_| {});
 }

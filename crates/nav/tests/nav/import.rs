@@ -18,10 +18,7 @@ fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Shape>, ImportError> 
 }
 
 fn bake(shapes: Vec<Shape>) -> NavMesh {
-    shapes
-        .into_iter()
-        .fold(Stage::default(), Stage::with_shape)
-        .bake()
+    shapes.into_iter().fold(Stage::default(), Stage::with_shape).bake()
 }
 
 fn triangle_bytes() -> Vec<u8> {
@@ -58,17 +55,10 @@ fn embedded_gltf() -> Value {
 fn glb() -> Vec<u8> {
     let chunk =
         |kind: &[u8], body: &[u8]| [&(body.len() as u32).to_le_bytes(), kind, body].concat();
-    let body = [
-        chunk(b"JSON", gltf(None).to_string().as_bytes()),
-        chunk(b"BIN\0", &triangle_bytes()),
-    ]
-    .concat();
-    [
-        b"glTF\x02\0\0\0".as_slice(),
-        &(body.len() as u32 + 12).to_le_bytes(),
-        &body,
-    ]
-    .concat()
+    let body =
+        [chunk(b"JSON", gltf(None).to_string().as_bytes()), chunk(b"BIN\0", &triangle_bytes())]
+            .concat();
+    [b"glTF\x02\0\0\0".as_slice(), &(body.len() as u32 + 12).to_le_bytes(), &body].concat()
 }
 
 #[test]
@@ -96,19 +86,11 @@ fn gltf_nodes_place_their_meshes_wherever_the_data_is_kept() {
         read("a.gltf", external),
         read("a.glb", glb()),
     ] {
-        let expected = [
-            vec3(12.0, 1.0, 0.0),
-            vec3(14.0, 1.0, 0.0),
-            vec3(12.0, 1.0, -2.0),
-        ];
+        let expected = [vec3(12.0, 1.0, 0.0), vec3(14.0, 1.0, 0.0), vec3(12.0, 1.0, -2.0)];
         let shape = &shapes.unwrap()[0];
         assert_eq!(shape.triangles(), [[0, 1, 2]]);
         assert!(
-            shape
-                .vertices()
-                .iter()
-                .zip(expected)
-                .all(|(a, b)| a.distance(b) < 1e-4),
+            shape.vertices().iter().zip(expected).all(|(a, b)| a.distance(b) < 1e-4),
             "{shape:?}"
         );
     }
@@ -133,10 +115,7 @@ fn text_reads_the_same_however_an_editor_saved_it() {
         ("a.map", MAP.to_owned()),
         ("a.gltf", format!("{:#}", embedded_gltf())),
     ] {
-        let utf16 = format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let spellings = [
             format!("\u{feff}{text}"),
             text.replace('\n', " \r\n\r\n"),
@@ -162,42 +141,18 @@ fn errors_name_the_file_the_line_and_the_cause() {
             OBJ.replace("v 2 0 2", "v 2,5 0 2"),
             "a.obj:5: `2,5` is not a finite number; write decimals with a point",
         ),
-        (
-            "a.obj",
-            OBJ.replace("v 2 0 2", "v nan 0 2"),
-            "a.obj:5: `nan` is not a finite",
-        ),
-        (
-            "a.obj",
-            OBJ.replace("-1", "7"),
-            "a.obj:9: a face uses vertex 7, but the file has 6",
-        ),
-        (
-            "a.obj",
-            OBJ.replace("v 8", "v 8000"),
-            "a.obj: a shape reaches 8000 m",
-        ),
+        ("a.obj", OBJ.replace("v 2 0 2", "v nan 0 2"), "a.obj:5: `nan` is not a finite"),
+        ("a.obj", OBJ.replace("-1", "7"), "a.obj:9: a face uses vertex 7, but the file has 6"),
+        ("a.obj", OBJ.replace("v 8", "v 80000"), "a.obj: a shape reaches 80000 m"),
         ("a.obj", String::new(), "a.obj: it holds no triangles"),
-        (
-            "a.map",
-            MAP.replace(".@T.", ".@T"),
-            "a.map:6: a row of 3 cells, but the width is 4",
-        ),
+        ("a.map", MAP.replace(".@T.", ".@T"), "a.map:6: a row of 3 cells, but the width is 4"),
         (
             "a.map",
             MAP.replace("height 3", "height 99999"),
             "a.map:2: `99999` is not a size from 1 to 2048",
         ),
-        (
-            "a.map",
-            MAP.replace("....\n", ""),
-            "a.map: it ends after 2 of its 3 rows",
-        ),
-        (
-            "a.gltf",
-            "{\n\"asset\": 1}".into(),
-            "a.gltf:2: not valid glTF",
-        ),
+        ("a.map", MAP.replace("....\n", ""), "a.map: it ends after 2 of its 3 rows"),
+        ("a.gltf", "{\n\"asset\": 1}".into(), "a.gltf:2: not valid glTF"),
         (
             "a.gltf",
             edited("/nodes/0/children", json!([0])),
@@ -229,24 +184,13 @@ fn errors_name_the_file_the_line_and_the_cause() {
 fn a_file_past_the_size_limit_is_refused_unread() {
     let file = tempfile::Builder::new().suffix(".obj").tempfile().unwrap();
     file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
-    assert_eq!(
-        read_level(file.path()).unwrap_err().cause,
-        "is too large: the limit is 256 MiB"
-    );
+    assert_eq!(read_level(file.path()).unwrap_err().cause, "is too large: the limit is 256 MiB");
 }
 
 #[test]
 fn damaged_files_are_read_or_refused_but_never_panic() {
-    const WORDS: [&str; 8] = [
-        "0",
-        "-1",
-        "4294967295",
-        "18446744073709551615",
-        "1e39",
-        "null",
-        "\n",
-        "\\\n",
-    ];
+    const WORDS: [&str; 8] =
+        ["0", "-1", "4294967295", "18446744073709551615", "1e39", "null", "\n", "\\\n"];
     let mut random = Pcg32::seed_from_u64(7);
     for (name, sample) in [
         ("a.obj", OBJ.into()),
@@ -260,18 +204,18 @@ fn damaged_files_are_read_or_refused_but_never_panic() {
             let mut bytes: Vec<u8> = Vec::clone(&sample);
             for _ in 0..random.random_range(1..3) {
                 let at = random.random_range(0..bytes.len());
-                let digit = (at..bytes.len())
-                    .find(|&i| bytes[i].is_ascii_digit())
-                    .unwrap_or(at);
+                let digit = (at..bytes.len()).find(|&i| bytes[i].is_ascii_digit()).unwrap_or(at);
                 match random.random_range(0..8) {
                     0 => bytes[at] = random.random(),
                     1 => bytes.truncate(at + 2),
                     2 => bytes.insert(at, bytes[digit]),
                     3..6 => bytes[digit] = random.random_range(b'0'..=b'9'),
-                    _ => drop(bytes.splice(
-                        digit..=digit,
-                        WORDS[random.random_range(0..WORDS.len())].bytes(),
-                    )),
+                    _ => {
+                        drop(bytes.splice(
+                            digit..=digit,
+                            WORDS[random.random_range(0..WORDS.len())].bytes(),
+                        ))
+                    }
                 }
             }
             refused += u64::from(read(name, bytes).is_err());

@@ -25,13 +25,7 @@ pub fn varied(seed: u64) -> Stage {
         let base = vec3(between(-15.0, 15.0), 0.0, between(-15.0, 15.0));
         let turn = Quat::from_rotation_y(between(0.0, TAU));
         let place = |(vertices, triangles): (Vec<Vec3>, _), lift: f32| {
-            (
-                vertices
-                    .iter()
-                    .map(|&v| base + turn * v + Vec3::Y * lift)
-                    .collect(),
-                triangles,
-            )
+            (vertices.iter().map(|&v| base + turn * v + Vec3::Y * lift).collect(), triangles)
         };
         let convex = |(vertices, triangles)| Shape::convex(vertices, triangles).unwrap();
         stage = match index % 7 {
@@ -60,14 +54,11 @@ pub fn varied(seed: u64) -> Stage {
                 vec3(between(3.0, 9.0), 4.0, between(0.05, 0.4)),
                 turn,
             ),
-            5 => stage.with_shape(convex(place(
-                Ball::new(between(0.5, 2.0)).to_trimesh(10, 8),
-                0.6,
-            ))),
-            _ => stage.with_shape(convex(place(
-                Cone::new(2.0, between(0.6, 2.0)).to_trimesh(9),
-                1.5,
-            ))),
+            5 => {
+                stage.with_shape(convex(place(Ball::new(between(0.5, 2.0)).to_trimesh(10, 8), 0.6)))
+            }
+            _ => stage
+                .with_shape(convex(place(Cone::new(2.0, between(0.6, 2.0)).to_trimesh(9), 1.5))),
         };
     }
     stage
@@ -86,20 +77,13 @@ fn hills(random: &mut Pcg32) -> Shape {
     let [a, b] = [(); 2].map(|()| random.random_range(0.2..0.5_f32));
     let points = SIDE as u32 + 1;
     let vertex = |index: u32| {
-        let (x, z) = (
-            (index % points) as f32 - SIDE / 2.0,
-            (index / points) as f32 - SIDE / 2.0,
-        );
+        let (x, z) = ((index % points) as f32 - SIDE / 2.0, (index / points) as f32 - SIDE / 2.0);
         vec3(x, 0.7 * (x * a).sin() * (z * b).cos(), z)
     };
     let squares = (0..points * (points - 1)).filter(|index| index % points != points - 1);
     let triangles =
         squares.flat_map(|i| [[i, i + points, i + 1], [i + 1, i + points, i + points + 1]]);
-    Shape::mesh(
-        (0..points * points).map(vertex).collect(),
-        triangles.collect(),
-    )
-    .unwrap()
+    Shape::mesh((0..points * points).map(vertex).collect(), triangles.collect()).unwrap()
 }
 
 /// One flat storey of walls and free-standing doors. Even seeds keep to whole metres and right
@@ -109,27 +93,18 @@ pub fn flat(seed: u64) -> Stage {
     let mut stage = Stage::floor(24.0);
     stage.settings.tile_cells = 50;
     for index in 0..22 {
-        let mut center = vec3(
-            random.random_range(-11.0..11.0),
-            1.0,
-            random.random_range(-11.0..11.0),
-        );
+        let mut center =
+            vec3(random.random_range(-11.0..11.0), 1.0, random.random_range(-11.0..11.0));
         let mut angle = random.random_range(0.0..TAU);
         if seed.is_multiple_of(2) {
             (center, angle) = (center.round(), (angle * 4.0 / TAU).round() * TAU / 4.0);
         }
-        let (size, rotation) = (
-            vec3(random.random_range(1..8) as f32, 2.0, 0.2),
-            Quat::from_rotation_y(angle),
-        );
+        let (size, rotation) =
+            (vec3(random.random_range(1..8) as f32, 2.0, 0.2), Quat::from_rotation_y(angle));
         if index < 18 {
             stage = stage.with_turned_box(center, size, rotation);
         } else {
-            stage.doorways.push(Doorway {
-                center,
-                half_size: size / 2.0,
-                rotation,
-            });
+            stage.doorways.push(Doorway { center, half_size: size / 2.0, rotation });
         }
     }
     stage

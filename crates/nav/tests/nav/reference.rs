@@ -3,23 +3,20 @@
 use std::collections::BTreeMap;
 
 use bevy_npc_senses_nav::*;
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// The same single-storey mesh, for polyanya.
 pub fn polyanya_mesh(mesh: &NavMesh) -> polyanya::Mesh {
     let mut ids = BTreeMap::new();
     let mut points = Vec::new();
     let mut id_of = |point: Vec2| {
-        *ids.entry((point * 1000.0).round().as_ivec2().to_array())
-            .or_insert_with(|| {
-                points.push(point);
-                points.len() as u32 - 1
-            })
+        *ids.entry((point * 1000.0).round().as_ivec2().to_array()).or_insert_with(|| {
+            points.push(point);
+            points.len() as u32 - 1
+        })
     };
-    let polygons: Vec<Vec<u32>> = mesh
-        .polygons()
-        .map(|p| p.iter().map(|corner| id_of(corner.xz())).collect())
-        .collect();
+    let polygons: Vec<Vec<u32>> =
+        mesh.polygons().map(|p| p.iter().map(|corner| id_of(corner.xz())).collect()).collect();
 
     // For each vertex: a polygon at it, and that polygon's vertices after and before it.
     let mut fans = vec![Vec::new(); points.len()];
@@ -40,9 +37,7 @@ pub fn polyanya_mesh(mesh: &NavMesh) -> polyanya::Mesh {
         polyanya::Vertex::new(point.to_array().into(), around)
     });
     let vertices = vertices.collect();
-    let polygons = polygons
-        .into_iter()
-        .map(|polygon| polyanya::Polygon::new(polygon, false));
+    let polygons = polygons.into_iter().map(|polygon| polyanya::Polygon::new(polygon, false));
     let mut mesh = polyanya::Mesh::new(vertices, polygons.collect()).unwrap();
     mesh.bake();
     mesh
@@ -62,14 +57,11 @@ pub struct BruteForce {
 impl BruteForce {
     /// Corners in a barred door's zone are kept; they are dead ends, as nothing walks into them.
     pub fn new(mesh: &NavMesh, access: &impl Access) -> Self {
-        let mut corners: Vec<_> = mesh
-            .polygons()
-            .flatten()
-            .filter(|corner| corner.y < 1.0)
-            .copied()
-            .collect();
+        let mut corners: Vec<_> =
+            mesh.polygons().flatten().filter(|corner| corner.y < 1.0).copied().collect();
         corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
         corners.dedup();
+        corners.retain(|&corner| !is_pinch(mesh, corner));
         // Of the polygons at a corner, one that a walk from outside any zone can be in.
         let outside = |corner| {
             let free = |place| in_no_zone(mesh, place, access);
@@ -78,12 +70,7 @@ impl BruteForce {
         let corners: Vec<_> = corners.into_iter().filter_map(outside).collect();
         let lengths = corners
             .iter()
-            .map(|&a| {
-                corners
-                    .iter()
-                    .map(|&b| straight(mesh, a, b, access))
-                    .collect()
-            })
+            .map(|&a| corners.iter().map(|&b| straight(mesh, a, b, access)).collect())
             .collect();
         Self { corners, lengths }
     }
@@ -110,14 +97,18 @@ impl BruteForce {
     }
 }
 
+/// Whether the mesh narrows to a point here. Nobody gets through, but it is on both sides at once.
+pub fn is_pinch(mesh: &NavMesh, point: Vec3) -> bool {
+    let touches = |wall: &Wall| {
+        point.distance(wall.a) + point.distance(wall.b) < wall.a.distance(wall.b) + 1e-5
+    };
+    mesh.walls().filter(touches).count() > 2
+}
+
 /// Whether a place can be returned to after a short step away, which is not so in a barred zone.
 pub fn in_no_zone(mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
     (0..8).all(|eighth| {
-        let away = mesh.slide(
-            place,
-            Vec2::from_angle(0.1 + eighth as f32 * 0.785) * 0.9,
-            access,
-        );
+        let away = mesh.slide(place, Vec2::from_angle(0.1 + eighth as f32 * 0.785) * 0.9, access);
         let back = mesh.find_path(&mut Scratch::default(), away, place, access);
         back.complete
     })
@@ -138,16 +129,10 @@ pub fn crosses_a_wall(path: &Path, walls: &[Wall]) -> bool {
         side(c).min(side(d)) < -2e-3 && side(c).max(side(d)) > 2e-3
     };
     path.points().zip(path.points().skip(1)).any(|(from, to)| {
-        let same_storey = |wall: &&Wall| {
-            [to, wall.a, wall.b]
-                .iter()
-                .all(|point| (point.y - from.y).abs() < 0.8)
-        };
+        let same_storey =
+            |wall: &&Wall| [to, wall.a, wall.b].iter().all(|point| (point.y - from.y).abs() < 0.8);
         let (a, b) = (from.xz(), to.xz());
-        let mut walls = walls
-            .iter()
-            .filter(same_storey)
-            .map(|wall| (wall.a.xz(), wall.b.xz()));
+        let mut walls = walls.iter().filter(same_storey).map(|wall| (wall.a.xz(), wall.b.xz()));
         walls.any(|(c, d)| straddles(a, b, c, d) && straddles(c, d, a, b))
     })
 }

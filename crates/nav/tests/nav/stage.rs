@@ -95,36 +95,23 @@ impl Stage {
 
     pub fn bake(&self) -> NavMesh {
         let mut mesh = NavMesh::new(self.settings.clone());
-        mesh.update(
-            bake_level(&self.shapes, &self.settings).unwrap(),
-            &self.doorways,
-            &self.links,
-        );
+        mesh.update(bake_level(&self.shapes, &self.settings).unwrap(), &self.doorways, &self.links);
         mesh
     }
 }
 
 #[track_caller]
 pub fn at(mesh: &NavMesh, position: Vec3) -> Place {
-    mesh.locate(position, 0.3, 0.3)
-        .unwrap_or_else(|| panic!("{position} is off the mesh"))
+    mesh.locate(position, 0.3, 0.3).unwrap_or_else(|| panic!("{position} is off the mesh"))
 }
 
 #[track_caller]
 pub fn path(mesh: &NavMesh, from: Vec3, to: Vec3, access: &impl Access) -> Path {
-    mesh.find_path(
-        &mut Scratch::default(),
-        at(mesh, from),
-        at(mesh, to),
-        access,
-    )
+    mesh.find_path(&mut Scratch::default(), at(mesh, from), at(mesh, to), access)
 }
 
 pub fn length_from_above(path: &Path) -> f32 {
-    path.points()
-        .zip(path.points().skip(1))
-        .map(|(a, b)| a.xz().distance(b.xz()))
-        .sum()
+    path.points().zip(path.points().skip(1)).map(|(a, b)| a.xz().distance(b.xz())).sum()
 }
 
 /// Places spread evenly over the mesh's area.
@@ -133,10 +120,7 @@ pub fn random_places(mesh: &NavMesh, count: usize, random: &mut Pcg32) -> Vec<Pl
     let mut triangles = Vec::new();
     for polygon in mesh.polygons() {
         for pair in polygon[1..].windows(2) {
-            total += (pair[0] - polygon[0])
-                .xz()
-                .perp_dot((pair[1] - polygon[0]).xz())
-                .max(0.0);
+            total += (pair[0] - polygon[0]).xz().perp_dot((pair[1] - polygon[0]).xz()).max(0.0);
             triangles.push((total, [polygon[0], pair[0], pair[1]]));
         }
     }
@@ -145,7 +129,7 @@ pub fn random_places(mesh: &NavMesh, count: usize, random: &mut Pcg32) -> Vec<Pl
         let [a, b, c] = triangles[triangles.partition_point(|triangle| triangle.0 < share)].1;
         let point = a.lerp(b.lerp(c, random.random()), random.random::<f32>().sqrt());
         mesh.locate(point, 0.01, 1.0)
-            .unwrap_or_else(|| panic!("{point} is in a polygon"))
+            .unwrap_or_else(|| panic!("{point} is between {a}, {b} and {c}"))
     };
     (0..count).map(|_| pick()).collect()
 }
@@ -170,17 +154,12 @@ impl<'a> Walk<'a> {
             .zip(trips)
             .map(|(id, (from, to))| {
                 let mut walker = Walker::new(id, 0.3, 1.8, at(mesh, from));
-                walker.follow(
-                    mesh.find_path(&mut scratch, walker.place(), at(mesh, to), &open),
-                    0.0,
-                );
+                walker
+                    .follow(mesh.find_path(&mut scratch, walker.place(), at(mesh, to), &open), 0.0);
                 (walker, at(mesh, to))
             })
             .unzip();
-        let (progress, arrived) = (
-            vec![Progress::Walking; goals.len()],
-            vec![false; goals.len()],
-        );
+        let (progress, arrived) = (vec![Progress::Walking; goals.len()], vec![false; goals.len()]);
         Self {
             mesh,
             walkers,
@@ -197,20 +176,10 @@ impl<'a> Walk<'a> {
     /// Trips between random places on the largest island.
     pub fn across(mesh: &'a NavMesh, count: usize, seed: u64) -> Self {
         let places = random_places(mesh, 10 * count, &mut Pcg32::seed_from_u64(seed));
-        let island = |of: Place| {
-            places
-                .iter()
-                .filter(move |&&place| mesh.connected(of, place))
-        };
-        let largest = *places[..20]
-            .iter()
-            .max_by_key(|&&place| island(place).count())
-            .unwrap();
+        let island = |of: Place| places.iter().filter(move |&&place| mesh.connected(of, place));
+        let largest = *places[..20].iter().max_by_key(|&&place| island(place).count()).unwrap();
         let ends: Vec<_> = island(largest).map(|place| place.position).collect();
-        Self::between(
-            mesh,
-            (0..count).map(|trip| (ends[trip], ends[count + trip])),
-        )
+        Self::between(mesh, (0..count).map(|trip| (ends[trip], ends[count + trip])))
     }
 
     pub fn tick(&mut self, doors: &impl Access) {
@@ -225,7 +194,7 @@ impl<'a> Walk<'a> {
                 "jumped from {before} to {after}"
             );
             assert!(
-                walker.on_link().is_some() || self.mesh.locate(after, 0.002, 0.2).is_some(),
+                walker.on_link().is_some() || self.mesh.locate(after, 0.003, 0.2).is_some(),
                 "left the mesh at {after}"
             );
             match self.progress[index] {

@@ -24,6 +24,8 @@ pub struct Truth {
     settings: BakeSettings,
     /// Connected sets of points where an agent fits and has ground all round.
     floors: Vec<Vec<Vec3>>,
+    /// Such sets that are inside a hollow part of a mesh.
+    enclosed: Vec<Vec<Vec3>>,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -36,6 +38,8 @@ pub struct Score {
     /// Those of them for which no ground within a cell has the mesh's height either.
     pub misplaced_beyond_a_cell: usize,
     pub worst_height: f32,
+    /// Samples left out for being inside a mesh. Any with navmesh count as `inside_solid`.
+    pub enclosed: usize,
     pub mesh_samples: usize,
     /// Mesh points at which an agent's axis is in a solid or passes through a surface.
     pub inside_solid: usize,
@@ -56,12 +60,8 @@ impl Truth {
     pub fn sample(stage: &Stage, solid_boxes: bool) -> Self {
         let (mut vertices, mut triangles, mut solids) = (Vec::new(), Vec::new(), Vec::new());
         for shape in &stage.shapes {
-            triangles.extend(
-                shape
-                    .triangles()
-                    .iter()
-                    .map(|t| t.map(|i| i + vertices.len() as u32)),
-            );
+            triangles
+                .extend(shape.triangles().iter().map(|t| t.map(|i| i + vertices.len() as u32)));
             vertices.extend(shape.vertices());
             if shape.is_convex() || (solid_boxes && shape.triangles().len() == 12) {
                 solids.push(SharedShape::convex_hull(shape.vertices()).unwrap());
@@ -73,8 +73,11 @@ impl Truth {
             solids,
             settings: stage.settings.clone(),
             floors: Vec::new(),
+            enclosed: Vec::new(),
         };
-        truth.floors = truth.find_floors();
+        (truth.enclosed, truth.floors) = truth.find_floors().into_iter().partition(|floor| {
+            floor.iter().filter(|&&point| truth.is_enclosed(point)).count() * 10 > floor.len() * 9
+        });
         truth
     }
 
@@ -117,6 +120,16 @@ impl Truth {
         floors
     }
 
+    /// Whether the first surface overhead is seen from behind.
+    fn is_enclosed(&self, feet: Vec3) -> bool {
+        let hit = self.surfaces.cast_local_ray_and_get_normal(
+            &Ray::new(feet + Vec3::Y, Vec3::Y),
+            f32::MAX,
+            false,
+        );
+        hit.is_some_and(|hit| self.surfaces.is_backface(hit.feature))
+    }
+
     /// The first surface down from a point, and whether it is flat enough to walk on.
     fn ground_below(&self, from: Vec3, depth: f32) -> Option<(Vec3, bool)> {
         let hit = self.surfaces.cast_local_ray_and_get_normal(
@@ -135,48 +148,36 @@ impl Truth {
     fn can_stand(&self, feet: Vec3) -> bool {
         let (step, radius) = (self.settings.max_step, self.settings.agent_radius);
         let flat = |point| self.ground_near(point, step).is_some_and(|(_, flat)| flat);
-        self.ground_near(feet, step)
-            .is_some_and(|(ground, flat)| flat && ground.y - feet.y < 1e-3)
+        self.ground_near(feet, step).is_some_and(|(ground, flat)| flat && ground.y - feet.y < 1e-3)
             && ring(feet, radius).all(flat)
             && !self.body_collides(feet, radius, 0.0)
     }
 
     /// Whether a cylinder from step height to head height, less a margin, touches anything.
     fn body_collides(&self, feet: Vec3, radius: f32, margin: f32) -> bool {
-        let (low, high) = (
-            self.settings.max_step + margin,
-            self.settings.agent_height - margin,
-        );
-        let (body, center) = (
-            Cylinder::new((high - low) / 2.0, radius),
-            feet + Vec3::Y * low.midpoint(high),
-        );
+        let (low, high) = (self.settings.max_step + margin, self.settings.agent_height - margin);
+        let (body, center) =
+            (Cylinder::new((high - low) / 2.0, radius), feet + Vec3::Y * low.midpoint(high));
         let inside = |solid: &SharedShape| {
             solid.compute_local_aabb().contains_local_point(center)
                 && solid.contains_local_point(center)
         };
-        intersection_test(
-            &Pose::IDENTITY,
-            &self.surfaces,
-            &Pose::from_translation(center),
-            &body,
-        )
-        .unwrap()
+        intersection_test(&Pose::IDENTITY, &self.surfaces, &Pose::from_translation(center), &body)
+            .unwrap()
             || self.solids.iter().any(inside)
     }
 
     pub fn score(&self, mesh: &NavMesh, score: &mut Score) {
         let cell = self.settings.cell_size;
+        let hollow = self.enclosed.iter().flatten();
+        score.enclosed += hollow.clone().count();
+        score.inside_solid +=
+            hollow.filter(|&&point| mesh.locate(point, 0.0, 0.2).is_some()).count();
         for floor in &self.floors {
-            let found: Vec<_> = floor
-                .iter()
-                .filter_map(|&p| Some((p, mesh.locate(p, 0.0, 0.5)?)))
-                .collect();
-            let on_island = |of: Place| {
-                found
-                    .iter()
-                    .filter(move |(_, place)| mesh.connected(of, *place))
-            };
+            let found: Vec<_> =
+                floor.iter().filter_map(|&p| Some((p, mesh.locate(p, 0.0, 0.5)?))).collect();
+            let on_island =
+                |of: Place| found.iter().filter(move |(_, place)| mesh.connected(of, *place));
             let main = found
                 .iter()
                 .step_by(found.len() / 5 + 1)

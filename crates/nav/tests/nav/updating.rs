@@ -12,22 +12,15 @@ fn saved_and_loaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
 fn add_last_shape(mesh: &mut NavMesh, stage: &Stage) {
     let (min, max) = stage.shapes.last().unwrap().bounds();
     let coords = stage.settings.tiles_touching(min, max).unwrap().into_iter();
-    let tiles = coords.map(|coord| {
-        (
-            coord,
-            bake_tile(coord, &stage.shapes, &stage.settings).unwrap(),
-        )
-    });
+    let tiles =
+        coords.map(|coord| (coord, bake_tile(coord, &stage.shapes, &stage.settings).unwrap()));
     mesh.update(tiles.collect(), &stage.doorways, &stage.links);
 }
 
 #[test]
 fn a_mesh_built_piece_by_piece_is_the_same_as_one_built_at_once() {
     let whole = random_level::flat(5);
-    let mut growing = Stage {
-        shapes: Vec::new(),
-        ..random_level::flat(6)
-    };
+    let mut growing = Stage { shapes: Vec::new(), ..random_level::flat(6) };
     let mut mesh = growing.bake();
     for shape in &whole.shapes {
         growing.shapes.push(shape.clone());
@@ -47,9 +40,7 @@ fn a_saved_walk_continues_exactly_in_any_crowd_order() {
 
     let mut loaded = NavMesh::new(saved_and_loaded(mesh.settings()));
     loaded.update(
-        mesh.tiles()
-            .map(|(coord, tile)| (coord, saved_and_loaded(tile)))
-            .collect(),
+        mesh.tiles().map(|(coord, tile)| (coord, saved_and_loaded(tile))).collect(),
         &stage.doorways,
         &[],
     );
@@ -64,20 +55,16 @@ fn a_saved_walk_continues_exactly_in_any_crowd_order() {
 
 #[test]
 fn a_walker_carries_on_after_a_rebake_unless_its_path_is_blocked() {
-    for (crate_at, expected) in [
-        (vec3(2.0, 0.5, 3.0), Progress::Walking),
-        (vec3(2.0, 0.5, 0.0), Progress::OffPath),
-    ] {
+    for (crate_at, expected) in
+        [(vec3(2.0, 0.5, 3.0), Progress::Walking), (vec3(2.0, 0.5, 0.0), Progress::OffPath)]
+    {
         let stage = Stage::floor(20.0);
         let mut mesh = stage.bake();
         let mut walker = Walker::new(0, 0.3, 1.8, at(&mesh, WEST));
         walker.follow(path(&mesh, WEST, EAST, &open), 0.0);
         walker.step(&mesh, &Crowd::default(), &open, SPEED, TICK);
         add_last_shape(&mut mesh, &stage.with_box(crate_at, Vec3::ONE));
-        assert_eq!(
-            walker.step(&mesh, &Crowd::default(), &open, SPEED, TICK),
-            expected
-        );
+        assert_eq!(walker.step(&mesh, &Crowd::default(), &open, SPEED, TICK), expected);
     }
 }
 
@@ -89,25 +76,11 @@ fn stale_places_and_floods_are_harmless() {
     mesh.flood(&mut flood, corner, 10.0, &open);
 
     let plain = Stage::floor(30.0).bake();
-    assert!(
-        plain
-            .find_path(&mut Scratch::default(), corner, at(&plain, WEST), &open)
-            .complete
-    );
+    assert!(plain.find_path(&mut Scratch::default(), corner, at(&plain, WEST), &open).complete);
     assert_eq!(flood.reach(&plain, corner), None);
 
-    mesh.update(
-        mesh.tiles()
-            .map(|(coord, _)| (coord, Tile::default()))
-            .collect(),
-        &[],
-        &[],
-    );
+    mesh.update(mesh.tiles().map(|(coord, _)| (coord, Tile::default())).collect(), &[], &[]);
     assert!(mesh.is_empty() && !mesh.connected(corner, corner));
-    assert!(
-        !mesh
-            .find_path(&mut Scratch::default(), corner, corner, &open)
-            .complete
-    );
+    assert!(!mesh.find_path(&mut Scratch::default(), corner, corner, &open).complete);
     assert_eq!(mesh.slide(corner, glam::Vec2::X, &open), corner);
 }

@@ -35,32 +35,30 @@ fn two_meeting_head_on_in_the_open_pass_without_touching() {
 fn two_meeting_in_a_doorway_both_get_through() {
     let mesh = Stage::two_rooms().bake();
     let mut walk = Walk::between(&mesh, [(WEST, EAST), (EAST, WEST)]);
-    walk.finish(10.0, |walk| {
-        assert!(walk.closest_pair() > 0.35, "{}", walk.closest_pair())
-    });
+    walk.finish(10.0, |walk| assert!(walk.closest_pair() > 0.35, "{}", walk.closest_pair()));
 }
 
 #[test]
 fn twenty_pass_both_ways_through_one_door() {
-    let mesh = Stage::two_rooms().bake();
-    let starts = (0..20).map(|i| {
-        let side = if i % 2 == 0 { 1.0 } else { -1.0 };
-        vec3(
-            side * (3.0 + (i / 10) as f32),
-            0.0,
-            (i / 2 % 5) as f32 - 2.0,
+    for seed in 0..seeds(3) {
+        let mesh = Stage::two_rooms_turned(
+            Quat::from_rotation_y(0.02 * (seed % 16) as f32),
+            Vec3::Z * 0.013 * seed as f32,
         )
-    });
-    let mut walk = Walk::between(
-        &mesh,
-        starts.map(|start| (start, start * vec3(-1.5, 1.0, 1.5))),
-    );
-    let mut closest = f32::INFINITY;
-    walk.finish(45.0, |walk| closest = closest.min(walk.closest_pair()));
-    println!(
-        "{} s, {} replans, centres at least {closest} m apart",
-        walk.seconds, walk.replans
-    );
+        .bake();
+        let starts = (0..20).map(|i| {
+            let side = if i % 2 == 0 { 1.0 } else { -1.0 };
+            vec3(side * (3.0 + (i / 10) as f32), 0.0, (i / 2 % 5) as f32 - 2.0)
+        });
+        let mut walk =
+            Walk::between(&mesh, starts.map(|start| (start, start * vec3(-1.5, 1.0, 1.5))));
+        let mut closest = f32::INFINITY;
+        walk.finish(45.0, |walk| closest = closest.min(walk.closest_pair()));
+        println!(
+            "{} s, {} replans, centres at least {closest} m apart",
+            walk.seconds, walk.replans
+        );
+    }
 }
 
 #[test]
@@ -70,14 +68,8 @@ fn walkers_with_one_goal_all_arrive_in_a_huddle() {
     let mut walk = Walk::between(&mesh, starts.map(|start| (start, EAST)));
     walk.finish(25.0, |_| {});
     walk.run_for(2.0, &open);
-    let furthest = (0..40)
-        .map(|walker| walk.position(walker).distance(EAST))
-        .fold(0.0, f32::max);
-    assert!(
-        furthest < 6.0 && walk.closest_pair() > 0.55,
-        "{furthest} {}",
-        walk.closest_pair()
-    );
+    let furthest = (0..40).map(|walker| walk.position(walker).distance(EAST)).fold(0.0, f32::max);
+    assert!(furthest < 6.0 && walk.closest_pair() > 0.55, "{furthest} {}", walk.closest_pair());
 }
 
 #[test]
@@ -86,26 +78,16 @@ fn bodies_in_one_spot_part_and_come_to_rest() {
     let mut walk = Walk::between(&mesh, [(Vec3::ZERO, Vec3::ZERO); 6]);
     walk.run_for(4.0, &open);
     assert!(walk.closest_pair() > 0.57, "{}", walk.closest_pair());
-    assert!(
-        walk.walkers
-            .iter()
-            .all(|walker| walker.velocity() == Vec3::ZERO)
-    );
+    assert!(walk.walkers.iter().all(|walker| walker.velocity() == Vec3::ZERO));
 }
 
 #[test]
 fn one_standing_in_a_doorway_gives_way() {
     let mesh = Stage::two_rooms().bake();
     let mut walk = Walk::between(&mesh, [(Vec3::ZERO, Vec3::ZERO), (WEST, EAST)]);
-    walk.finish(12.0, |walk| {
-        assert!(walk.closest_pair() > 0.3, "{}", walk.closest_pair())
-    });
+    walk.finish(12.0, |walk| assert!(walk.closest_pair() > 0.3, "{}", walk.closest_pair()));
     assert!(walk.position(1).distance(EAST) < 0.05);
-    assert!(
-        (0.1..2.0).contains(&walk.position(0).length()),
-        "{}",
-        walk.position(0)
-    );
+    assert!((0.1..2.0).contains(&walk.position(0).length()), "{}", walk.position(0));
 }
 
 #[test]
@@ -113,11 +95,7 @@ fn a_ladder_is_climbed_and_a_drop_goes_one_way() {
     let (foot, top) = (vec3(1.4, 0.0, 0.0), vec3(2.6, 4.0, 0.0));
     let mut stage = Stage::floor(20.0).with_box(vec3(4.0, 2.0, 0.0), Vec3::splat(4.0));
     let roof = vec3(5.0, 4.0, 1.0);
-    stage.links.push(Link {
-        from: top,
-        to: foot,
-        two_way: false,
-    });
+    stage.links.push(Link { from: top, to: foot, two_way: false });
     let mesh = stage.bake();
     assert!(path(&mesh, roof, WEST, &open).complete && !path(&mesh, WEST, roof, &open).complete);
 
@@ -125,19 +103,14 @@ fn a_ladder_is_climbed_and_a_drop_goes_one_way() {
     let mesh = stage.bake();
     let mut walk = Walk::between(&mesh, [(WEST, roof)]);
     let mut climbed = false;
-    walk.finish(9.0, |walk| {
-        climbed |= walk.walkers[0].on_link() == Some(LinkId(0))
-    });
+    walk.finish(9.0, |walk| climbed |= walk.walkers[0].on_link() == Some(LinkId(0)));
     assert!(climbed && walk.position(0).distance(roof) < 0.05);
 }
 
 #[test]
 fn two_hundred_cross_a_random_level() {
     for seed in 0..seeds(2) {
-        for stage in [
-            crate::random_level::varied(seed),
-            crate::random_level::flat(seed),
-        ] {
+        for stage in [crate::random_level::varied(seed), crate::random_level::flat(seed)] {
             let mesh = stage.with_baker(BAKERS[seed as usize % 2]).bake();
             Walk::across(&mesh, 200, seed).finish(150.0, |_| {});
         }
@@ -183,11 +156,8 @@ fn a_gentle_dodge_is_the_one_that_dodgy_picks() {
         radius: body.radius,
         avoidance_responsibility: 1.0,
     };
-    let options = AvoidanceOptions {
-        obstacle_margin: 0.0,
-        time_horizon: 1.0,
-        obstacle_time_horizon: 1.0,
-    };
+    let options =
+        AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 1.0, obstacle_time_horizon: 1.0 };
     let (mut random, mut crowd, mut dodges) = (Pcg32::seed_from_u64(3), Crowd::default(), 0);
     for _ in 0..4000 {
         let mut vector = |low, high| {
