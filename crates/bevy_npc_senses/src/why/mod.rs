@@ -1,6 +1,7 @@
 //! Why a character did or did not notice something. Every answer is either recorded by the code
 //! that decides, or comes from calling that same code.
 
+mod account;
 mod verdict;
 
 use std::fmt;
@@ -8,6 +9,7 @@ use std::fmt;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_npc_senses_nav::Flood;
 
+pub(crate) use self::account::{Account, Witness};
 pub use self::verdict::Verdict;
 use crate::{
     attention::Attention,
@@ -32,6 +34,8 @@ pub struct Explanation {
     /// The reason. For a point that was noticed but not taken up, it is the reason for that.
     pub verdict: Verdict,
     sentence: String,
+    /// The sentence without the two names.
+    outcome: String,
 }
 
 impl fmt::Display for Explanation {
@@ -63,20 +67,18 @@ impl Why<'_, '_> {
     pub fn explain(&self, perceiver: Entity, subject: Entity) -> Explanation {
         let answer = match self.points.get(subject) {
             Ok(point) => self.point(perceiver, point),
-            Err(_) => self
-                .sight(perceiver, subject)
-                .map(|verdict| (matches!(verdict, Verdict::Sensed { .. }), verdict)),
+            Err(_) => self.character(perceiver, subject),
         };
         let (noticed, verdict) = answer.unwrap_or((false, Verdict::Absent));
-        let (verb, joint) = match (noticed, verdict) {
-            (true, Verdict::Sensed { .. }) => ("notices", ":"),
-            (true, _) => ("notices", ", but"),
-            (false, _) => ("does not notice", ":"),
+        let (verb, participle, joint) = match (noticed, verdict) {
+            (true, Verdict::Sensed { .. } | Verdict::Remembered) => ("notices", "noticed", ":"),
+            (true, _) => ("notices", "noticed", ", but"),
+            (false, _) => ("does not notice", "not noticed", ":"),
         };
         let reason = verdict.describe(|entity| self.name(entity));
         let sentence =
             format!("{} {verb} {}{joint} {reason}.", self.name(perceiver), self.name(subject));
-        Explanation { noticed, verdict, sentence }
+        Explanation { noticed, verdict, sentence, outcome: format!("{participle}{joint} {reason}") }
     }
 
     /// The rays that sight casts from the eye to each sample point of `subject`.
@@ -106,14 +108,15 @@ impl Why<'_, '_> {
             .map(|_| flood.route(mesh, place))
     }
 
-    /// The words for an entity: its `Name`, or a point's def, in quotes.
+    /// The words for an entity: its `Name`, or a point's def, in quotes. Control characters
+    /// are escaped, so that it is safe to print.
     pub fn name(&self, entity: Entity) -> String {
         let name = self
             .names
             .get(entity)
             .map(Name::as_str)
             .or(self.points.get(entity).map(|point| point.def().as_str()));
-        name.map_or_else(|_| format!("entity {entity}"), |name| format!("\"{name}\""))
+        name.map_or_else(|_| format!("entity {entity}"), |name| format!("{name:?}"))
     }
 
     fn viewer(&self, entity: Entity) -> Option<Viewer<'_>> {
@@ -128,6 +131,12 @@ impl Why<'_, '_> {
         })
     }
 
+    fn looks_out_for(&self, viewer: &Viewer, subject: Entity) -> bool {
+        self.targets
+            .find(subject)
+            .is_some_and(|target| viewer.frame(target, &[]).err() != Some(Verdict::NotAnEnemy))
+    }
+
     fn sight(&self, perceiver: Entity, subject: Entity) -> Option<Verdict> {
         let (viewer, target, (glances, ..)) =
             (self.viewer(perceiver)?, self.targets.find(subject)?, self.minds.get(perceiver).ok()?);
@@ -139,37 +148,63 @@ impl Why<'_, '_> {
         )
     }
 
+    fn character(&self, perceiver: Entity, subject: Entity) -> Option<(bool, Verdict)> {
+        let (.., memory, _) = self.minds.get(perceiver).ok()?;
+        Some(match self.sight(perceiver, subject)? {
+            // A save holds what the last look showed, but not its verdict.
+            Verdict::NotYet if memory.of(subject).is_some_and(|known| known.visible) => {
+                (true, Verdict::Remembered)
+            }
+            verdict => (verdict.is_sensed(), verdict),
+        })
+    }
+
     fn point(&self, perceiver: Entity, point: &InterestPoint) -> Option<(bool, Verdict)> {
         let (viewer, (_, leads, memory, attention)) =
             (self.viewer(perceiver)?, self.minds.get(perceiver).ok()?);
-        let defs = self.defs.of::<InterestDef>();
-        let (def, recorded) = (defs.get(point.def()), point.verdict(viewer.pose.who()));
-        if let (Some(lead), Some(sensed @ Verdict::Sensed { .. })) = (leads.on(point), recorded) {
-            let in_use = self
-                .minds
-                .iter()
-                .any(|(.., other)| other.and_then(Attention::occupies) == Some(lead.incident));
+        if !point.is_live() {
+            return Some((false, Verdict::NotYet));
+        }
+        let def = self.defs.of::<InterestDef>().get(point.def());
+        let recorded = point.verdict(viewer.pose.who());
+        let sensed = recorded.filter(|verdict| verdict.is_sensed());
+        let out_of_reach = match def.kind {
+            _ if !viewer.pose.is_active() => Some(Verdict::Inactive),
+            _ if point.told_to().is_some_and(|told| told != viewer.pose.who()) => {
+                Some(Verdict::Private)
+            }
+            _ if !point.is_public() => sensed.map(|_| Verdict::Forgotten),
+            InterestKind::Visual => {
+                self.sight(perceiver, point.who().entity).filter(|verdict| !verdict.is_sensed())
+            }
+            _ => within_earshot(&listener_of(&viewer), point, def).err(),
+        };
+        // The lead on a trail is its newest part, and stands for the older ones too.
+        let lead = leads.on(point).filter(|lead| lead.point >= point.who());
+        if let Some(lead) = lead.filter(|lead| lead.point == point.who() || sensed.is_some()) {
+            let mut occupied = self.minds.iter().filter_map(|(.., other)| other?.occupies());
+            let in_use = def.need.is_some() && occupied.any(|used| used == lead.incident);
             let refusal = attention.and_then(|attention| {
                 attention.weigh(lead, def, memory.threat().is_some(), in_use, self.sim.now()).err()
             });
-            return Some((true, refusal.unwrap_or(sensed)));
+            let still_sensed = sensed.filter(|_| out_of_reach.is_none());
+            return Some((true, refusal.or(still_sensed).unwrap_or(Verdict::Remembered)));
         }
-        let unsensed = match def.kind {
-            _ if !point.is_live() => Some(Verdict::NotYet),
-            _ if self.incidents.is_done(point.incident(), viewer.faction) => {
-                Some(Verdict::AlreadyInspected)
-            }
-            _ if !point.is_public() => recorded.is_none().then_some(Verdict::Private),
-            InterestKind::Visual => self
-                .sight(perceiver, point.who().entity)
-                .filter(|verdict| !matches!(verdict, Verdict::Sensed { .. })),
-            _ => within_earshot(&listener_of(&viewer), point, def).err(),
-        };
-        let newer_part =
-            leads.on(point).map(|lead| Verdict::Duplicate { def: lead.def, at: lead.position });
-        let refused = recorded.filter(|verdict| !matches!(verdict, Verdict::Sensed { .. }));
-        Some((false, unsensed.or(refused).or(newer_part).unwrap_or_default()))
+        let done = self.incidents.is_done(point.incident(), viewer.faction);
+        let verdict = done
+            .then_some(Verdict::AlreadyInspected)
+            .or(out_of_reach)
+            .or(recorded.filter(|verdict| !verdict.is_sensed()))
+            .or(lead.map(|lead| Verdict::Duplicate { def: lead.def, at: lead.position }));
+        Some((false, verdict.unwrap_or_default()))
     }
+}
+
+/// A position as it appears in a sentence.
+fn coordinates(position: Vec3) -> String {
+    // Adding zero turns a negative zero positive.
+    let Vec3 { x, y, z } = (position * 10.0).round() / 10.0 + 0.0;
+    format!("({x:.1}, {y:.1}, {z:.1})")
 }
 
 fn listener_of<'a>(viewer: &Viewer<'a>) -> Listener<'a> {

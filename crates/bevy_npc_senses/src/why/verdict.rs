@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::coordinates;
 use crate::{defs::DefName, senses::Sense};
 
 /// Why something was noticed or not, and why it was not acted on. Distances are metres.
@@ -15,6 +16,10 @@ pub enum Verdict {
         /// From 0 to 1: exposure for sight, and the share of the range left for a noise or smell.
         strength: f32,
     },
+    /// It was sensed earlier, and is still in mind.
+    Remembered,
+    /// It was told to the character, who has since let it go.
+    Forgotten,
     /// Its turn for a check has not come.
     #[default]
     NotYet,
@@ -90,6 +95,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub(super) fn is_sensed(self) -> bool {
+        matches!(self, Self::Sensed { .. })
+    }
+
     /// The verdict as a clause. `name` gives the words for an entity.
     pub fn describe(self, name: impl Fn(Entity) -> String) -> String {
         let fixed = match self {
@@ -100,6 +109,8 @@ impl Verdict {
             Self::Sensed { strength, .. } => {
                 return format!("it carries with {:.0}% of its range to spare", strength * 100.0);
             }
+            Self::Remembered => "it was sensed earlier, and is still in mind",
+            Self::Forgotten => "the character was told of it, and has since let it go",
             Self::NotYet => "its turn for a check has not come",
             Self::Absent => "it is not there to be sensed",
             Self::Inactive => "the character is down or suspended",
@@ -132,12 +143,9 @@ impl Verdict {
             Self::NotNeeded => "the character has no need of it",
             Self::AlreadyInspected => "it has already been inspected",
             Self::Duplicate { def, at } => {
-                return format!(
-                    "it is a duplicate of the \"{def}\" at ({:.1}, {:.1}, {:.1})",
-                    at.x, at.y, at.z
-                );
+                return format!("it is a duplicate of the {def:?} at {}", coordinates(at));
             }
-            Self::Outranked { by } => return format!("it is outranked by \"{by}\""),
+            Self::Outranked { by } => return format!("it is outranked by {by:?}"),
             Self::CoolingDown { seconds } => {
                 return format!("the character is cooling down for another {seconds:.1} s");
             }

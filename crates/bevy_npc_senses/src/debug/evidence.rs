@@ -1,0 +1,91 @@
+//! Draws what the inspector's panel says: rays and what blocks them, sounds' routes and memories.
+
+use bevy::{color::palettes::tailwind, prelude::*};
+use bevy_rapier3d::prelude::Collider;
+
+use super::{
+    DebugView,
+    inspector::Inspection,
+    shapes::{LIFT, alertness, alertness_color, ring, sight_zone},
+};
+use crate::{
+    defs::Defs,
+    senses::{Eye, Memory, Perceiver, PerceiverDef},
+    sim::{Pose, Poses},
+    walls::SightLine,
+    why::{Verdict, Why},
+};
+
+const CLEAR: Srgba = tailwind::GREEN_300;
+const BLOCKED: Srgba = tailwind::RED_500;
+const HEARD: Srgba = tailwind::ORANGE_400;
+/// Routes along the floor are drawn at this height, above paths and the navmesh.
+const ROUTE_LIFT: Vec3 = Vec3::new(0.0, 0.3, 0.0);
+
+pub(super) fn draw(
+    characters: Query<(&Pose, Option<(&Eye, &Perceiver, &Memory)>)>,
+    colliders: Query<&Collider>,
+    (why, poses, defs): (Why, Poses, Res<Defs>),
+    (view, inspection): (Res<DebugView>, Res<Inspection>),
+    mut gizmos: Gizmos,
+) {
+    let Some(shown) = view.shown else { return };
+    let (Ok((pose, senses)), Some(account)) =
+        (characters.get(shown), inspection.accounts.get(&shown))
+    else {
+        return;
+    };
+    for radius in [0.7, 0.8] {
+        ring(&mut gizmos, pose.position(), radius, Color::WHITE);
+    }
+    let Some((eye, perceiver, memory)) = senses else { return };
+    for zone in &defs.of::<PerceiverDef>().get(perceiver.def).zones {
+        sight_zone(&mut gizmos, zone, eye, alertness_color(alertness(memory)));
+    }
+    for known in memory.iter().filter(|known| !known.visible) {
+        let color = alertness_color(known.alertness);
+        ring(&mut gizmos, known.position, 0.4, color);
+        gizmos.line(known.position, known.aim, color);
+        gizmos.ray(known.position + LIFT, known.velocity, color);
+    }
+
+    let (targets, notes) = account.subjects();
+    let mut blockers = Vec::new();
+    for subject in targets.iter().copied().chain(notes.iter().map(|note| note.point.entity)) {
+        for (sample, line) in why.sight_lines(shown, subject) {
+            let color = match line {
+                SightLine::Clear(clarity) => BLOCKED.mix(&CLEAR, clarity),
+                SightLine::Blocked(by) => {
+                    blockers.push(by);
+                    BLOCKED
+                }
+            };
+            gizmos.line(eye.position(), sample, color);
+        }
+    }
+    for note in notes {
+        if let Some(route) = inspection.routes.get(&note.point.entity) {
+            gizmos.linestrip(route.iter().map(|corner| *corner + ROUTE_LIFT), HEARD);
+        }
+        if let Verdict::SoundStopped { by } = note.answer.verdict {
+            blockers.push(by);
+        }
+        if matches!(note.answer.verdict, Verdict::SoundStopped { .. } | Verdict::Muffled { .. }) {
+            gizmos.line_gradient(note.position + LIFT, eye.position(), HEARD, BLOCKED);
+        }
+        gizmos.cross(note.position + LIFT, 0.3, if note.answer.noticed { CLEAR } else { BLOCKED });
+    }
+    for blocker in blockers {
+        if let Some((collider, pose)) = colliders.get(blocker).ok().zip(poses.of(blocker)) {
+            outline(&mut gizmos, collider, pose);
+        }
+    }
+}
+
+/// A box just outside a collider, whose shape Rapier has already scaled.
+fn outline(gizmos: &mut Gizmos, collider: &Collider, pose: Transform) {
+    const GAP: f32 = 0.06;
+    let bounds = collider.raw.compute_local_aabb();
+    let local = Transform::from_translation(bounds.center()).with_scale(bounds.extents() + GAP);
+    gizmos.cube(pose.with_scale(Vec3::ONE) * local, BLOCKED);
+}

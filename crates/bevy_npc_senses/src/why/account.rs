@@ -1,0 +1,241 @@
+//! Everything about one character, in words. The inspector and the recorder both show this.
+
+use std::fmt::{self, Write};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{Explanation, Verdict, Why, coordinates};
+use crate::{
+    attention::Attention,
+    interest::{InterestDef, InterestPoint},
+    machine::Activity,
+    navigation::{NavAgent, NavStatus},
+    senses::{Known, Memory, Sense, Viewer},
+    sim::{Neighbours, Pose, Who},
+};
+
+/// Seconds for which a point that is gone is still accounted for.
+const HINDSIGHT: f64 = 5.0;
+/// Metres past the reach of the senses within which something is still worth explaining.
+const MARGIN: f32 = 20.0;
+/// The most targets, and the most points, that an account lists.
+const MOST_LISTED: usize = 8;
+
+/// Reads all that an [`Account`] tells of.
+#[derive(SystemParam)]
+pub(crate) struct Witness<'w, 's> {
+    pub why: Why<'w, 's>,
+    characters: Query<
+        'w,
+        's,
+        (
+            &'static Pose,
+            Option<&'static Activity>,
+            Option<&'static Attention>,
+            Option<&'static Memory>,
+            Option<&'static NavAgent>,
+        ),
+    >,
+    neighbours: Res<'w, Neighbours>,
+}
+
+/// One character's state, role, memory and verdicts. Updated every tick, it also remembers why
+/// points that have since expired were or were not noticed.
+#[derive(Default)]
+pub(crate) struct Account {
+    heading: String,
+    body: String,
+    targets: Vec<Entity>,
+    points: Vec<PointNote>,
+}
+
+/// What came of one point.
+pub(crate) struct PointNote {
+    pub point: Who,
+    pub position: Vec3,
+    /// The latest verdict while it was there.
+    pub answer: Explanation,
+    first_noticed: Option<f64>,
+    last_there: f64,
+    name: String,
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}\n{}", self.heading, self.body.trim_end())
+    }
+}
+
+impl Account {
+    /// All but the first line, which gives the name, place and time.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.body.lines()
+    }
+
+    /// The characters and points that it lists.
+    #[cfg(feature = "debug")]
+    pub fn subjects(&self) -> (&[Entity], &[PointNote]) {
+        (&self.targets, &self.points[..self.points.len().min(MOST_LISTED)])
+    }
+
+    /// Brings it up to the last tick.
+    pub fn update(&mut self, character: Entity, witness: &Witness) {
+        let Ok((pose, activity, attention, memory, agent)) = witness.characters.get(character)
+        else {
+            return;
+        };
+        let why = &witness.why;
+        let (name, place) = (why.name(character), coordinates(pose.position()));
+        self.heading = format!("{name} at {place}, at {:.2} s", why.sim.now());
+        self.body.clear();
+        if !pose.is_active() {
+            self.say(format_args!("It is down, suspended or without a valid position."));
+        }
+        for label in activity.iter().flat_map(|activity| activity.labels()) {
+            let (machine, state, reason) = (label.machine, label.state, &label.reason);
+            self.say(format_args!("State ({machine}): {state}, because {reason}"));
+        }
+        attention.inspect(|attention| self.tell_role(attention));
+        agent.inspect(|agent| self.tell_walk(agent));
+        if let Some((viewer, memory)) = why.viewer(character).zip(memory) {
+            self.tell_targets(&viewer, memory, witness);
+            self.note_points(&viewer, why);
+            self.tell_points(why.sim.now());
+        }
+    }
+
+    fn say(&mut self, line: fmt::Arguments) {
+        _ = self.body.write_fmt(line);
+        self.body.push('\n');
+    }
+
+    fn tell_role(&mut self, attention: &Attention) {
+        let Some((role, task)) = attention.role().zip(attention.task()) else {
+            return self.say(format_args!("Role: none"));
+        };
+        let (def, place, priority) = (task.def, coordinates(task.position), task.priority);
+        self.say(format_args!("Role: {role:?}, for {def:?} at {place}, priority {priority}"));
+    }
+
+    fn tell_walk(&mut self, agent: &NavAgent) {
+        let Some(goal) = agent.goal().map(coordinates) else { return };
+        match agent.status() {
+            NavStatus::Failed(why) => self.say(format_args!("Walk: to {goal}, given up: {why}")),
+            status => self.say(format_args!("Walk: to {goal}, {status:?}")),
+        }
+    }
+
+    fn tell_targets(&mut self, viewer: &Viewer, memory: &Memory, witness: &Witness) {
+        let (why, me) = (&witness.why, viewer.pose);
+        let mut known: Vec<_> = memory.iter().collect();
+        known.sort_by(|a, b| b.awareness.total_cmp(&a.awareness));
+        let mut strangers: Vec<_> = witness
+            .neighbours
+            .within(me.position(), viewer.def.sight_range() + MARGIN)
+            .filter(|other| other.who != me.who() && memory.of(other.who.entity).is_none())
+            .filter(|other| why.looks_out_for(viewer, other.who.entity))
+            .map(|other| (other.position.distance_squared(me.position()).to_bits(), other.who))
+            .collect();
+        strangers.sort_unstable();
+        let total = known.len() + strangers.len();
+        let known = known.into_iter().map(|known| (known.entity(), Some(known)));
+        let strangers = strangers.into_iter().map(|(_, who)| (Some(who.entity), None));
+
+        self.say(format_args!("Targets:{}", if total == 0 { " none near" } else { "" }));
+        self.targets.clear();
+        for (target, known) in known.chain(strangers).take(MOST_LISTED) {
+            let name = target.map_or("somebody unknown".to_owned(), |target| why.name(target));
+            self.say(format_args!("  {name}: {}", known.map_or("not in memory".into(), recall)));
+            if let Some(target) = target {
+                self.targets.push(target);
+                self.say(format_args!("    {}", why.explain(me.who().entity, target).outcome));
+            }
+        }
+        self.tell_unlisted(total);
+    }
+
+    fn note_points(&mut self, viewer: &Viewer, why: &Why) {
+        let (me, now) = (viewer.pose, why.sim.now());
+        let keenness = viewer.def.hearing.max(viewer.def.smell).max(1.0);
+        let concerns_me = |point: &&InterestPoint| {
+            let radius = point.radius(why.defs.of::<InterestDef>().get(point.def()));
+            let near = point.position().distance(me.position()) <= radius * keenness + MARGIN;
+            point.is_live() && point.told_to().map_or(near, |told| told == me.who())
+        };
+        self.points.retain(|note| (0.0..=HINDSIGHT).contains(&(now - note.last_there)));
+        for point in why.points.iter().filter(concerns_me) {
+            let earlier = self.points.iter().position(|note| note.point == point.who());
+            let earlier = earlier.map(|index| self.points.swap_remove(index));
+            let answer = why.explain(me.who().entity, point.who().entity);
+            let noticed_now = answer.noticed.then_some(now);
+            self.points.push(PointNote {
+                point: point.who(),
+                position: point.position(),
+                answer,
+                first_noticed: earlier.and_then(|note| note.first_noticed).or(noticed_now),
+                last_there: now,
+                name: why.name(point.who().entity),
+            });
+            if self.points.len() > 8 * MOST_LISTED {
+                self.rank_points();
+                self.points.truncate(4 * MOST_LISTED);
+            }
+        }
+        self.rank_points();
+    }
+
+    /// A trail of footsteps, or allies' chatter, must not crowd out the one noise that matters.
+    fn rank_points(&mut self) {
+        self.points.sort_unstable_by_key(|note| std::cmp::Reverse(note.point));
+        let mut seen = Vec::new();
+        self.points.sort_by_cached_key(|note| {
+            let kind = (note.name.clone(), std::mem::discriminant(&note.answer.verdict));
+            let repeats = seen.iter().filter(|other| **other == kind).count();
+            seen.push(kind);
+            (repeats, note.answer.verdict == Verdict::FromAlly, !note.answer.noticed)
+        });
+    }
+
+    fn tell_points(&mut self, now: f64) {
+        let notes = std::mem::take(&mut self.points);
+        self.say(format_args!("Points:{}", if notes.is_empty() { " none near" } else { "" }));
+        for note in notes.iter().take(MOST_LISTED) {
+            let mut line = format!("{} at {}", note.name, coordinates(note.position));
+            if let Some(time) = note.first_noticed {
+                _ = write!(line, ", noticed at {time:.2} s");
+            }
+            if note.last_there < now {
+                _ = write!(line, ", gone since {:.2} s", note.last_there);
+            }
+            self.say(format_args!("  {line}\n    {}", note.answer.outcome));
+        }
+        self.tell_unlisted(notes.len());
+        self.points = notes;
+    }
+
+    fn tell_unlisted(&mut self, total: usize) {
+        if total > MOST_LISTED {
+            self.say(format_args!("  and more"));
+        }
+    }
+}
+
+fn recall(known: &Known) -> String {
+    let how = match known.sense {
+        Sense::Sight => "seen",
+        Sense::Hearing => "heard",
+        Sense::Smell => "smelt",
+        Sense::Touch => "touched",
+        Sense::Damage => "guessed from a hit to be",
+        Sense::Report => "reported",
+        Sense::Custom(sense) => &format!("sensed by {sense:?}"),
+    };
+    let when = if known.visible { "now".to_owned() } else { format!("at {:.2} s", known.time) };
+    format!(
+        "awareness {:.0}%, {:?}{}; {how} at {} {when}",
+        known.awareness * 100.0,
+        known.alertness,
+        if known.is_threat { ", a threat" } else { "" },
+        coordinates(known.position),
+    )
+}
