@@ -1,1 +1,206 @@
-//! Not written yet.
+//! Records what characters do and why, in bounded memory and with no renderer.
+//!
+//! ```no_run
+//! # use bevy::prelude::*;
+//! use bevy_npc_senses::recorder::{Recorder, RecorderPlugin};
+//!
+//! fn write_report(recorder: Res<Recorder>) -> Result {
+//!     Ok(std::fs::write("report.html", recorder.to_html())?)
+//! }
+//! # let mut app = App::new();
+//! app.add_plugins(RecorderPlugin).add_systems(Last, write_report.run_if(on_message::<AppExit>));
+//! ```
+
+mod frame;
+mod page;
+mod reel;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bevy::prelude::*;
+
+use self::{
+    frame::{Floor, Scene},
+    reel::Reel,
+};
+use crate::{
+    machine::{Activity, StateChanged},
+    navigation::Navigation,
+    senses::Perceiver,
+    sim::{Pose, Simulation, Who},
+    why::{Account, Witness},
+};
+
+/// The recording is kept in this many parts, and the oldest is dropped whole.
+const REELS: usize = 8;
+
+/// The recording, and its settings. It starts afresh when the clock goes back, as on a restart.
+#[derive(Resource)]
+pub struct Recorder {
+    /// Whether it records. While it does not, its system does not run.
+    pub enabled: bool,
+    /// Seconds between pictures of the map. Changes of state are kept to the tick regardless.
+    pub interval: f32,
+    /// Bytes of history to keep. Past this the oldest is dropped.
+    pub most_bytes: usize,
+    /// How many characters it follows: named ones first, then those that sense or have a state.
+    pub most_characters: usize,
+    /// How many interest points each picture holds, newest first.
+    pub most_points: usize,
+    followed: BTreeMap<Who, Followed>,
+    /// The most characters that there has been no room for at once.
+    left_out: usize,
+    /// Each finished reel, as JSON.
+    archive: VecDeque<Box<str>>,
+    reel: Reel,
+    floor: Floor,
+    last_tick: u64,
+    next_picture: f64,
+}
+
+#[derive(Default)]
+struct Followed {
+    name: String,
+    account: Account,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            interval: 0.1,
+            most_bytes: 16 << 20,
+            most_characters: 256,
+            most_points: 256,
+            followed: default(),
+            left_out: 0,
+            archive: default(),
+            reel: default(),
+            floor: default(),
+            last_tick: 0,
+            next_picture: 0.0,
+        }
+    }
+}
+
+impl Recorder {
+    /// The recording as one page that needs no other file: a map, a time slider, and each
+    /// character's states and reasons.
+    pub fn to_html(&self) -> String {
+        let open = self.reel.to_json();
+        let reels = self.archive.iter().map(|reel| &**reel).chain([open.as_str()]);
+        page::render(reels, &self.floor, self.left_out)
+    }
+
+    /// All about the character with this `Name` as of the last tick: its state and the reason,
+    /// its role, its memory, and why it did or did not notice each target and recent point.
+    /// One with no `Name` goes by its [`SimId`](crate::sim::SimId), as `#7`.
+    pub fn why(&self, actor_name: &str) -> Option<String> {
+        let actor = self.followed.values().find(|followed| followed.name == actor_name)?;
+        Some(actor.account.to_string())
+    }
+
+    /// Bytes of history held, which is at most [`Self::most_bytes`].
+    pub fn bytes(&self) -> usize {
+        self.reel.bytes() + self.archive.iter().map(|reel| reel.len()).sum::<usize>()
+    }
+
+    /// Forgets what has been recorded, and keeps the settings.
+    pub fn clear(&mut self) {
+        self.followed.clear();
+        self.archive.clear();
+        (self.reel, self.floor) = default();
+        (self.left_out, self.next_picture) = (0, 0.0);
+    }
+
+    fn finish_reel(&mut self) {
+        self.archive.push_back(std::mem::take(&mut self.reel).to_json().into());
+    }
+
+    fn keep_within_bounds(&mut self) {
+        if self.reel.bytes() > self.most_bytes / REELS {
+            self.finish_reel();
+        }
+        while self.bytes() > self.most_bytes && self.archive.pop_front().is_some() {}
+    }
+}
+
+/// Adds a [`Recorder`], which records from the start. It changes nothing in the run.
+#[derive(Debug, Default)]
+pub struct RecorderPlugin;
+
+impl Plugin for RecorderPlugin {
+    fn build(&self, app: &mut App) {
+        let due = |recorder: Res<Recorder>, sim: Res<Simulation>| {
+            recorder.enabled && recorder.last_tick != sim.tick()
+        };
+        app.init_resource::<Recorder>()
+            .add_message::<StateChanged>()
+            .add_systems(FixedLast, (follow, record).chain().run_if(due));
+    }
+}
+
+fn follow(
+    characters: Query<(&Pose, Option<&Name>, Has<Perceiver>, Has<Activity>)>,
+    (witness, sim): (Witness, Res<Simulation>),
+    mut recorder: ResMut<Recorder>,
+    mut chosen: Local<Vec<(bool, bool, Who)>>,
+) {
+    if sim.tick() < recorder.last_tick {
+        recorder.clear();
+    } else if sim.tick() > recorder.last_tick + 1 && recorder.reel.bytes() > 0 {
+        // Changes were missed, and a new reel starts by stating everyone's state.
+        recorder.finish_reel();
+    }
+    chosen.clear();
+    // One spawned in mid-tick has no pose yet.
+    let placed = characters.iter().filter(|(pose, ..)| pose.id().get() > 0);
+    chosen.extend(
+        placed.map(|(pose, name, senses, acts)| (name.is_none(), !(senses || acts), pose.who())),
+    );
+    let most = recorder.most_characters;
+    if chosen.len() > most {
+        recorder.left_out = recorder.left_out.max(chosen.len() - most);
+        chosen.select_nth_unstable(most);
+        chosen.truncate(most);
+    }
+    let mut before = std::mem::take(&mut recorder.followed);
+    for &(.., who) in chosen.iter() {
+        let mut followed = before.remove(&who).unwrap_or_default();
+        let name = characters.get(who.entity).ok().and_then(|(_, name, ..)| name);
+        followed.name = name.map_or_else(|| format!("#{}", who.id.get()), Name::to_string);
+        followed.account.update(who.entity, &witness);
+        recorder.followed.insert(who, followed);
+    }
+}
+
+fn record(
+    characters: Query<(&Pose, &Activity)>,
+    (scene, navigation, sim): (Scene, Res<Navigation>, Res<Simulation>),
+    mut changes: MessageReader<StateChanged>,
+    recorder: ResMut<Recorder>,
+) {
+    let recorder = recorder.into_inner();
+    for change in changes.read() {
+        if let Ok((pose, _)) = characters.get(change.entity)
+            && recorder.reel.knows(pose.id())
+        {
+            recorder.reel.add_change(sim.now(), pose.id(), &change.to);
+        }
+    }
+    for who in recorder.followed.keys() {
+        if recorder.reel.introduce(who.id) {
+            for label in characters.get(who.entity).iter().flat_map(|(_, all)| all.labels()) {
+                recorder.reel.add_change(sim.now(), who.id, label);
+            }
+        }
+    }
+    if sim.now() >= recorder.next_picture {
+        recorder.next_picture = sim.now() + f64::from(recorder.interval - sim.dt() / 2.0);
+        let frame = scene.frame(&recorder.followed, recorder.most_points, &mut recorder.reel);
+        recorder.reel.add_frame(&frame);
+        recorder.floor.update(&navigation);
+    }
+    recorder.last_tick = sim.tick();
+    recorder.keep_within_bounds();
+}

@@ -1,0 +1,21 @@
+//! Puts the recording into its page.
+
+use super::{frame::Floor, reel::json};
+
+pub(super) fn render<'a>(
+    reels: impl Iterator<Item = &'a str>,
+    floor: &Floor,
+    left_out: usize,
+) -> String {
+    let (reels, floor) = (reels.collect::<Vec<_>>().join(","), json(floor));
+    // In JSON a `<` can only be inside a string. With none left, no name can end the script
+    // element or open a comment in it, and the page's script sets names only as text.
+    let data = format!(r#"{{"leftOut":{left_out},"floor":{floor},"reels":[{reels}]}}"#)
+        .replace('<', "\\u003c");
+    format!(
+        "{}<script id=\"recording\" type=\"application/json\">{data}</script>\n<script>\n{}{}</script>\n",
+        include_str!("page.html"),
+        include_str!("map.js"),
+        include_str!("page.js"),
+    )
+}

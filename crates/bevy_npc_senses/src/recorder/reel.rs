@@ -1,0 +1,81 @@
+//! A stretch of the recording that can be read without those before it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use crate::{machine::StateLabel, sim::SimId};
+
+/// Bytes that an entry in a table takes beside its text, with the table's spare room.
+const ENTRY_BYTES: usize = 64;
+
+/// An index into a reel's texts.
+pub(super) type Word = usize;
+
+/// Frames and changes are kept as JSON, so their size is known. Each text is kept once.
+#[derive(Default)]
+pub(super) struct Reel {
+    words: HashMap<Box<str>, Word>,
+    /// The characters whose state it has stated.
+    cast: BTreeSet<SimId>,
+    frames: String,
+    changes: String,
+    table_bytes: usize,
+}
+
+impl Reel {
+    pub fn bytes(&self) -> usize {
+        self.frames.capacity() + self.changes.capacity() + self.table_bytes
+    }
+
+    pub fn word(&mut self, text: &str) -> Word {
+        self.words.get(text).copied().unwrap_or_else(|| {
+            let word = self.words.len();
+            self.words.insert(text.into(), word);
+            self.table_bytes += text.len() + ENTRY_BYTES;
+            word
+        })
+    }
+
+    pub fn knows(&self, character: SimId) -> bool {
+        self.cast.contains(&character)
+    }
+
+    /// True the first time for each character.
+    pub fn introduce(&mut self, character: SimId) -> bool {
+        let new = self.cast.insert(character);
+        self.table_bytes += usize::from(new) * ENTRY_BYTES;
+        new
+    }
+
+    pub fn add_change(&mut self, time: f64, character: SimId, label: &StateLabel) {
+        let words = [label.machine.as_str(), label.state.as_str(), &label.reason]
+            .map(|text| self.word(text));
+        append(&mut self.changes, &(time, character, words));
+    }
+
+    pub fn add_frame(&mut self, frame: &impl Serialize) {
+        append(&mut self.frames, frame);
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut words = vec![""; self.words.len()];
+        for (text, &word) in &self.words {
+            words[word] = text;
+        }
+        let (words, frames, changes) = (json(&words), &self.frames, &self.changes);
+        format!(r#"{{"words":{words},"frames":[{frames}],"changes":[{changes}]}}"#)
+    }
+}
+
+/// Only a map with keys that are not text can fail, and none is recorded.
+pub(super) fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_else(|_| "null".into())
+}
+
+fn append(list: &mut String, item: &impl Serialize) {
+    if !list.is_empty() {
+        list.push(',');
+    }
+    list.push_str(&json(item));
+}
