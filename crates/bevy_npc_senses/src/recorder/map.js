@@ -12,7 +12,7 @@ class TopDownMap {
   static STOREY = 220;
 
   constructor(canvas, floor, spots, onPick) {
-    Object.assign(this, { canvas, floor, pen: canvas.getContext("2d") });
+    Object.assign(this, { canvas, floor, factions: new Map(), pen: canvas.getContext("2d") });
     const span = (axis) => spots.reduce(
       ([low, high], spot) => [Math.min(low, spot[axis]), Math.max(high, spot[axis])],
       [spots[0][axis], spots[0][axis]]);
@@ -92,10 +92,10 @@ class TopDownMap {
     }
     if (task) this.stroke(this.lines([[at, task[1]]]), TopDownMap.ROLES[task[0]] ?? "white", 1.5);
     const size = Math.max(35, 4 / this.scale);
-    this.fill(this.disc(at, size), up ? `hsl(${hue(faction)} 75% 65%)` : "#64748b");
+    this.fill(this.disc(at, size), up ? `hsl(${hue(this.factions, faction)} 75% 65%)` : "#64748b");
     if (up) this.stroke(this.lines([[at, this.offset(at, bearing, size * 2, 0)]]), "white", 2);
     if (selected) this.stroke(this.disc(at, size * 1.5), "white", 2);
-    if (detailed) this.label(name, at, "white", -14);
+    if (detailed) this.label(name, at, "white", -6 - size * 1.5 * this.scale);
     this.pen.globalAlpha = 1;
   }
 
@@ -157,8 +157,9 @@ function radians(degrees) {
   return degrees * Math.PI / 180;
 }
 
-// The same text always has the same hue.
-function hue(text) {
-  return [...text].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 3607, 7) % 360;
+// Gives each new text the next hue, from blue on. Steps of the golden angle keep them far apart.
+function hue(hues, text) {
+  if (!hues.has(text)) hues.set(text, (215 + hues.size * 137.5) % 360);
+  return hues.get(text);
 }
 

@@ -10,7 +10,7 @@ const frames = recording.reels.flatMap(({ words, frames }) =>
     characters: characters.map(([id, name, faction, at, bearing, up, senses, task, lines]) => ({
       id, name: words[name], faction: words[faction], at, bearing, up, task,
       senses: senses && { zones: words[senses[0]], head: senses[1], combat: senses[2], alertness: senses[3] },
-      account: () => lines.map((line) => words[line]).join("\n"),
+      account: () => lines.map((line) => words[line]),
     })),
   })));
 
@@ -48,7 +48,7 @@ function element(tag, properties, ...children) {
 
 class Player {
   constructor() {
-    this.cast = readCast();
+    [this.cast, this.states] = [readCast(), new Map()];
     this.slider = Object.assign(byId("slider"), { max: frames.length - 1, oninput: () => this.show() });
     [this.start, this.length] = [frames[0].time, frames.at(-1).time - frames[0].time || 1];
     this.lanes = [...this.cast].flatMap(([id, member]) => this.addLanes(id, member));
@@ -72,7 +72,7 @@ class Player {
         const span = element("div", { className: "span", title: `${seconds(time)} ${text}` }, text);
         span.style.left = `${this.percent(time)}%`;
         span.style.width = `${this.percent(end) - this.percent(time)}%`;
-        span.style.background = `hsl(${hue(state)} 45% 32%)`;
+        span.style.background = `hsl(${hue(this.states, state)} 45% 32%)`;
         track.append(span);
       }
       track.onclick = ({ clientX }) => {
@@ -124,7 +124,11 @@ class Player {
     byId("clock").textContent = seconds(frame.time);
     byId("lanes").style.setProperty("--now", `${this.percent(frame.time)}%`);
     byId("heading").textContent = `${this.cast.get(this.selected)?.name ?? "Nobody"} at ${seconds(frame.time)}`;
-    byId("why").textContent = character ? character.account() : "Not there at this time.";
+    byId("why").replaceChildren(...(character?.account() ?? ["Not there at this time."]).map((line) => {
+      const row = element("div", {}, line.trimStart());
+      row.style.marginLeft = `${line.search(/\S/)}ch`;
+      return row;
+    }));
     for (const { span, button } of this.history) {
       const lasts = frame.time < span.end || span.end >= frames.at(-1).time;
       button.classList.toggle("current", span.time <= frame.time && lasts);

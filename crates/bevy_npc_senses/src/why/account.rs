@@ -167,7 +167,10 @@ impl Account {
             let earlier = self.points.iter().position(|note| note.point == point.who());
             let earlier = earlier.map(|index| self.points.swap_remove(index));
             let answer = why.explain(me.who().entity, point.who().entity);
-            let noticed_now = answer.noticed.then_some(now);
+            // What was in mind before the account began was noticed at an unknown time.
+            let witnessed =
+                earlier.as_ref().map_or(point.is_new(&why.sim), |note| !note.answer.noticed);
+            let noticed_now = (answer.noticed && witnessed).then_some(now);
             self.points.push(PointNote {
                 point: point.who(),
                 position: point.position(),
@@ -202,7 +205,7 @@ impl Account {
         for note in notes.iter().take(MOST_LISTED) {
             let mut line = format!("{} at {}", note.name, coordinates(note.position));
             if let Some(time) = note.first_noticed {
-                _ = write!(line, ", noticed at {time:.2} s");
+                _ = write!(line, ", first noticed at {time:.2} s");
             }
             if note.last_there < now {
                 _ = write!(line, ", gone since {:.2} s", note.last_there);
