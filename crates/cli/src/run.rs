@@ -8,11 +8,12 @@ use std::{
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
+    recorder::{Recorder, RecorderPlugin},
     scenario::{Event, Happening, Scenario, ScenarioRun, headless_app},
     sim::Problems,
 };
 
-use crate::{Failure, number_in};
+use crate::{Failure, number_in, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,10 +31,22 @@ pub struct Args {
     /// Replaces the scenario's own seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Write the run as one HTML page: a map, a time slider, and each character's states and reasons
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Instead of the events, print what this actor is doing, knows and notices, and why
+    #[arg(long, value_name = "ACTOR", requires = "at", conflicts_with = "json")]
+    why: Option<String>,
+    /// The time that --why asks about
+    #[arg(long, value_name = "SECONDS", requires = "why", value_parser = number_in(0.0..=86_400.0))]
+    at: Option<f64>,
 }
 
 #[derive(Resource, Default)]
 struct Unprinted(Vec<Happening>);
+
+#[derive(Resource)]
+struct Answer(String);
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut app = headless_app(args.threads.into());
@@ -43,6 +56,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(
             fps.recip(),
         )));
+    }
+    let question = args.why.clone().zip(args.at);
+    if let Some((actor, at)) = question.clone() {
+        check_question(&scenario, &actor, at)
+            .map_err(|cause| format!("{}: {cause}", args.scenario.display()))?;
+        app.add_systems(FixedLast, move |world: &mut World| answer_when_due(world, &actor, at));
+    }
+    if question.is_some() || args.report.is_some() {
+        app.add_plugins(RecorderPlugin);
     }
     app.add_plugins(scenario).init_resource::<Unprinted>().add_systems(
         FixedLast,
@@ -57,14 +79,48 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         for happening in app.world_mut().resource_mut::<Unprinted>().0.drain(..) {
             if args.json {
                 writeln!(out, "{}", serde_json::to_string(&happening)?)?;
-            } else if !matches!(happening.event, Event::Position { .. }) {
+            } else if question.is_none() && !matches!(happening.event, Event::Position { .. }) {
                 writeln!(out, "{happening}")?;
             }
         }
     }
+    if let Some(Answer(answer)) = app.world().get_resource() {
+        writeln!(out, "{answer}")?;
+    }
     out.flush()?;
+    if let Some(file) = &args.report {
+        write_file(file, app.world().resource::<Recorder>().to_html())?;
+    }
     for problem in app.world().resource::<Problems>().messages() {
         eprintln!("{}: warning: {problem}", args.scenario.display());
     }
     Ok(app.world().resource::<ScenarioRun>().failures().clone().or(())?)
+}
+
+fn check_question(scenario: &Scenario, actor: &str, at: f64) -> Result<(), String> {
+    if !scenario.actors().any(|name| name == actor) {
+        let actors: Vec<_> = scenario.actors().collect();
+        return Err(format!(
+            "there is no actor called \"{actor}\"; there are {}",
+            actors.join(", ")
+        ));
+    }
+    if at > scenario.seconds() {
+        return Err(format!(
+            "--at {at} is past the end of the run, which lasts {} s",
+            scenario.seconds()
+        ));
+    }
+    Ok(())
+}
+
+fn answer_when_due(world: &mut World, actor: &str, at: f64) {
+    if !world.contains_resource::<Answer>()
+        && world.resource::<ScenarioRun>().time().is_some_and(|time| time >= at)
+    {
+        let answer = world.resource::<Recorder>().why(actor);
+        world.insert_resource(Answer(
+            answer.unwrap_or_else(|| format!("At {at} s, \"{actor}\" is gone.")),
+        ));
+    }
 }

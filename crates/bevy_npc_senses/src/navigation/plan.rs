@@ -21,14 +21,14 @@ struct Plan {
 }
 
 pub(super) fn plan_paths(
-    mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
+    mut agents: Query<(&Pose, &mut NavAgent)>,
     paths: Paths,
     budgets: Res<Budgets>,
     problems: Res<Problems>,
     mut jobs: Local<Vec<Job>>,
 ) {
-    for (pose, mut agent, _) in
-        agents.iter_mut().filter(|(pose, agent, _)| agent.waiting.is_some() && pose.is_active())
+    for (pose, mut agent) in
+        agents.iter_mut().filter(|(pose, agent)| agent.waiting.is_some() && pose.is_active())
     {
         let waited = agent.waiting.map_or(0, |ticks| ticks.saturating_add(1));
         agent.waiting = Some(waited);
@@ -41,14 +41,13 @@ pub(super) fn plan_paths(
     jobs.sort_unstable_by_key(|job| (Reverse(job.waited), job.who));
     jobs.truncate(budgets.paths.max(1));
     map_parallel(&mut jobs, 4, |job| {
-        if let Ok((_, agent @ NavAgent { order: Some(order), .. }, _)) = agents.get(job.who.entity)
-        {
+        if let Ok((_, agent @ NavAgent { order: Some(order), .. })) = agents.get(job.who.entity) {
             job.plan = plan(agent, order, &paths);
         }
     });
 
     for job in jobs.drain(..) {
-        let Ok((pose, agent, name)) = agents.get_mut(job.who.entity) else { continue };
+        let Ok((_, agent)) = agents.get_mut(job.who.entity) else { continue };
         let agent = agent.into_inner();
         match (job.plan, &mut agent.walker, &mut agent.order) {
             (Ok(plan), Some(walker), Some(order)) => {
@@ -59,8 +58,10 @@ pub(super) fn plan_paths(
             (plan, ..) => {
                 let failure = plan.err().unwrap_or(NavFailure::StartOffMesh);
                 agent.end(NavStatus::Failed(failure));
-                if agent.motion != Motion::Rooted {
-                    report(failure, pose, name, &problems);
+                if failure == NavFailure::NotBaked && agent.motion != Motion::Rooted {
+                    problems.report_once(Problems::NO_GROUND, || {
+                        "nobody can walk, as there is no navmesh: give the level a floor with a Rapier `Collider`".to_owned()
+                    });
                 }
             }
         }
@@ -80,17 +81,4 @@ fn plan(agent: &NavAgent, order: &Order, paths: &Paths) -> Result<Plan, NavFailu
         && gap <= order.within.max(paths.settings().snap_sideways);
     let stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
     Ok(Plan { path, stop_within, falls_short: !reached })
-}
-
-fn report(failure: NavFailure, pose: &Pose, name: Option<&Name>, problems: &Problems) {
-    let name = || name.map_or_else(|| pose.who().entity.to_string(), |name| format!("\"{name}\""));
-    match failure {
-        NavFailure::NotBaked => problems.report_once("no navmesh", || {
-            format!("{} cannot walk, as there is no navmesh: give the level a floor with a Rapier `Collider`", name())
-        }),
-        NavFailure::StartOffMesh => problems.report_once(("off the mesh", pose.id()), || {
-            format!("{} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", name(), pose.position())
-        }),
-        _ => {}
-    }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::{Access, Crowd, NavMesh, Progress, Walker};
 
 use super::{Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation};
-use crate::sim::{Pose, Simulation, for_each_parallel};
+use crate::sim::{Pose, Problems, Simulation, for_each_parallel};
 
 /// Square metres. A smaller shift is rounding, not the game's doing.
 const UNMOVED: f32 = 1e-6;
@@ -13,12 +13,13 @@ const CREEPING: f32 = 0.2;
 
 /// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
 pub(super) fn find_footing(
-    mut agents: Query<(&Pose, &mut NavAgent)>,
+    mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
+    problems: Res<Problems>,
     navigation: Res<Navigation>,
     settings: Res<NavSettings>,
 ) {
     let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
-    for_each_parallel(&mut agents, |(pose, mut agent)| {
+    for_each_parallel(&mut agents, |(pose, mut agent, name)| {
         let shift = agent.expected.distance_squared(pose.position());
         let resized = agent
             .walker
@@ -39,6 +40,12 @@ pub(super) fn find_footing(
         }
         let mesh = navigation.mesh_for(&agent).filter(|_| fit);
         let place = mesh.and_then(|mesh| navigation.footing(mesh, pose.position()));
+        if mesh.is_some() && place.is_none() && navigation.is_settled() {
+            problems.report_once(("off the mesh", pose.id()), || {
+                let name = name.map_or_else(|| pose.who().entity.to_string(), |name| format!("\"{name}\""));
+                format!("{name} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", pose.position())
+            });
+        }
         let had_walker = agent.walker.is_some();
         agent.walker =
             place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {

@@ -59,9 +59,14 @@ pub enum Event {
 
 impl fmt::Display for Happening {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:7.2} s  {}", self.t, self.event)
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let place = |at: &Vec3| format!("({:.1}, {:.1}, {:.1})", at.x, at.y, at.z);
-        write!(f, "{:7.2} s  ", self.t)?;
-        match &self.event {
+        match self {
             Event::Noticed { actor, def } => write!(f, "{actor} notices \"{def}\"."),
             Event::Spotted { actor, target } => write!(f, "{actor} spots {target}."),
             Event::Role { actor, role: Some(Role::Investigator) } => {

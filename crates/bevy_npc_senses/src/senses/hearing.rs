@@ -71,6 +71,21 @@ pub(super) struct Attempt {
 }
 
 impl Attempt {
+    fn new(listener: &Listener, point: &InterestPoint, radius: f32) -> Self {
+        let (who, eye, from) = (listener.pose.who(), listener.eye, point.position());
+        let distance = distance_to_body(from, eye);
+        Self {
+            who,
+            ear: eye.position(),
+            feet: eye.feet(),
+            radius,
+            distance,
+            verdict: default(),
+            from,
+            obstructed: false,
+        }
+    }
+
     /// Keeps the louder of this route and the best so far.
     fn offer(&mut self, sense: Sense, distance: f32, radius: f32, from: Vec3) {
         let strength = 1.0 - distance / radius;
@@ -130,28 +145,10 @@ pub(super) fn hear_and_smell(
             if let Ok(radius) = within_earshot(&listener, point, def)
                 && !leads.covers(point, def, sim.now() + f64::from(2.0 * budgets.recheck_interval))
             {
-                let distance = distance_to_body(point.position(), eye);
-                attempts.push(Attempt {
-                    who: pose.who(),
-                    ear: eye.position(),
-                    feet: eye.feet(),
-                    radius,
-                    distance,
-                    verdict: default(),
-                    from: point.position(),
-                    obstructed: false,
-                });
+                attempts.push(Attempt::new(&listener, point, radius));
             }
         }
-        if def.kind == InterestKind::Smell || def.propagation == Propagation::Range {
-            for attempt in attempts.iter_mut() {
-                attempt.offer(def.kind.into(), attempt.distance, attempt.radius, point.position());
-            }
-        } else {
-            let walls = paths.walls();
-            map_parallel(&mut attempts, 64, |attempt| attempt.straight(point, def, walls));
-            go_round_corners(&mut attempts, point.position(), &paths, &mut flood);
-        }
+        carry(&mut attempts, point, def, &paths, &mut flood);
         sensed.0.extend(attempts.iter().map(|attempt| Sensing {
             point: point.who(),
             perceiver: attempt.who,
@@ -159,6 +156,44 @@ pub(super) fn hear_and_smell(
             direction: (attempt.from - attempt.feet).normalize_or_zero(),
         }));
     }
+}
+
+fn carry(
+    attempts: &mut [Attempt],
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+    flood: &mut Flood,
+) {
+    if def.kind == InterestKind::Smell || def.propagation == Propagation::Range {
+        for attempt in attempts {
+            attempt.offer(def.kind.into(), attempt.distance, attempt.radius, point.position());
+        }
+    } else {
+        map_parallel(attempts, 64, |attempt| attempt.straight(point, def, paths.walls()));
+        go_round_corners(attempts, point.position(), paths, flood);
+    }
+}
+
+/// The way by which a noise or smell would reach a listener now, if any does.
+#[allow(dead_code)]
+pub(crate) fn retrace(
+    listener: &Listener,
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+) -> Option<Vec<Vec3>> {
+    let radius = within_earshot(listener, point, def).ok()?;
+    let (mut attempts, mut flood) = ([Attempt::new(listener, point, radius)], Flood::default());
+    carry(&mut attempts, point, def, paths, &mut flood);
+    let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, .. }] = attempts else {
+        return None;
+    };
+    if from == point.position() {
+        return Some(vec![point.origin(def), ear]);
+    }
+    let mesh = paths.navigation().mesh()?;
+    Some(flood.route(mesh, paths.navigation().footing(mesh, feet)?))
 }
 
 /// One flood serves every listener whose straight route has something in the way.

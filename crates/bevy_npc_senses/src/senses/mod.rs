@@ -17,6 +17,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
+#[allow(unused_imports)]
+pub(crate) use self::hearing::retrace;
 pub use self::{
     awareness::{AlertnessChanged, Spotted},
     def::PerceiverDef,

@@ -48,6 +48,13 @@ impl Targets {
         self.list.iter().find(|target| target.who.entity == entity)
     }
 
+    /// Like [`Self::find`], but quick, for a target whose position is known.
+    #[allow(dead_code)]
+    pub fn find_at(&self, entity: Entity, position: Vec3) -> Option<&Target> {
+        let here = self.within(Rect::from_center_size(position.xz(), Vec2::ZERO));
+        here.map(|index| self.get(index)).find(|target| target.who.entity == entity)
+    }
+
     pub fn samples(&self, target: &Target) -> &[Vec3] {
         &self.samples[target.samples.clone()]
     }

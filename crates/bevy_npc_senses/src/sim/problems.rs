@@ -16,6 +16,9 @@ const MAX_PROBLEMS: usize = 100;
 pub struct Problems(Arc<Mutex<Vec<(u64, String)>>>);
 
 impl Problems {
+    /// The subject shared by a missing Rapier and the missing navmesh that follows from it.
+    pub(crate) const NO_GROUND: &str = "no ground";
+
     /// The messages so far, up to a hundred.
     pub fn messages(&self) -> Vec<String> {
         self.lock().iter().map(|(_, message)| message.clone()).collect()

@@ -8,10 +8,11 @@ use super::Problems;
 pub(super) fn check_physics(world: &mut World) {
     let problems = world.resource::<Problems>();
     if !world.contains_resource::<RapierContextInitialization>() {
-        return problems.report(
+        return problems.report_once(Problems::NO_GROUND, || {
             "Rapier is missing, so there are no walls and no floor: add \
-             `RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule()`",
-        );
+             `RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule()`"
+                .to_owned()
+        });
     }
     let in_default_schedule = world
         .resource::<Schedules>()

@@ -1,0 +1,287 @@
+//! The command, run as a user would.
+
+use std::{
+    fs,
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const FLOOR: &str = "(center: (0, -0.5, 0), size: (60, 1, 60))";
+const WALL: &str = r#"(name: "wall", center: (0, 1.5, 0), size: (8, 3, 0.3))"#;
+
+struct Outcome {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Outcome {
+    fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        self.feed(arguments, "")
+    }
+
+    fn feed(&self, arguments: &str, input: &str) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_npc-senses"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn scenario(expect: &str) -> String {
+    format!(
+        r#"(seconds: 6, level: (boxes: [{FLOOR}, {WALL}]),
+        actors: [(name: "ann", kind: Guard, at: (0, 0, 5)), (name: "bob", kind: Guard, at: (20, 0, 5)), (name: "thief", kind: Player, at: (0, 0, -5))],
+        timeline: [(1.0, Emit(def: "flush", at: (0, 0, 10)))],
+        expect: [{expect}])"#
+    )
+}
+
+#[test]
+fn check_resolves_a_folder_as_one_set() {
+    let folder = Folder::with(&[
+        ("defs/a.defs.ron", r#"(interests: {"drip": (inherit: "tap", notice_radius: 3.3)})"#),
+        ("defs/more/b.defs.ron", r#"(interests: {"tap": (priority: 4)})"#),
+        ("defs/.#a.defs.ron", "an editor's lock"),
+        ("s.scenario.ron", &scenario("")),
+    ]);
+    assert_eq!(folder.run("check . defs/a.defs.ron").out, "3 files checked, no faults.\n");
+    let defs: Value = serde_json::from_str(&folder.run("check --json defs").out).unwrap();
+    assert_eq!(
+        (&defs["interests"]["drip"]["priority"], &defs["interests"]["drip"]["notice_radius"]),
+        (&json!(4), &json!(3.3))
+    );
+}
+
+#[test]
+fn wrong_input_exits_with_1_and_wrong_usage_with_2() {
+    let folder = Folder::with(&[
+        ("a.defs.ron", "(interests: {\n\"x\": (priority: 11)})"),
+        ("b.level.ron", "(\n\nboxs: [])"),
+        ("c.txt", ""),
+        ("empty/x", ""),
+    ]);
+    let outcome = folder.run("check a.defs.ron b.level.ron c.txt empty missing.defs.ron");
+    let places: Vec<_> = outcome.err.lines().map(|line| line.split(": ").next().unwrap()).collect();
+    assert_eq!((outcome.status, outcome.out.as_str()), (1, ""));
+    assert_eq!(
+        places,
+        ["a.defs.ron:2:17", "b.level.ron:3:1", "c.txt", "empty", "missing.defs.ron"]
+    );
+    assert_eq!(folder.run("check . --skip .ron").status, 0);
+    assert_eq!(folder.run("run missing.scenario.ron").status, 1);
+    for arguments in [
+        "",
+        "check",
+        "run",
+        "run x --fps 0",
+        "run x --fps NaN",
+        "run x --threads 0",
+        "run x --why ann",
+        "path x --radius -1",
+        "frobnicate",
+    ] {
+        assert_eq!(folder.run(arguments).status, 2, "{arguments}");
+    }
+}
+
+#[test]
+fn run_tells_what_happened_in_sentences_or_json() {
+    let folder = Folder::with(&[("s.scenario.ron", &scenario(""))]);
+    assert!(folder.run("run s.scenario.ron").out.contains("   1.00 s  ann notices \"flush\".\n"));
+    let lines = folder.run("run s.scenario.ron --json").lines();
+    for expected in [
+        json!({"t": 1.0, "event": "noticed", "actor": "ann", "def": "flush"}),
+        json!({"t": 1.0, "event": "role", "actor": "ann", "role": "Investigator"}),
+        json!({"t": 0.25, "event": "position", "actor": "thief", "at": [0.0, 0.0, -5.0]}),
+    ] {
+        assert!(lines.contains(&expected), "{expected} is missing");
+    }
+    assert_eq!(lines.iter().filter(|line| line["event"] == "position").count(), 3 * 25);
+}
+
+#[test]
+fn each_failed_expectation_says_why() {
+    let expectations = [
+        (r#"Noticed(actor: "ann", def: "flush", by: 1)"#, r#""ann" notices "flush""#, true),
+        (r#"Noticed(actor: "bob", def: "flush")"#, "out of range by 7.6 m", false),
+        (r#"Spotted(actor: "ann", target: "thief", by: 0.9)"#, r#"blocked by "wall""#, false),
+        (r#"Role(actor: "ann", role: Investigator, at: 2)"#, "has the role Investigator", true),
+        (r#"Role(actor: "bob", role: Overwatch, at: 3)"#, "out of range", false),
+        (
+            r#"State(actor: "ann", state: "Routine", at: 2)"#,
+            "is in Investigate, because it is the closest",
+            false,
+        ),
+        (r#"Near(actor: "ann", to: (0, 0, 10), within: 2, at: 5)"#, "m away", true),
+    ];
+    let written = |fail: bool| {
+        expectations
+            .map(
+                |(text, _, holds)| {
+                    if holds == fail { format!("\nNot({text}),") } else { format!("\n{text},") }
+                },
+            )
+            .concat()
+    };
+    let folder = Folder::with(&[
+        ("pass.scenario.ron", &scenario(&written(false))),
+        ("fail.scenario.ron", &scenario(&written(true))),
+    ]);
+    let (passed, failed) =
+        (folder.run("run pass.scenario.ron"), folder.run("run fail.scenario.ron"));
+    assert_eq!(
+        (passed.status, passed.err.as_str(), failed.status, failed.err.lines().count()),
+        (0, "", 1, expectations.len())
+    );
+    for ((line, (_, why, _)), number) in failed.err.lines().zip(expectations).zip(5..) {
+        assert!(
+            line.starts_with(&format!("fail.scenario.ron:{number}:1: expected"))
+                && line.contains(why),
+            "{line} should say {why}"
+        );
+    }
+}
+
+#[test]
+fn why_and_report_give_the_reasons() {
+    let folder = Folder::with(&[("s.scenario.ron", &scenario(""))]);
+    let answer = folder.run("run s.scenario.ron --why ann --at 0.5 --report r.html").out;
+    assert!(answer.contains("Routine") && answer.contains(r#"blocked by "wall""#), "{answer}");
+    assert!(folder.read("r.html").contains("it is the closest of those who noticed"));
+    assert!(
+        folder.run("run s.scenario.ron --why ann --at 1.5 --fps 3").out.contains("Investigate")
+    );
+    assert_eq!(
+        ["--why an --at 1", "--why ann --at 7"]
+            .map(|question| folder.run(&format!("run s.scenario.ron {question}")).status),
+        [1, 1]
+    );
+}
+
+#[test]
+fn a_crowd_runs_the_same_on_any_number_of_threads() {
+    let place = |index: u32| {
+        format!(
+            "({}, 0, {})",
+            f64::from(index % 20) * 2.5 - 24.0,
+            f64::from(index / 20) * 1.3 - 27.5
+        )
+    };
+    let kind = |index: u32| {
+        ["Guard", "Guard", "Guard", "Guard", "Guard", "Sheep", "Gunman"][index as usize % 7]
+    };
+    let crowd: String = (0..420)
+        .map(|index| format!(r#"(name: "n{index}", kind: {}, at: {}),"#, kind(index), place(index)))
+        .collect();
+    let text = format!(
+        r#"(seconds: 4, level: (boxes: [{FLOOR}, {WALL}]),
+        actors: [{crowd} (name: "w", kind: Wolf, at: (9, 0, 9)), (name: "p", kind: Player, at: (0, 0, 28))],
+        timeline: [(0.5, Emit(def: "explosion", at: (0, 0, 1))), (1.5, Teleport(name: "p", to: (0, 0, -29)))])"#
+    );
+    let folder = Folder::with(&[("s.scenario.ron", &text)]);
+    let [one, four] = ["--threads 1", "--threads 4 --fps 15"]
+        .map(|flags| folder.run(&format!("run s.scenario.ron --json {flags}")).out);
+    assert!(one.contains("Overwatch") && one.contains("spotted") && one == four);
+}
+
+#[test]
+fn a_scenario_names_its_level_and_defs_in_other_files() {
+    let folder = Folder::with(&[
+        ("levels/yard.obj", "v -9 0 -9\r\nv -9 0 9\r\nv 9 0 9\r\nv 9 0 -9\r\nf 1 2 3 4\r\n"),
+        ("levels/yard.level.ron", &format!(r#"(mesh: "yard.obj", boxes: [{WALL}])"#)),
+        ("noises.defs.ron", r#"(interests: {"clang": (notice_radius: 30)})"#),
+        (
+            "plays/s.scenario.ron",
+            r#"(seconds: 9, defs: ["../noises.defs.ron"], level: "../levels/yard.level.ron",
+            actors: [(name: "ann", kind: Guard, at: (0, 0, 3))], timeline: [(0, Emit(def: "clang", at: (0, 0, -3)))],
+            expect: [Near(actor: "ann", to: (0, 0, -3), within: 2, at: 9), Not(Near(actor: "ann", to: (0, 0, -3), within: 2, at: 3))])"#,
+        ),
+    ]);
+    let outcome = folder.run("run plays/s.scenario.ron");
+    assert_eq!((outcome.status, outcome.err.as_str()), (0, ""));
+}
+
+#[test]
+fn path_answers_each_query_and_draws_them() {
+    let map = "type octile\nheight 5\nwidth 9\nmap\n...@...@.\n...@...@.\n...@...@.\n.......@.\n.......@.\n";
+    let folder = Folder::with(&[("m.map", map)]);
+    let queries = "\u{feff}0.5 0 0.5 6.5 0 0.5\r\n\n# a comment\n0.5 0 0.5 8.5 0 0.5\n3.5 0 0.5 0.5 0 0.5\n0.5 0 0.5 50 0 0\n";
+    let answers = folder.feed("path m.map --svg m.svg", queries).lines();
+    assert_eq!(
+        answers.iter().map(|answer| answer["status"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["complete", "partial", "start_off_mesh", "goal_off_mesh"]
+    );
+    assert!((8.0..9.2).contains(&answers[0]["length"].as_f64().unwrap()), "{}", answers[0]);
+    assert_eq!(folder.read("m.svg").matches("<polyline").count(), 2);
+    assert_eq!(
+        folder.feed("path m.map --radius 1.1", "1.5 0 1.5 5.5 0 1.5").lines()[0]["status"],
+        "partial"
+    );
+    let refused = folder.feed("path m.map", "0.5 0 0.5 1 0 1\n1 2 3\n");
+    assert_eq!(
+        (refused.status, refused.err.as_str()),
+        (1, "standard input:2: expected six numbers, `x y z x y z`, but found 3\n")
+    );
+}
+
+#[test]
+fn the_example_scenarios_meet_their_expectations() {
+    let folder = Folder::with(&[]);
+    let scenarios: Vec<_> =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/scenarios"))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect();
+    assert!(!scenarios.is_empty());
+    for entry in scenarios {
+        let output = Command::new(env!("CARGO_BIN_EXE_npc-senses"))
+            .arg("run")
+            .arg(entry.path())
+            .current_dir(folder.0.path())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+}

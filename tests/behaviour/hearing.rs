@@ -1,0 +1,136 @@
+//! Sound through and round walls, and smell.
+
+use bevy::prelude::*;
+use bevy_npc_senses::prelude::*;
+use bevy_rapier3d::prelude::Collider;
+use npc_senses_tests::*;
+
+/// The least radius, to 0.25 m, at which a noise at `from` is heard at `to`.
+fn radius_needed(stage: &mut Stage, from: Vec3, to: Vec3) -> f32 {
+    let listener = stage.settle().perceiver_at(to);
+    stage.defs(r#"interests: {"ping": (notice_radius: 0.25, duplicate_radius: 0, lifetime: Seconds(0), height: 1.6)}"#);
+    let heard = (1..=200_u8).find(|&steps| {
+        stage.point(Interest::at("ping", from).loudness(steps.into()));
+        !stage.tick().noticed_by(listener).is_empty()
+    });
+    stage.despawn(listener);
+    heard.map_or(f32::INFINITY, |steps| f32::from(steps) * 0.25)
+}
+
+fn sealed_rooms(walls: &[f32]) -> Stage {
+    let mut stage = Stage::floor(16.0);
+    walls.iter().for_each(|&x| _ = stage.wall(at(x, -9.0), at(x, 9.0)));
+    stage
+}
+
+#[test]
+fn each_wall_halves_the_range_equally_in_both_directions() {
+    for (walls, radius) in
+        [(&[][..], 8.0), (&[3.0], 16.0), (&[3.0, 2.7], 16.0), (&[3.0, -1.0], 32.0)]
+    {
+        let mut stage = sealed_rooms(walls);
+        assert_eq!(
+            [
+                radius_needed(&mut stage, WEST_ROOM, EAST_ROOM),
+                radius_needed(&mut stage, EAST_ROOM, WEST_ROOM)
+            ],
+            [radius; 2],
+            "{walls:?}"
+        );
+    }
+}
+
+#[test]
+fn the_walls_of_one_mesh_count_one_by_one() {
+    let mut stage = sealed_rooms(&[]);
+    let faces = [-2.0, -1.7, 2.0, 2.3]
+        .map(|x| [Vec3::new(x, -9.0, -30.0), Vec3::new(x, -9.0, 30.0), Vec3::new(x, 30.0, 0.0)]);
+    let mesh =
+        Collider::trimesh(faces.concat(), vec![[0, 1, 2], [3, 4, 5], [6, 7, 8], [9, 10, 11]])
+            .unwrap();
+    stage.spawn((mesh, Transform::default()));
+    assert_eq!(radius_needed(&mut stage, WEST_ROOM, EAST_ROOM), 32.0);
+}
+
+#[test]
+fn a_floor_muffles_like_a_wall() {
+    let mut stage = sealed_rooms(&[]);
+    stage.block(Vec3::Y * 2.85, Vec3::new(16.0, 0.3, 16.0));
+    let [up, down] = [(WEST_ROOM, EAST_ROOM.with_y(3.0)), (EAST_ROOM.with_y(3.0), WEST_ROOM)]
+        .map(|(from, to)| radius_needed(&mut stage, from, to));
+    assert_eq!(up, down);
+    assert!((16.0..17.5).contains(&up), "{up}");
+}
+
+#[test]
+fn a_soundproof_wall_stops_everything() {
+    let mut stage = sealed_rooms(&[]);
+    let wall = stage.wall(at(0.0, -9.0), at(0.0, 9.0));
+    assert_eq!(radius_needed(stage.insert(wall, Soundproof), WEST_ROOM, EAST_ROOM), f32::INFINITY);
+}
+
+#[test]
+fn the_way_round_counts_through_an_open_door_and_the_louder_route_wins() {
+    let mut stage = Stage::two_rooms();
+    let door = stage.door(DoorState::Open);
+    let round = radius_needed(&mut stage, at(-4.0, 4.0), at(4.0, 4.0));
+    assert!((10.25..=11.5).contains(&round), "{round}");
+    assert_eq!(
+        radius_needed(&mut stage, at(-1.0, 7.0), at(1.0, 7.0)),
+        4.0,
+        "far from the door, straight through is louder"
+    );
+    stage.get_mut::<Door>(door).set_state(DoorState::Closed);
+    assert_eq!(radius_needed(&mut stage, at(-4.0, 4.0), at(4.0, 4.0)), 16.0);
+}
+
+#[test]
+fn the_listener_learns_the_direction_that_the_sound_came_from() {
+    let mut stage = Stage::two_rooms();
+    stage.settle().perceiver_at(at(4.0, 4.0));
+    stage.emit("flush", at(-4.0, 4.0)).tick().emit("door", at(4.0, 7.0)).tick();
+    let directions: Vec<_> = stage.messages::<Noticed>().map(|noticed| noticed.direction).collect();
+    assert!(
+        directions[0].angle_between(at(-1.0, -1.0)) < 0.15,
+        "from the doorway, not {}",
+        directions[0]
+    );
+    assert_eq!(directions[1], Vec3::Z);
+}
+
+#[test]
+fn a_closed_door_stops_noise_but_not_smell_or_plain_range() {
+    let mut stage = Stage::two_rooms();
+    stage.door(DoorState::Closed);
+    stage.defs(r#"interests: {"reek": (inherit: "stench", notice_radius: 9), "buzz": (inherit: "flush", propagation: Range)}"#);
+    let listener = stage.settle().perceiver_at(WEST_ROOM);
+    for def in ["explosion", "reek", "buzz"] {
+        stage.emit(def, EAST_ROOM).run_for(1.0);
+    }
+    assert_eq!(stage.noticed_by(listener), ["reek", "buzz"]);
+}
+
+#[test]
+fn smell_passes_walls_at_full_range() {
+    let mut stage = sealed_rooms(&[-1.0, 1.0]);
+    let [near, far] = [2.9, 3.1].map(|x| stage.perceiver_at(at(x, 0.0)));
+    stage.emit("stench", at(-2.0, 0.0)).tick();
+    assert_eq!((stage.noticed_by(near), stage.noticed_by(far)), (vec!["stench"], vec![]));
+}
+
+#[test]
+fn without_a_navmesh_hearing_takes_the_straight_route() {
+    let mut stage = Stage::bare();
+    stage.wall(at(0.0, -1.0), at(0.0, 1.0));
+    assert_eq!(radius_needed(&mut stage, WEST_ROOM, EAST_ROOM), 16.0);
+}
+
+#[test]
+fn keener_ears_hear_farther() {
+    let mut stage = Stage::bare();
+    stage.defs(r#"perceivers: {"hare": (hearing: 2)}"#);
+    let [hare, guard] =
+        ["hare", "guard"].map(|def| stage.character(Perceiver::from_def(def), Vec3::ZERO, Vec3::X));
+    stage.emit("flush", at(25.0, 0.0)).tick();
+    assert_eq!((stage.noticed_by(hare), stage.noticed_by(guard)), (vec!["flush"], vec![]));
+}
