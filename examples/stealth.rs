@@ -1,3 +1,8 @@
-//! Not written yet.
+//! Steal a golden goose from a manor whose guards see, hear and smell.
 
-fn main() {}
+use bevy::app::AppExit;
+use npc_senses_demos::{kit, stealth::Stealth};
+
+fn main() -> AppExit {
+    kit::run::<Stealth>()
+}
