@@ -150,7 +150,7 @@ pub(super) fn add_rules<D: Demo>(app: &mut App, options: Options, flags: D::Flag
             RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
             NpcSensesPlugins::default().set(DefsPlugin::from_folder(format!("defs/{}", D::NAME))),
             JournalPlugin::default(),
-            round::plugin,
+            round::plugin::<D>,
             player::plugin,
         ));
     D::rules(app);

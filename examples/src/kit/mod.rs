@@ -40,6 +40,7 @@ mod script;
 pub mod view;
 
 use bevy::prelude::*;
+use bevy_npc_senses::scenario::Event;
 
 pub use self::{
     aim::{Aim, Hit, Hitbox},
@@ -70,4 +71,9 @@ pub trait Demo: Send + Sync + 'static {
 
     /// Adds the models and the HUD.
     fn visuals(app: &mut App);
+
+    /// Whether a line of the library's journal belongs in the [`Story`].
+    fn is_news(_event: &Event) -> bool {
+        true
+    }
 }

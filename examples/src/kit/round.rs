@@ -16,7 +16,7 @@ use bevy_rapier3d::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Intent, Options};
+use super::{Demo, Intent, Options};
 
 /// Seconds after which a headless round is given up.
 pub(super) const LONGEST: f32 = 900.0;
@@ -154,10 +154,10 @@ impl Brake {
 #[derive(Resource)]
 struct Pristine(Snapshot);
 
-pub(super) fn plugin(app: &mut App) {
+pub(super) fn plugin<D: Demo>(app: &mut App) {
     let playing = |round: Res<Round>| round.is_playing();
     let script = Turn::Script.run_if(|options: Res<Options>| options.autoplay);
-    let end_tick = (keep_time.run_if(|round: Res<Round>| round.has_begun()), begin, brake);
+    let end_tick = (keep_time::<D>.run_if(|round: Res<Round>| round.has_begun()), begin, brake);
     app.init_resource::<Round>()
         .init_resource::<Story>()
         .init_resource::<Brake>()
@@ -226,7 +226,7 @@ fn set_clock(
     }
 }
 
-fn keep_time(
+fn keep_time<D: Demo>(
     mut happenings: MessageReader<Happening>,
     (mut round, mut story, mut intent): (ResMut<Round>, ResMut<Story>, ResMut<Intent>),
     time: Res<Time<Fixed>>,
@@ -234,7 +234,8 @@ fn keep_time(
     round.seconds += time.timestep().as_secs_f64();
     intent.end_tick();
     let Story { lines, untimed } = &mut *story;
-    let told = untimed.drain(..).chain(happenings.read().map(sentence));
+    let news = happenings.read().filter(|happening| D::is_news(&happening.event));
+    let told = untimed.drain(..).chain(news.map(sentence));
     lines.extend(told.map(|line| (round.seconds(), line)));
     lines.drain(..lines.len().saturating_sub(STORY_LENGTH));
 }

@@ -122,7 +122,7 @@ fn animate(
         let Ok((pose, condition, gaze)) = characters.get(follows.target()) else { continue };
         let speed = if condition.is_up() { pose.velocity().xz().length() } else { 0.0 };
         person.phase += speed.min(3.0) * STRIDE * game_time.delta_secs();
-        let swing = person.phase.sin() * (speed * 0.35).min(0.8);
+        let swing = person.phase.sin() * (speed * 0.25).min(0.7);
         let gaze = gaze.filter(|_| condition.is_up());
         let (offset, look) = gaze.map_or(default(), |gaze| (gaze.offset, gaze.rotation()));
 

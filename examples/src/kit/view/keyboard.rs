@@ -5,12 +5,7 @@ use bevy::{
     prelude::*,
     window::{CursorGrabMode, CursorOptions},
 };
-
-#[derive(Resource, Default)]
-struct DebugView {
-    overlay: bool,
-    inspector: bool,
-}
+use bevy_npc_senses::debug::DebugView;
 
 use super::{Lens, hud::KeyList};
 use crate::kit::{Binding, Demo, Intent, Options, Round, round::Brake};
@@ -26,7 +21,6 @@ pub(super) fn plugin<D: Demo>(app: &mut App) {
     };
     let show_overlay =
         |options: Res<Options>, mut debug: ResMut<DebugView>| debug.overlay = options.overlay;
-    app.init_resource::<DebugView>();
     app.add_systems(Startup, show_overlay).add_systems(
         PreUpdate,
         (command, steer::<D>.run_if(in_control), grab_mouse).chain().after(InputSystems),

@@ -20,6 +20,7 @@ mod scenery;
 mod tracers;
 
 use bevy::{log::LogPlugin, prelude::*, render::RenderPlugin};
+use bevy_npc_senses::debug::NpcDebugPlugin;
 
 pub use self::{
     camera::Lens,
@@ -52,6 +53,7 @@ pub(super) fn add_window<D: Demo>(app: &mut App, options: &Options) {
 
 pub(super) fn add_visuals<D: Demo>(app: &mut App) {
     app.configure_sets(PostUpdate, Placed.before(TransformSystems::Propagate)).add_plugins((
+        NpcDebugPlugin,
         camera::plugin,
         capture::plugin,
         follow::plugin,

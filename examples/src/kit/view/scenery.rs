@@ -105,7 +105,8 @@ fn dome(sky: &Sky) -> Model {
     const RADIUS: f32 = 800.0;
     let mut dome = Model::new();
     for face in Sphere::new(RADIUS).mesh().uv(24, 96).triangles().into_iter().flatten() {
-        let [a, b, c] = face.vertices;
+        // The sphere's poles are on Z.
+        let [a, b, c] = face.vertices.map(|corner| corner.yzx());
         let height = (a.y.min(b.y).min(c.y) / RADIUS).max(0.0);
         dome.triangle([a, c, b], sky.horizon.mix(&sky.zenith, height.powf(0.6)));
     }
@@ -121,7 +122,7 @@ fn draw_blocks(
         let mut model = commands.spawn(Follows::new(entity));
         let color = block.color;
         if glass || veil {
-            let color = color.with_alpha(if glass { 0.12 } else { 0.6 });
+            let color = color.with_alpha(if glass { 0.04 } else { 0.6 });
             let pane = Model::new().cuboid(block.size, Vec3::ZERO, color);
             model.insert((models.clear(pane), NotShadowCaster));
         } else {
