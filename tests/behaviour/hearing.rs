@@ -56,8 +56,9 @@ fn the_walls_of_one_mesh_count_one_by_one() {
 fn a_floor_muffles_like_a_wall() {
     let mut stage = sealed_rooms(&[]);
     stage.block(Vec3::Y * 2.85, Vec3::new(16.0, 0.3, 16.0));
-    let [up, down] = [(WEST_ROOM, EAST_ROOM.with_y(3.0)), (EAST_ROOM.with_y(3.0), WEST_ROOM)]
-        .map(|(from, to)| radius_needed(&mut stage, from, to));
+    let [up, down] =
+        [(WEST_ROOM.with_y(0.8), EAST_ROOM.with_y(3.0)), (EAST_ROOM.with_y(3.8), WEST_ROOM)]
+            .map(|(from, to)| radius_needed(&mut stage, from, to));
     assert_eq!(up, down);
     assert!((16.0..17.5).contains(&up), "{up}");
 }

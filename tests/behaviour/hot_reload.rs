@@ -76,6 +76,7 @@ const METAL: (&str, &str) =
 fn saving_a_def_changes_a_running_guard_and_a_broken_save_keeps_the_last_good_one() {
     let mut game =
         Game::with_files(&[("clang.defs.ron", &clang("5")), METAL, ("notes.txt", "not defs")]);
+    assert!(radius_is(5.0)(game.stage.world().resource()));
     let guard = game.stage.guard_at(at(0.0, 0.0));
     game.stage.emit("clang", at(10.0, 0.0)).run_for(2.0);
     assert_eq!(game.stage.role_of(guard), None);
@@ -103,7 +104,7 @@ fn saving_a_def_changes_a_running_guard_and_a_broken_save_keeps_the_last_good_on
 }
 
 #[test]
-fn a_new_file_and_a_save_by_renaming_are_picked_up() {
+fn a_new_file_a_save_by_renaming_and_a_deletion_are_picked_up() {
     let mut game = Game::with_files(&[METAL]);
     game.save("clang.defs.ron", &clang("5"));
     game.wait_for("the new file", radius_is(5.0));
@@ -112,6 +113,11 @@ fn a_new_file_and_a_save_by_renaming_are_picked_up() {
     let folder = game.assets.path().join("defs");
     fs::rename(folder.join("clang.tmp"), folder.join("clang.defs.ron")).unwrap();
     game.wait_for("the renamed file", radius_is(6.0));
+
+    fs::remove_file(folder.join("metal.defs.ron")).unwrap();
+    game.wait_for("the loss of its parent", |defs| {
+        defs.faults().to_string().contains("unknown def")
+    });
 }
 
 #[test]
@@ -123,9 +129,14 @@ fn a_game_that_starts_with_a_broken_file_runs_on_the_built_in_defs() {
 }
 
 #[test]
-fn a_game_needs_no_defs_folder() {
+fn a_game_needs_no_defs_folder_and_one_can_be_added_while_it_runs() {
     let mut game = Game::with_files(&[]);
     assert!(game.stage.world().resource::<Defs>().faults().is_empty());
     let guard = game.stage.guard_at(at(0.0, 0.0));
     game.stage.emit("flush", at(10.0, 0.0)).run_until_state(guard, GuardState::Inspect, 10.0);
+
+    fs::create_dir(game.assets.path().join("defs")).unwrap();
+    game.save(METAL.0, METAL.1);
+    game.save("clang.defs.ron", &clang("5"));
+    game.wait_for("the new folder", radius_is(5.0));
 }

@@ -184,6 +184,20 @@ fn ten_explosions_in_one_place_are_one_thing_to_look_into() {
 }
 
 #[test]
+fn someone_who_first_hears_a_later_firecracker_joins_the_same_investigation() {
+    let mut stage = open_floor();
+    let early = stage.guard_at(at(20.0, 0.0));
+    stage.emit("firecracker", at(0.0, 0.0)).run_for(2.0);
+    let late = stage.guard_at(at(-5.0, 0.0));
+    stage.emit("firecracker", at(1.0, 0.0)).run_for(30.0);
+    let roles: Vec<_> = stage
+        .messages::<RoleChanged>()
+        .filter_map(|change| Some((change.entity, change.role?)))
+        .collect();
+    assert_eq!(roles, [(early, Role::Investigator), (late, Role::Overwatch)]);
+}
+
+#[test]
 fn a_duplicate_is_of_the_same_def_and_strictly_inside_the_radius() {
     for (second, x, noticed) in [("flush", 3.24, 1), ("flush", 3.25, 2), ("firecracker", 0.5, 2)] {
         let mut stage = open_floor();

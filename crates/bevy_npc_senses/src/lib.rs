@@ -1,4 +1,100 @@
-//! Senses and believable reactions for Bevy characters.
+//! Senses and believable reactions for game characters. They act only on what they have sensed, and
+//! can say why.
+//!
+//! # A first guard
+//!
+//! Add the plugins beside Rapier's, give the level a floor, and spawn a [`Guard`](guard::Guard). The
+//! navmesh is baked from the colliders. Then make a noise.
+//!
+//! ```
+//! use bevy::{prelude::*, time::TimeUpdateStrategy};
+//! use bevy_npc_senses::prelude::*;
+//! use bevy_rapier3d::prelude::*;
+//!
+//! fn set_up(mut commands: Commands) {
+//!     commands.spawn((Collider::cuboid(15.0, 0.5, 15.0), Transform::from_xyz(0.0, -0.5, 0.0)));
+//!     commands.spawn((Guard::from_def("guard"), Transform::from_xyz(0.0, 0.0, 4.0)));
+//!     commands.emit_interest("teapot_crash", Vec3::new(8.0, 0.0, 0.0));
+//! }
+//!
+//! let mut app = App::new();
+//! // A game would have `DefaultPlugins` here.
+//! app.add_plugins((MinimalPlugins, TransformPlugin))
+//!     .insert_resource(TimestepMode::Fixed { dt: 1.0 / 64.0, substeps: 1 })
+//!     .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
+//!     .add_plugins(NpcSensesPlugins::default())
+//!     .add_systems(Startup, set_up);
+//!
+//! // Six seconds later, the guard is looking the teapot over.
+//! app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+//! (0..6 * 64).for_each(|_| app.update());
+//! let world = app.world_mut();
+//! let guard = world.query::<&Machine<GuardState>>().single(world)?;
+//! assert_eq!((guard.state(), guard.reason()), (GuardState::Inspect, "it reached the point"));
+//! # Ok::<(), BevyError>(())
+//! ```
+//!
+//! # Someone to look out for
+//!
+//! Make the player [`Perceivable`](senses::Perceivable), with its origin at its feet. Guards now
+//! spot it, hear its steps, chase it and shoot. What a shot does is up to the game.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_npc_senses::prelude::*;
+//! fn spawn_player(mut commands: Commands) {
+//!     commands.spawn((Perceivable::default(), Faction::named("player"), Emitter::of("footsteps")));
+//! }
+//!
+//! fn react(mut spotted: MessageReader<Spotted>, mut shots: MessageReader<Shot>) {
+//!     for sighting in spotted.read() {
+//!         info!("{} says: there!", sighting.perceiver);
+//!     }
+//!     for shot in shots.read() {
+//!         info!("a bullet flies from {} towards {}", shot.from, shot.toward);
+//!     }
+//! }
+//! ```
+//!
+//! # Tuning
+//!
+//! Put this in `assets/defs/guards.defs.ron`, and edit it while the game runs. See [`defs`].
+//!
+//! ```ron
+//! (
+//!     interests: { "teapot_crash": (notice_radius: 25.0) },
+//!     guards: { "guard": (investigate_speed: 3.5) },
+//! )
+//! ```
+//!
+//! # Asking why
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_npc_senses::prelude::*;
+//! fn explain(why: Why, guard: Single<Entity, With<Guard>>, player: Single<Entity, With<Perceivable>>) {
+//!     // "Ann" does not notice "player": sight is blocked by "pantry door".
+//!     info!("{}", why.explain(*guard, *player));
+//! }
+//! ```
+//!
+//! # Where next
+//!
+//! | Module | For |
+//! |---|---|
+//! | [`interest`] | noises, smells and sights |
+//! | [`senses`], [`walls`], [`faction`] | sight, hearing and memory, with or without a behaviour |
+//! | [`navigation`] | the navmesh, agents and doors |
+//! | [`guard`], [`flock`], [`cover`] | the ready-made behaviours |
+//! | [`attention`], [`machine`], [`combat`] | the parts to make your own from |
+//! | [`sim`], [`save`] | the schedule, the seed and saving |
+//! | [`why`], [`recorder`] | explanations and reports |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `hot_reload` (default) | saving a defs file changes the running game |
+//! | `scenario` | level and scenario files, and a journal of what happens |
+//! | `debug` | the overlay and the inspector, which need a renderer |
 
 pub mod attention;
 pub mod combat;

@@ -214,7 +214,7 @@ fn a_crowd_runs_the_same_on_any_number_of_threads() {
     let text = format!(
         r#"(seconds: 4, level: (boxes: [{FLOOR}, {WALL}]),
         actors: [{crowd} (name: "w", kind: Wolf, at: (9, 0, 9)), (name: "p", kind: Player, at: (0, 0, 28))],
-        timeline: [(0.5, Emit(def: "explosion", at: (0, 0, 1))), (1.5, Teleport(name: "p", to: (0, 0, -29)))])"#
+        timeline: [(0.5, Emit(def: "explosion", at: (0, 0, 1))), (1.5, Teleport(name: "p", to: (0, 0, -12)))])"#
     );
     let folder = Folder::with(&[("s.scenario.ron", &text)]);
     let [one, four] = ["--threads 1", "--threads 4 --fps 15"]
@@ -241,7 +241,7 @@ fn a_scenario_names_its_level_and_defs_in_other_files() {
 
 #[test]
 fn path_answers_each_query_and_draws_them() {
-    let map = "type octile\nheight 5\nwidth 9\nmap\n...@...@.\n...@...@.\n...@...@.\n.......@.\n.......@.\n";
+    let map = "type octile\nheight 5\nwidth 9\nmap\n...@...@.\n...@...@.\n...@...@.\n...@...@.\n.......@.\n";
     let folder = Folder::with(&[("m.map", map)]);
     let queries = "\u{feff}0.5 0 0.5 6.5 0 0.5\r\n\n# a comment\n0.5 0 0.5 8.5 0 0.5\n3.5 0 0.5 0.5 0 0.5\n0.5 0 0.5 50 0 0\n";
     let answers = folder.feed("path m.map --svg m.svg", queries).lines();
@@ -249,10 +249,10 @@ fn path_answers_each_query_and_draws_them() {
         answers.iter().map(|answer| answer["status"].as_str().unwrap()).collect::<Vec<_>>(),
         ["complete", "partial", "start_off_mesh", "goal_off_mesh"]
     );
-    assert!((8.0..9.2).contains(&answers[0]["length"].as_f64().unwrap()), "{}", answers[0]);
+    assert!((9.5..11.0).contains(&answers[0]["length"].as_f64().unwrap()), "{}", answers[0]);
     assert_eq!(folder.read("m.svg").matches("<polyline").count(), 2);
     assert_eq!(
-        folder.feed("path m.map --radius 1.1", "1.5 0 1.5 5.5 0 1.5").lines()[0]["status"],
+        folder.feed("path m.map --radius 0.6", "1.5 0 1.5 5.5 0 1.5").lines()[0]["status"],
         "partial"
     );
     let refused = folder.feed("path m.map", "0.5 0 0.5 1 0 1\n1 2 3\n");

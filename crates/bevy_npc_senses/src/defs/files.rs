@@ -1,15 +1,23 @@
 //! Def files, read and watched through Bevy's asset server.
 
+use std::{path::PathBuf, time::Duration};
+
 use bevy::{
     asset::{
-        AssetLoadFailedEvent, AssetLoader, AsyncReadExt, LoadContext, LoadState, LoadedFolder,
+        AssetLoadFailedEvent, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadState,
         io::Reader,
     },
     prelude::*,
+    tasks::{IoTaskPool, Task, futures::check_ready, futures_lite::StreamExt},
 };
 use bevy_npc_senses_defs::{Fault, MAX_FILE_BYTES, Node};
 
 use super::Defs;
+
+/// How often the folder is looked through for new and deleted files, while assets are watched.
+const RELIST: Duration = Duration::from_millis(500);
+/// More than any game has; it ends the search of a folder that is linked into itself.
+const MOST_FOLDERS: usize = 1000;
 
 /// Loads def files. With the `hot_reload` feature, saving one changes the running game.
 ///
@@ -46,8 +54,8 @@ impl Plugin for DefsPlugin {
             app.init_asset::<DefsFile>()
                 .register_asset_loader(DefsLoader)
                 .insert_resource(self.clone())
-                .add_systems(PreStartup, request_files)
-                .add_systems(PreUpdate, take_files);
+                .init_resource::<Requested>()
+                .add_systems(PreUpdate, (request_files, take_files).chain());
         } else {
             app.add_systems(PreStartup, |mut defs: ResMut<Defs>| {
                 defs.apply_assets();
@@ -85,65 +93,85 @@ impl AssetLoader for DefsLoader {
     }
 }
 
-#[derive(Resource)]
+#[derive(Resource, Default)]
 struct Requested {
-    folder: Option<Handle<LoadedFolder>>,
-    files: Vec<Handle<DefsFile>>,
+    /// In order of path. `None` until the folder has been listed.
+    files: Option<Vec<(AssetPath<'static>, Handle<DefsFile>)>>,
+    listing: Option<Task<Vec<AssetPath<'static>>>>,
+    next_listing: Duration,
     stale: bool,
 }
 
-fn request_files(mut commands: Commands, wanted: Res<DefsPlugin>, server: Res<AssetServer>) {
-    let folder = wanted.folder.clone().filter(|folder| is_folder(&server, folder));
-    commands.insert_resource(Requested {
-        folder: folder.map(|folder| server.load_folder(folder)),
-        files: wanted.files.iter().map(|file| server.load(file.clone())).collect(),
-        stale: true,
-    });
+fn request_files(
+    mut requested: ResMut<Requested>,
+    wanted: Res<DefsPlugin>,
+    server: Res<AssetServer>,
+    time: Res<Time<Real>>,
+) {
+    let due = requested.files.is_none()
+        || server.watching_for_changes() && time.elapsed() >= requested.next_listing;
+    if due && requested.listing.is_none() {
+        requested.next_listing = time.elapsed() + RELIST;
+        requested.listing =
+            Some(IoTaskPool::get().spawn(list_files(wanted.clone(), server.clone())));
+    }
+    let Some(paths) = requested.listing.as_mut().and_then(check_ready) else { return };
+    requested.listing = None;
+    if requested.files.as_ref().is_none_or(|files| !files.iter().map(|(path, _)| path).eq(&paths)) {
+        requested.files =
+            Some(paths.into_iter().map(|path| (path.clone(), server.load(path))).collect());
+        requested.stale = true;
+    }
 }
 
-/// Asking for a missing folder would log an error in every game that has no defs yet.
-fn is_folder(server: &AssetServer, folder: &str) -> bool {
-    let path = bevy::asset::AssetPath::parse(folder);
-    cfg!(not(target_family = "wasm"))
-        && server.get_source(path.source()).is_ok_and(|source| {
-            bevy::tasks::block_on(source.reader().is_directory(path.path())).unwrap_or(false)
-        })
+/// Bevy's own `load_folder` fails as a whole on any file that it has no loader for, such as an
+/// editor's backup.
+async fn list_files(wanted: DefsPlugin, server: AssetServer) -> Vec<AssetPath<'static>> {
+    let mut paths: Vec<_> = wanted.files.into_iter().map(AssetPath::from).collect();
+    if let Some(root) =
+        wanted.folder.filter(|_| cfg!(not(target_family = "wasm"))).map(AssetPath::from)
+        && let Ok(source) = server.get_source(root.source())
+    {
+        let mut folders = vec![root.path().to_owned()];
+        for _ in 0..MOST_FOLDERS {
+            let Some(folder) = folders.pop() else { break };
+            let Ok(entries) = source.reader().read_directory(&folder).await else { continue };
+            for entry in entries.collect::<Vec<PathBuf>>().await {
+                let name = entry.file_name().unwrap_or_default().to_string_lossy();
+                if name.starts_with('.') {
+                    continue;
+                }
+                if format!(".{name}").ends_with(".defs.ron") {
+                    paths.push(AssetPath::from(entry).with_source(root.source().clone_owned()));
+                } else if source.reader().is_directory(&entry).await.unwrap_or(false) {
+                    folders.push(entry);
+                }
+            }
+        }
+    }
+    paths.sort_by_key(ToString::to_string);
+    paths.dedup();
+    paths
 }
 
 fn take_files(
-    mut file_events: MessageReader<AssetEvent<DefsFile>>,
-    mut folder_events: MessageReader<AssetEvent<LoadedFolder>>,
+    mut changes: MessageReader<AssetEvent<DefsFile>>,
     mut failures: MessageReader<AssetLoadFailedEvent<DefsFile>>,
     mut requested: ResMut<Requested>,
     mut defs: ResMut<Defs>,
     server: Res<AssetServer>,
-    folders: Res<Assets<LoadedFolder>>,
     files: Res<Assets<DefsFile>>,
 ) {
-    requested.stale |=
-        file_events.read().count() + folder_events.read().count() + failures.read().count() > 0;
-    if !requested.stale {
-        return;
-    }
-    let failure = |handle: UntypedHandle| match server.load_state(&handle) {
-        LoadState::Failed(error) => Some(Err(Fault::in_file(handle.path()?, error))),
-        _ => None,
-    };
-    let mut handles = requested.files.clone();
-    let mut contents = Vec::new();
-    if let Some(handle) = &requested.folder {
-        match folders.get(handle) {
-            Some(folder) => handles
-                .extend(folder.handles.iter().filter_map(|file| file.clone().try_typed().ok())),
-            None => contents.push(failure(handle.clone().untyped())),
-        }
-    }
-    handles.sort_by_key(|handle| handle.path().map(ToString::to_string));
-    contents.extend(handles.into_iter().map(|handle| {
-        files.get(&handle).map(|file| file.0.clone()).or_else(|| failure(handle.untyped()))
-    }));
+    requested.stale |= changes.read().count() + failures.read().count() > 0;
+    let Some(handles) = requested.files.as_ref().filter(|_| requested.stale) else { return };
+    let contents =
+        handles.iter().map(|(path, handle)| match (files.get(handle), server.load_state(handle)) {
+            (Some(file), _) => Some(file.0.clone()),
+            (None, LoadState::Failed(error)) => Some(Err(Fault::in_file(path, error))),
+            (None, _) => None,
+        });
     // Inheritance crosses files, so nothing is resolved while one is still loading.
-    if let Some(contents) = contents.into_iter().collect() {
+    if let Some(contents) = contents.collect() {
         requested.stale = false;
         defs.assets = contents;
         defs.apply_assets();

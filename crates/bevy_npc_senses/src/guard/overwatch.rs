@@ -99,6 +99,13 @@ pub(super) fn keep_watch(
             match held {
                 // A door was shut, or the point has moved.
                 Some(spot) if notes.succeeded && !watch.sees_from(spot) => notes.spot = None,
+                // It has stepped aside for someone.
+                Some(spot)
+                    if spot.distance(here.position) > agent.radius && is_standing(&agent) =>
+                {
+                    agent.stop();
+                    agent.go_to(spot, def.walk_speed);
+                }
                 Some(_) => {}
                 None if watch.is_free(here.position)
                     && watch.sees_from(here.position)
@@ -120,7 +127,7 @@ pub(super) fn keep_watch(
                 Some(_) => {}
             }
         }
-        let standing = agent.goal().is_none() || agent.status().is_over();
+        let standing = is_standing(&agent);
         agent.face(standing.then(|| aim - pose.position()));
         // Level, since a head bent to the floor would miss whoever made the noise.
         if standing {
@@ -129,6 +136,10 @@ pub(super) fn keep_watch(
             gaze.look_ahead()
         }
     }
+}
+
+fn is_standing(agent: &NavAgent) -> bool {
+    agent.goal().is_none() || agent.status().is_over()
 }
 
 impl Watch<'_, '_, '_> {
@@ -148,7 +159,7 @@ impl Watch<'_, '_, '_> {
         near.all(|(who, theirs)| *who == self.who || theirs.distance(spot) >= spacing)
     }
 
-    /// Near a door, or in a pinch between two wider places. A long corridor is no doorway.
+    /// Near a door, or near where the way narrows. A long corridor is no doorway.
     fn in_doorway(&self, place: Place) -> bool {
         let open = self.paths.navigation().unlocked_doors();
         let slide = |from: Place, by: Vec2| self.mesh.slide(from, by, &open);
@@ -158,9 +169,10 @@ impl Watch<'_, '_, '_> {
             room + 2.0 * self.mesh.settings().agent_radius < self.def.doorway_width
         };
         let is_pinch = |across: Vec2| {
-            let along = across.perp() * self.def.doorway_clearance;
-            is_narrow(place, across)
-                && [along, -along].into_iter().any(|way| !is_narrow(slide(place, way), across))
+            let step = across.perp() * self.def.doorway_clearance / 3.0;
+            let narrow = [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0]
+                .map(|steps| is_narrow(slide(place, step * steps), across));
+            narrow.contains(&true) && narrow.contains(&false)
         };
         self.paths.navigation().near_door(place.position, self.def.doorway_clearance)
             || is_pinch(Vec2::X)

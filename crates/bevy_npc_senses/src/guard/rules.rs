@@ -59,8 +59,10 @@ impl Situation<'_> {
         let in_mind = |known: &Known| {
             self.task.is_none() || self.sim.since(known.time) <= self.def.suspicion_time
         };
-        if suspect.is_some_and(in_mind) {
-            return self.enter(Suspicious, "it half saw someone");
+        if let Some(suspect) = suspect.filter(|known| in_mind(known)) {
+            let seen = suspect.sense == Sense::Sight;
+            return self
+                .enter(Suspicious, if seen { "it half saw someone" } else { "it sensed someone" });
         }
         match self.task {
             Some((task, Role::Investigator, def)) => self.investigate(task, def),

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::InterestPoint;
+use super::{InterestDef, InterestKind, InterestPoint};
 use crate::{
+    defs::DefName,
     faction::Faction,
     senses::Leads,
     sim::{SimId, Simulation},
@@ -22,6 +23,11 @@ pub(crate) struct Incidents(BTreeMap<SimId, Incident>);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Incident {
     began: f64,
+    /// The def and place of its first point.
+    def: DefName,
+    position: Vec3,
+    /// An earlier incident of the same noise in the same place.
+    repeats: Option<SimId>,
     done_for: Vec<Faction>,
     #[serde(skip)]
     in_use: bool,
@@ -29,13 +35,50 @@ struct Incident {
 
 impl Incidents {
     /// The incident that a new point belongs to: the wanted one, unless anyone has finished with it.
-    pub(super) fn join(&mut self, wanted: Option<SimId>, point: SimId, now: f64) -> SimId {
+    pub(super) fn join(
+        &mut self,
+        wanted: Option<SimId>,
+        point: &InterestPoint,
+        def: &InterestDef,
+        now: f64,
+    ) -> SimId {
         wanted
             .filter(|id| self.0.get(id).is_some_and(|incident| incident.done_for.is_empty()))
             .unwrap_or_else(|| {
-                self.0.insert(point, Incident { began: now, done_for: Vec::new(), in_use: false });
-                point
+                let (id, name, position) = (point.who().id, point.def(), point.position());
+                let is_twin = |other: &Incident| {
+                    other.def == name
+                        && other.done_for.is_empty()
+                        && other.position.distance(position) < def.duplicate_radius
+                };
+                let repeats = self
+                    .0
+                    .iter()
+                    .find(|(_, other)| is_twin(other))
+                    .map(|(id, _)| *id)
+                    .filter(|_| def.kind == InterestKind::Noise && def.also.is_empty());
+                self.0.insert(
+                    id,
+                    Incident {
+                        began: now,
+                        def: name,
+                        position,
+                        repeats,
+                        done_for: Vec::new(),
+                        in_use: false,
+                    },
+                );
+                id
             })
+    }
+
+    /// Someone who first hears the seventh firecracker joins those who heard the first, instead of
+    /// becoming a second investigator of the same place.
+    pub fn counted_as(&self, id: SimId, faction: Faction) -> SimId {
+        let earlier = self.0.get(&id).and_then(|incident| incident.repeats);
+        earlier
+            .filter(|earlier| self.0.contains_key(earlier) && !self.is_done(*earlier, faction))
+            .unwrap_or(id)
     }
 
     pub fn began(&self, id: SimId) -> f64 {

@@ -224,8 +224,8 @@ pub(super) fn activate(
             .filter(|_| def.starts_combat)
             .map(Stimulus::report_of);
         point.draft.position = position;
-        point.draft.incident = Some(incidents.join(point.draft.incident, who.id, sim.now()));
         point.who = who;
+        point.draft.incident = Some(incidents.join(point.draft.incident, &point, def, sim.now()));
         point.appeared = Some(sim.now());
 
         for &companion in &def.also {

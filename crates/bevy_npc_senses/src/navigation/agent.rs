@@ -73,7 +73,7 @@ pub struct NavAgent {
     pub(super) waiting: Option<u32>,
     #[reflect(ignore)]
     pub(super) walker: Option<Walker>,
-    /// Where the library last put or found it.
+    /// Where the library last put it, found it, or meant the game to move it to.
     pub(super) expected: Vec3,
     pub(super) velocity: Vec3,
 }

@@ -86,18 +86,20 @@ impl Oven {
 
     /// A tile that is already baking waits its turn, so a collider in motion costs one bake at a time.
     fn start_bakes(&mut self, due: u64, problems: &Problems) {
-        let ready: Vec<_> =
-            self.dirty.extract_if(.., |coord| !self.pending.contains_key(coord)).collect();
-        for coord in ready {
+        for coord in std::mem::take(&mut self.dirty) {
             let pieces = self.pieces.get(&coord);
             let hash = pieces.map(|pieces| pieces.iter().map(|piece| piece.hash).fold(0, mix));
-            let before = match hash {
+            if hash == self.baked_from.get(&coord).copied() {
+                continue;
+            }
+            if self.pending.contains_key(&coord) {
+                self.dirty.insert(coord);
+                continue;
+            }
+            match hash {
                 Some(hash) => self.baked_from.insert(coord, hash),
                 None => self.baked_from.remove(&coord),
             };
-            if before == hash {
-                continue;
-            }
             let shapes: Vec<_> =
                 pieces.into_iter().flatten().map(|piece| piece.shape.clone()).collect();
             let (settings, problems) = (self.settings.clone(), problems.clone());

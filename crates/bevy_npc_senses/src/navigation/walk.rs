@@ -98,17 +98,19 @@ pub(super) fn walk(
             return;
         }
         if let Some(position) = step(agent, crowd, &navigation, &settings, sim.dt())
-            && agent.motion == Motion::Library
             && position != agent.expected
         {
-            // Parents are taken to be unscaled.
-            let to_local = |world: Vec3| transform.rotation * (pose.rotation().inverse() * world);
-            transform.translation = if has_parent {
-                transform.translation + to_local(position - pose.position())
-            } else {
-                position
-            };
             agent.expected = position;
+            if agent.motion == Motion::Library {
+                // Parents are taken to be unscaled.
+                let to_local =
+                    |world: Vec3| transform.rotation * (pose.rotation().inverse() * world);
+                transform.translation = if has_parent {
+                    transform.translation + to_local(position - pose.position())
+                } else {
+                    position
+                };
+            }
         }
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
             && agent.order.is_some()

@@ -53,6 +53,12 @@ pub struct Lead {
     pub(crate) dismissed: bool,
 }
 
+impl Lead {
+    fn is_on(&self, point: &InterestPoint) -> bool {
+        self.point == point.who() || self.incident == point.incident() && self.def == point.def()
+    }
+}
+
 /// The interest points that a character has in mind.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
@@ -65,7 +71,7 @@ impl Leads {
     }
 
     pub(crate) fn on(&self, point: &InterestPoint) -> Option<&Lead> {
-        self.0.iter().find(|lead| lead.incident == point.incident() && lead.def == point.def())
+        self.0.iter().find(|lead| lead.is_on(point))
     }
 
     /// Whether sensing this point again before `time` would tell nothing new.
@@ -141,7 +147,9 @@ pub(super) fn notice_points(
         if point.first_sensed_by(who) {
             memory.extend(news(&point, def, who, relation, sense));
         }
-        let refusal = if relation == Some(Relation::Friendly) && !def.distracts_allies {
+        let own_doing = point.culprit().is_some_and(|(culprit, _)| culprit == who);
+        let refusal = if own_doing || relation == Some(Relation::Friendly) && !def.distracts_allies
+        {
             Some(Verdict::FromAlly)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {
             Some(Verdict::NotNeeded)
@@ -153,8 +161,15 @@ pub(super) fn notice_points(
         };
         point.record(who, refusal.unwrap_or(verdict));
         let kept_until = sim.now() + f64::from(perceiver_defs.get(perceiver.def).lead_time);
+        let incident = incidents.counted_as(point.incident(), faction);
         if refusal.is_none()
-            && follow(&mut leads, &point, direction, incidents.began(point.incident()), kept_until)
+            && follow(
+                &mut leads,
+                &point,
+                direction,
+                (incident, incidents.began(incident)),
+                kept_until,
+            )
         {
             noticed.write(Noticed {
                 perceiver: who.entity,
@@ -208,12 +223,12 @@ fn follow(
     leads: &mut Leads,
     point: &InterestPoint,
     direction: Vec3,
-    appeared: f64,
+    (incident, appeared): (SimId, f64),
     kept_until: f64,
 ) -> bool {
     let fresh = Lead {
         point: point.who(),
-        incident: point.incident(),
+        incident,
         def: point.def(),
         position: point.position(),
         direction,
@@ -222,9 +237,7 @@ fn follow(
         kept_until,
         dismissed: false,
     };
-    let Some(lead) =
-        leads.0.iter_mut().find(|lead| lead.incident == fresh.incident && lead.def == fresh.def)
-    else {
+    let Some(lead) = leads.0.iter_mut().find(|lead| lead.is_on(point)) else {
         leads.0.push(fresh);
         return true;
     };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use bevy::prelude::*;
 
 use super::{
-    Eye, Glances, Memory, Perceiver, PerceiverDef, Targets, Viewer,
+    Alertness, Eye, Glances, Memory, Perceiver, PerceiverDef, Targets, Viewer,
     leads::{Sensed, Sensing},
     sight::{Frame, View},
 };
@@ -68,7 +68,9 @@ pub(super) fn cast_rays(
                 target.position.distance_squared(pose.position()) <= budgets.near_distance.powi(2);
             let urgent = !is_point
                 && (near
-                    || memory.of(target.who.entity).is_some_and(|known| known.awareness > 0.0));
+                    || memory
+                        .of(target.who.entity)
+                        .is_some_and(|known| known.alertness > Alertness::Unaware));
             glance.waited += 1;
             requests.push(Request {
                 claim: if frame.touching {
