@@ -1,20 +1,104 @@
 //! Animals that flock, hide among the flock, and hunt.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_npc_senses::{flock::*, senses::Watcher};
+//! fn setup(mut commands: Commands) {
+//!     for x in 0..8 {
+//!         commands.spawn((Sheep::default(), Frail, Transform::from_xyz(x as f32, 0.0, -30.0)));
+//!     }
+//!     commands.spawn((Wolf::default(), Transform::from_xyz(20.0, 0.0, -30.0)));
+//!     commands.spawn((Watcher::default(), DogHandler::default(), Transform::default()));
+//! }
+//! ```
+
+mod body;
+mod def;
+mod dog;
+mod flocks;
+mod graze;
+mod hunt;
+mod nose;
+mod prowl;
+mod wolf;
 
 use bevy::prelude::*;
 
-/// Sheep, wolves and dogs.
+pub use self::{
+    def::{DogDef, SheepDef, WolfDef},
+    dog::{Dog, DogHandler, DogNews, DogReport},
+    flocks::{Flock, FlockId, Flocks},
+    graze::{Flocking, Sheep, SheepState},
+    hunt::{Bite, Frail},
+    wolf::{Disarmed, Wolf, WolfState},
+};
+use crate::{
+    defs::DefsAppExt,
+    machine::MachineAppExt,
+    navigation::MeshRead,
+    save::SaveAppExt,
+    sim::{Behaviour, NpcStage, PosesRead},
+};
+
+/// Sheep, wolves and dogs. Needs the senses and navigation.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct FlockPlugin;
 
 impl Plugin for FlockPlugin {
-    fn build(&self, _: &mut App) {}
+    fn build(&self, app: &mut App) {
+        // Wolves go before grazing, so that one who is watched is a sheep on the same tick.
+        let decide = (
+            flocks::gather,
+            dog::let_out,
+            dog::run_errands,
+            nose::sniff,
+            hunt::list_prey,
+            prowl::decide,
+            hunt::kill_the_frail,
+            graze::startle,
+            graze::graze,
+        );
+        app.add_def_kind::<SheepDef>()
+            .add_def_kind::<WolfDef>()
+            .add_def_kind::<DogDef>()
+            .add_built_in_defs("built-in animals", include_str!("animals.defs.ron"))
+            .add_machine::<SheepState>("sheep")
+            .add_machine::<WolfState>("wolf")
+            .init_resource::<Flocks>()
+            .init_resource::<hunt::Herd>()
+            .add_message::<Bite>()
+            .add_message::<DogReport>()
+            .save_component::<Flocking>("flocking")
+            .save_component::<Sheep>("sheep")
+            .save_component::<Frail>("frail")
+            .save_component::<Wolf>("wolf")
+            .save_component::<Disarmed>("disarmed")
+            .save_component::<Dog>("dog")
+            .save_component::<DogHandler>("dog_handler")
+            .add_systems(
+                FixedUpdate,
+                (
+                    body::fit_bodies.in_set(NpcStage::Prepare).after(PosesRead).before(MeshRead),
+                    decide.chain().in_set(Behaviour::Flock),
+                ),
+            );
+    }
+}
+
+/// The number that lies `share` of the way from the least to the most.
+fn between((least, most): (f32, f32), share: f32) -> f32 {
+    least.lerp(most, share)
 }
 
 /// Makes a scenario's actor a sheep.
 #[cfg(feature = "scenario")]
-pub(crate) fn cast_sheep(_actor: &mut EntityWorldMut, _def: crate::defs::DefName) {}
+pub(crate) fn cast_sheep(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
+    actor.insert((Sheep::from_def(def), Frail));
+}
 
 /// Makes a scenario's actor a wolf.
 #[cfg(feature = "scenario")]
-pub(crate) fn cast_wolf(_actor: &mut EntityWorldMut, _def: crate::defs::DefName) {}
+pub(crate) fn cast_wolf(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
+    actor.insert(Wolf::from_def(def));
+}
