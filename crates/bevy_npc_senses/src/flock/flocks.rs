@@ -198,7 +198,7 @@ pub(super) fn gather(
             None if own.is_some() || founded.len() == MOST_FOUNDED => continue,
             None => *founded.push_mut(FlockId::FoundedBy(who.id)),
         };
-        // Otherwise two lone sheep could each join the other's flock.
+        // Nobody is to join the flock that it leaves empty.
         if let Some(left) = own.and_then(|id| flocks.by_id.get_mut(&id)) {
             left.sheep = 0;
         }
