@@ -12,7 +12,7 @@ fn send(stage: &mut Stage, place: Vec3) -> (Entity, Entity) {
 }
 
 fn dogs(stage: &mut Stage) -> Vec<Entity> {
-    stage.ask(|dogs: Query<Entity, With<Dog>>| dogs.iter().collect())
+    stage.ask(|dogs: Query<Entity, With<Dog>>| dogs.iter().collect::<Vec<_>>())
 }
 
 fn news(stage: &Stage) -> Vec<DogNews> {
@@ -78,10 +78,13 @@ fn dog_reveals_a_wolf_which_goes_berserk_and_is_followed_for_the_time_left() {
 #[test]
 fn bark_is_a_noise_and_the_dog_turns_back_when_its_wolf_dies() {
     let mut stage = Stage::pasture();
-    let (wolf, listener) = (stage.animal(Wolf::default(), Vec3::ZERO), stage.perceiver_at(at(7.0, 0.0)));
+    let (wolf, listener) =
+        (stage.animal(Wolf::default(), Vec3::ZERO), stage.perceiver_at(at(7.0, 0.0)));
     let (_, dog) = send(&mut stage, at(2.0, 0.0));
     stage.run_until(8.0, |stage| stage.noticed_by(listener) == ["bark"]);
-    stage.insert(wolf, Condition::Dead).run_until(0.1, |stage| stage.get::<Dog>(dog).is_returning());
+    stage
+        .insert(wolf, Condition::Dead)
+        .run_until(0.1, |stage| stage.get::<Dog>(dog).is_returning());
 }
 
 #[test]
@@ -134,7 +137,9 @@ fn one_dog_is_out_at_a_time() {
 #[test]
 fn dog_of_a_handler_in_the_air_starts_and_ends_on_the_ground_below() {
     let mut stage = Stage::pasture();
-    let handler = stage.defs(r#"dogs: { "dog": (patience: 1) }"#).animal(DogHandler::default(), HOME + Vec3::Y * 9.0);
+    let handler = stage
+        .defs(r#"dogs: { "dog": (patience: 1) }"#)
+        .animal(DogHandler::default(), HOME + Vec3::Y * 9.0);
     stage.get_mut::<DogHandler>(handler).send(at(0.0, 10.0));
     let dog = dogs(stage.tick())[0];
     assert!(run_until_gone(&mut stage, dog, 10.0).distance(HOME) < 1.8);

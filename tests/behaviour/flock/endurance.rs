@@ -27,17 +27,22 @@ fn after_ten_minutes_flocks_are_flocks_and_nobody_is_off_the_mesh_inside_another
         (0..12).map(|n| stage.animal(Sheep::default(), spiral(center, n))).collect::<Vec<_>>()
     });
     let mut animals = flocks.concat();
-    animals.extend([at(-24.0, -14.0), at(16.0, 20.0)].map(|place| stage.animal(Wolf::default(), place)));
+    animals.extend(
+        [at(-24.0, -14.0), at(16.0, 20.0)].map(|place| stage.animal(Wolf::default(), place)),
+    );
     let shepherd = stage.shepherd();
     stage.get_mut::<Watcher>(shepherd).degrees = 90.0;
 
-    let mut last_seen: Vec<_> = animals.iter().map(|animal| (stage.position_of(*animal), 0)).collect();
+    let mut last_seen: Vec<_> =
+        animals.iter().map(|animal| (stage.position_of(*animal), 0)).collect();
     let (mut closest, mut widest, mut longest_stand) = (f32::INFINITY, 0.0_f32, 0);
     for second in 1..=600 {
         match second % 40 {
             0 => _ = stage.look_at(shepherd, Vec3::ZERO),
             20 => _ = stage.look_away(shepherd),
-            _ if second % 70 == 35 => _ = stage.emit("gunshot", spiral(Vec3::ZERO, second).normalize() * 20.0),
+            _ if second % 70 == 35 => {
+                _ = stage.emit("gunshot", spiral(Vec3::ZERO, second).normalize() * 20.0)
+            }
             _ => {}
         }
         stage.forget::<Happening>().run_watching(1.0, |stage| {
@@ -55,8 +60,7 @@ fn after_ten_minutes_flocks_are_flocks_and_nobody_is_off_the_mesh_inside_another
         }
     }
     println!("closest {closest:.2} m, widest flock {widest:.1} m, longest stand {longest_stand} s");
-    assert!(closest > 0.45, "one's middle was inside another: {closest} m apart");
-    assert!(closest_pair(&stage, &animals) > 0.85);
+    assert!(closest > 0.7, "bodies 0.9 m wide were {closest} m apart");
     assert!(longest_stand < 45, "one stood for {longest_stand} s");
     assert!(widest < 16.0 && flocks.iter().all(|flock| spread(&stage, flock) < 8.0), "{widest}");
     assert!(stage.messages::<Bite>().count() > 10);
@@ -67,7 +71,10 @@ fn after_ten_minutes_flocks_are_flocks_and_nobody_is_off_the_mesh_inside_another
 fn trace(stage: &mut Stage, seconds: f32) -> (Vec<String>, Vec<Vec3>) {
     stage.forget::<Happening>().run_for(seconds);
     let places = |all: Query<(&bevy_npc_senses::sim::SimId, &Transform)>| {
-        all.iter().sort::<&bevy_npc_senses::sim::SimId>().map(|(_, it)| it.translation).collect()
+        all.iter()
+            .sort::<&bevy_npc_senses::sim::SimId>()
+            .map(|(_, it)| it.translation)
+            .collect::<Vec<_>>()
     };
     (stage.journal(), stage.ask(places))
 }

@@ -114,7 +114,8 @@ fn noise_right_on_a_sheep_sends_it_somewhere() {
 #[test]
 fn dead_sheep_leave_the_average_and_lie_still() {
     let mut stage = Stage::pasture();
-    let sheep = [0.0, 2.0, 22.0].map(|x| stage.animal((Sheep::default(), Flocking::in_flock(1)), at(x, 0.0)));
+    let sheep = [0.0, 2.0, 22.0]
+        .map(|x| stage.animal((Sheep::default(), Flocking::in_flock(1)), at(x, 0.0)));
     assert!(apart(flocks(stage.tick())[0].center, at(8.0, 0.0)) < 0.01);
     stage.insert(sheep[2], Condition::Dead).tick();
     assert!(apart(flocks(&stage)[0].center, at(1.0, 0.0)) < 0.01);

@@ -91,7 +91,8 @@ fn watched_wolf_acts_for_as_long_as_it_is_watched_and_its_timer_holds() {
         assert_eq!(stage.look_at(shepherd, place).tick().state_of::<WolfState>(wolf), Acting);
     }
     assert_eq!((time_to_hunt(&stage, wolf), stage.living(&flock)), (left, 5));
-    let of_wolf = |it: &&Happening| matches!(&it.event, Event::State { actor, .. } if actor == "wolf");
+    let of_wolf =
+        |it: &&Happening| matches!(&it.event, Event::State { actor, .. } if actor == "wolf");
     assert_eq!(stage.messages().filter(of_wolf).count(), 1, "its grazing is no change of state");
 
     assert_ne!(stage.look_away(shepherd).tick().state_of::<WolfState>(wolf), Acting);
@@ -162,7 +163,9 @@ fn wolf_passes_over_sheep_that_it_cannot_get_at() {
         stage.wall(at(0.0, -24.0), at(0.0, -0.7));
         stage.wall(at(0.0, if shut_by_door { 0.7 } else { -0.7 }), at(0.0, 24.0));
         stage.door(DoorState::Closed);
-        stage.defs(r#"wolves: { "wolf": (aggression: (2, 2)) }, sheep: { "sheep": (rest: (99, 99)) }"#);
+        stage.defs(
+            r#"wolves: { "wolf": (aggression: (2, 2)) }, sheep: { "sheep": (rest: (99, 99)) }"#,
+        );
         let safe = stage.settle().flock_at(at(0.6, 0.0), 1);
         let far = stage.flock_at(at(-20.0, 0.0), 1);
         stage.animal(Wolf::default(), at(-0.55, 0.0));

@@ -94,6 +94,11 @@ impl Dog {
         self.homeward.is_some()
     }
 
+    /// Whether it has found a wolf on this errand.
+    pub fn has_found(&self) -> bool {
+        self.quarry.is_some()
+    }
+
     /// The wolf that it is following.
     pub fn quarry(&self) -> Option<Entity> {
         self.quarry.filter(|_| !self.is_returning()).map(|wolf| wolf.entity)

@@ -24,6 +24,10 @@ use crate::{
 const TRIES: usize = 6;
 /// Metres that a wall may move a chosen place. More would line the flock up along fences.
 const DEFLECTION: f32 = 0.1;
+/// Seconds into a walk before it can be jammed, so that one who starts in a huddle gets clear.
+const PUSH_TIME: f32 = 0.5;
+/// The share of its width within which another's middle means that it is squeezing past.
+const SQUEEZED: f32 = 0.92;
 
 /// What a sheep is doing. Read it from its [`Machine<SheepState>`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -118,7 +122,12 @@ impl Flocking {
         (self.state, self.scare) = (None, None);
     }
 
-    fn next(&self, walk: NavStatus, def: &SheepDef) -> Option<(SheepState, &'static str)> {
+    fn next(
+        &self,
+        walk: NavStatus,
+        jammed: bool,
+        def: &SheepDef,
+    ) -> Option<(SheepState, &'static str)> {
         use SheepState::*;
         let rested = self.rest.is_some_and(|share| self.elapsed >= between(def.rest, share));
         match (self.state, walk) {
@@ -126,6 +135,7 @@ impl Flocking {
             (None, _) => Some((Idle, "it got up")),
             (Some(Idle), _) => rested.then_some((Moving, "it has rested")),
             (Some(Moving), NavStatus::Arrived) => Some((Idle, "it got there")),
+            (Some(Moving), NavStatus::Walking) if jammed => Some((Idle, "others are in its way")),
             (Some(Moving), NavStatus::Planning | NavStatus::Walking) => {
                 (self.elapsed > def.walk_timeout).then_some((Idle, "the walk took too long"))
             }
@@ -179,7 +189,9 @@ pub(super) fn graze(
         let def = defs.get(flocking.def);
         flocking.elapsed += sim.dt();
         let forced = machine.as_mut().and_then(|it| it.begin().then_some(it.state()));
-        let state = match flocking.next(agent.status(), def) {
+        let walking = flocking.state == Some(SheepState::Moving);
+        let jammed = walking && pasture.is_jammed(pose, def, flocking.elapsed);
+        let state = match flocking.next(agent.status(), jammed, def) {
             Some((state, why)) if forced.is_none() || flocking.scare.is_some() => {
                 if let Some(machine) = &mut machine {
                     machine.go(state, why);
@@ -252,6 +264,14 @@ impl Pasture<'_> {
             }
         }
         Some(place)
+    }
+
+    /// A held-up agent would in the end squeeze through the others. A sheep would rather stop.
+    pub fn is_jammed(&self, pose: &Pose, def: &SheepDef, walked_for: f32) -> bool {
+        let (own, width) = (pose.position(), 2.0 * def.radius * SQUEEZED);
+        let mut near = self.neighbours.within(own, width);
+        walked_for > PUSH_TIME
+            && near.any(|other| other.who != pose.who() && other.position.distance(own) < width)
     }
 
     fn refuge(

@@ -6,6 +6,7 @@ use rand::RngExt;
 use super::{
     Bite, Disarmed, Flock, Flocking, Flocks, SheepDef, Wolf, WolfDef, WolfState,
     WolfState::*,
+    between,
     flocks::Seeker,
     graze::Pasture,
     hunt::{Herd, Prey},
@@ -67,7 +68,7 @@ impl<'a> Turn<'a, '_, '_> {
 
     /// The rules for a wolf that is unobserved, or past caring.
     fn next(&mut self) -> Option<(WolfState, &'static str)> {
-        let state = self.machine.state();
+        let (state, elapsed) = (self.machine.state(), self.machine.elapsed());
         let was_acting = state == Acting;
         let was_hungry = self.wolf.time_to_hunt(self.def) <= 0.0;
         self.wolf.hunger += self.range.sim.dt();
@@ -78,6 +79,11 @@ impl<'a> Turn<'a, '_, '_> {
             Hunting => return self.end_of_hunt(),
             _ if hungry && looks && self.find_prey().is_some() => {
                 return Some((Hunting, self.why_hunt()));
+            }
+            Moving if self.flocking.flock.is_some() => {
+                let jammed = self.range.pasture.is_jammed(self.pose, self.disguise, elapsed);
+                let over = jammed || self.agent.status().is_over() || self.is_thwarted();
+                return over.then_some((Idle, "it waits among the flock"));
             }
             Moving if self.agent.status() == NavStatus::Arrived => {
                 self.flocking.flock = self.wolf.bound_for;
@@ -93,7 +99,12 @@ impl<'a> Turn<'a, '_, '_> {
         match self.nearest_flock() {
             Some(flock) if self.is_among(flock) => {
                 self.flocking.flock = Some(flock.id);
-                (state == Moving).then_some((Idle, "it has joined a flock"))
+                let restless = elapsed > between(self.disguise.rest, 0.5);
+                match state {
+                    Moving => Some((Idle, "it has joined a flock")),
+                    Idle if restless => Some((Moving, "it drifts along with its flock")),
+                    _ => None,
+                }
             }
             Some(flock) if state == Moving && self.wolf.bound_for == Some(flock.id) => None,
             Some(_) => Some((Moving, "it is making for the nearest flock")),
@@ -136,8 +147,13 @@ impl<'a> Turn<'a, '_, '_> {
                 let pasture = &self.range.pasture;
                 let goal =
                     pasture.resting_place(self.pose, self.agent, flock, self.disguise, &mut rng);
-                self.agent.go_to(goal.unwrap_or(self.pose.position()), self.def.prowl_speed);
-                (self.flocking.flock, self.wolf.bound_for) = (None, flock.map(|flock| flock.id));
+                self.wolf.bound_for = flock.map(|flock| flock.id);
+                self.flocking.flock = flock.filter(|it| self.is_among(it)).map(|it| it.id);
+                let speed = match self.flocking.flock {
+                    Some(_) => between(self.disguise.walk_speed, rng.random()),
+                    None => self.def.prowl_speed,
+                };
+                self.agent.go_to(goal.unwrap_or(self.pose.position()), speed);
             }
             Hunting => {
                 // A hunt that the game has forced goes on after a watcher has looked away.

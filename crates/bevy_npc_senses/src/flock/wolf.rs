@@ -13,7 +13,7 @@ pub enum WolfState {
     /// Biding its time.
     #[default]
     Idle,
-    /// Making for the nearest flock.
+    /// Making for the nearest flock, or drifting along with it.
     Moving,
     /// Playing the sheep, because it is watched. [`Flocking::state`] tells which way.
     Acting,
