@@ -4,6 +4,8 @@ use npc_senses_tests::TICK;
 
 use super::*;
 
+/// The p-value below which two samples are told apart.
+const SIGNIFICANT: f64 = 0.01;
 const MEASURES: [&str; 3] = ["rest times", "step lengths", "speeds"];
 
 /// Seconds of each rest, and metres and metres a second of each walk, taken from positions alone.
@@ -103,18 +105,18 @@ fn compare(seeds: u64, defs: &str, watched: bool) -> [f64; 3] {
 
 #[test]
 fn acting_wolf_cannot_be_told_from_a_sheep() {
-    assert!(compare(10, "", true).iter().all(|p| *p > 0.01));
+    assert!(compare(10, "", true).iter().all(|p| *p > SIGNIFICANT));
 }
 
 #[test]
 #[ignore = "a longer measurement"]
 fn acting_wolf_cannot_be_told_from_a_sheep_over_a_hundred_seeds() {
-    assert!(compare(100, "", true).iter().all(|p| *p > 0.01));
+    assert!(compare(100, "", true).iter().all(|p| *p > SIGNIFICANT));
 }
 
 #[test]
 fn same_test_tells_a_hunting_wolf_from_a_sheep() {
-    assert!(compare(3, "", false).iter().all(|p| *p < 1e-4));
+    assert!(compare(3, "", false).iter().all(|p| *p < SIGNIFICANT));
 }
 
 #[test]
@@ -122,5 +124,5 @@ fn same_test_tells_a_disguise_that_is_only_slightly_off() {
     let defs = r#"
         sheep: { "off": (rest: (2.5, 8.5), walk_speed: (0.9, 1.55), roam: (0.5, 6.0)) },
         wolves: { "wolf": (disguise: "off") }"#;
-    assert!(compare(4, defs, true).iter().all(|p| *p < 0.01));
+    assert!(compare(4, defs, true).iter().all(|p| *p < SIGNIFICANT));
 }

@@ -48,7 +48,11 @@ fn after_ten_minutes_flocks_are_flocks_and_nobody_is_off_the_mesh_inside_another
         stage.forget::<Happening>().run_watching(1.0, |stage| {
             closest = closest.min(if second > 1 { closest_pair(stage, &animals) } else { closest });
         });
-        widest = flocks.iter().map(|flock| spread(&stage, flock)).fold(widest, f32::max);
+        let now = flocks.iter().map(|flock| spread(&stage, flock)).fold(0.0, f32::max);
+        // A shot scatters a flock, which then has half a minute to close up again.
+        let calm = !(35..65).contains(&(second % 70));
+        assert!(now < if calm { 8.0 } else { 16.0 }, "a flock reaches {now} m at {second} s");
+        widest = widest.max(now);
         for (animal, (place, since)) in animals.iter().zip(&mut last_seen) {
             let position = stage.position_of(*animal);
             let mesh = stage.app.world().resource::<Navigation>().mesh().unwrap();
@@ -62,7 +66,6 @@ fn after_ten_minutes_flocks_are_flocks_and_nobody_is_off_the_mesh_inside_another
     println!("closest {closest:.2} m, widest flock {widest:.1} m, longest stand {longest_stand} s");
     assert!(closest > 0.7, "bodies 0.9 m wide were {closest} m apart");
     assert!(longest_stand < 45, "one stood for {longest_stand} s");
-    assert!(widest < 16.0 && flocks.iter().all(|flock| spread(&stage, flock) < 8.0), "{widest}");
     assert!(stage.messages::<Bite>().count() > 10);
     assert_eq!(stage.problems(), [""; 0]);
 }
