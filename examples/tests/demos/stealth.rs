@@ -13,7 +13,7 @@ use tempfile::TempDir;
 type Manor = Game<Stealth>;
 
 /// Seconds that take the script past the teapot and the first flush.
-const OPENING: f32 = 45.0;
+const OPENING: f32 = 60.0;
 
 /// One whole scripted round, which several tests read.
 static WHOLE_ROUND: LazyLock<(Option<Outcome>, String)> = LazyLock::new(|| {

@@ -1,9 +1,13 @@
 //! The view from the player's eye.
 
-use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
+use bevy::{
+    core_pipeline::{prepass::DepthPrepass, tonemapping::Tonemapping},
+    prelude::*,
+    render::renderer::RenderAdapterInfo,
+};
 
 use super::Placed;
-use crate::kit::{Intent, Player};
+use crate::kit::{Intent, Options, Player};
 
 /// On the camera.
 #[derive(Component, Clone, Debug)]
@@ -25,11 +29,15 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, place.in_set(Placed));
 }
 
-fn spawn(mut commands: Commands) {
+fn spawn(adapter: Res<RenderAdapterInfo>, options: Res<Options>, mut commands: Commands) {
+    // Smooth edges cost a software renderer most of its frame rate. Bevy does not export the type.
+    let software = format!("{:?}", adapter.device_type) == "Cpu";
     commands.spawn((
         Camera3d::default(),
         Projection::from(PerspectiveProjection { near: 0.05, ..default() }),
         Tonemapping::None,
+        DepthPrepass,
+        if software && options.screenshot.is_none() { Msaa::Off } else { Msaa::Sample4 },
         Lens { degrees: Lens::WIDE, eyes: default() },
     ));
 }

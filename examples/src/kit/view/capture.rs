@@ -5,10 +5,11 @@ use bevy::{
     render::view::screenshot::{Screenshot, ScreenshotCaptured},
 };
 
+use super::Lens;
 use crate::kit::{Options, Round, round::Brake};
 
 /// Frames for models, text and shadows to reach the screen.
-const SETTLING: u32 = 6;
+const SETTLING: u32 = 4;
 /// Seconds into the round at which a screenshot is taken without `--at`.
 const USUAL_TIME: f32 = 0.5;
 
@@ -21,8 +22,15 @@ pub(super) fn plugin(app: &mut App) {
     }
 }
 
-fn shoot(round: Res<Round>, brake: Res<Brake>, mut frames: Local<u32>, mut commands: Commands) {
+fn shoot(
+    (round, brake): (Res<Round>, Res<Brake>),
+    mut camera: Single<&mut Camera, With<Lens>>,
+    mut frames: Local<u32>,
+    mut commands: Commands,
+) {
     *frames += u32::from(brake.holds(&round));
+    // Nobody sees the other frames, and in software each takes seconds.
+    camera.is_active = (1..=SETTLING).contains(&*frames);
     if *frames == SETTLING {
         commands.spawn(Screenshot::primary_window()).observe(save);
     }
