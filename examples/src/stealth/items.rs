@@ -100,6 +100,11 @@ pub(super) fn throw(
     story.tell(format!("The player throws the {name}."));
 }
 
+/// Rapier's own copy of a pose differs from the `Transform` in the last bit, and is not saved.
+pub(super) fn trust_transforms(mut physics: Single<&mut RapierConfiguration>) {
+    physics.force_update_from_transform_changes = true;
+}
+
 /// Gives Rapier what each item says of itself, which also covers a game that was just loaded.
 pub(super) fn match_bodies(items: Query<(Entity, &Item, Has<RigidBody>)>, mut commands: Commands) {
     for (entity, item, has_body) in &items {

@@ -90,7 +90,7 @@ impl Demo for Stealth {
             .save_resource::<script::Script>("script")
             .save_component::<Item>("item")
             .save_component::<fight::Stunned>("stunned")
-            .add_systems(Setup, cast::spawn)
+            .add_systems(Setup, (cast::spawn, items::trust_transforms))
             .add_systems(FixedPreUpdate, script::play.in_set(Turn::Script))
             .add_systems(FixedPreUpdate, act.chain().in_set(Turn::Act))
             .add_systems(FixedPostUpdate, rules.chain().in_set(Turn::Rules));

@@ -67,7 +67,9 @@ pub(super) fn play(
 ) {
     let Some(step) = PlanDef::steps(&scene.defs).get(script.step) else { return };
     let (elapsed, intent) = (round.seconds() - script.since, &mut *intent);
-    if let Some(attacker) = scene.attacker().filter(|_| !matches!(step, Step::Run(_))) {
+    if let Some(attacker) =
+        scene.attacker().filter(|_| !matches!(step, Step::Run(_) | Step::Use(_)))
+    {
         scene.shoot_at(attacker, intent);
         return;
     }
