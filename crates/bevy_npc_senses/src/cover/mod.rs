@@ -1,16 +1,90 @@
-//! Gunmen who fight from cover.
+//! Cover spots, and gunmen who fight from them.
+//!
+//! Each layer works without those after it:
+//!
+//! 1. [`CoverSpots`] lists the spots found along the navmesh's edges, and those placed by hand.
+//! 2. [`CoverFinder`] says which of them count against a threat, and scores them.
+//! 3. [`CoverSeeker`] asks for the best one within a budget, and holds it against all others.
+//! 4. [`Gunman`] runs there, peeks, shoots and hides.
+
+mod act;
+mod def;
+mod finder;
+mod gunman;
+#[cfg(feature = "debug")]
+mod overlay;
+mod request;
+mod rules;
+mod score;
+mod seeker;
+mod spot;
+mod squad;
+mod stance;
+mod survey;
 
 use bevy::prelude::*;
 
-/// Cover spots and gunmen.
+pub use self::{
+    def::{CoverDef, GunmanDef},
+    finder::{CoverFault, CoverFinder},
+    gunman::{Gunman, GunmanState},
+    request::{Cover, CoverRequest},
+    score::{CoverCandidate, CoverTerms},
+    seeker::{CoverSeeker, CoverStatus},
+    spot::{CoverHeight, CoverSpot, CoverSpots, Spot},
+    stance::Stance,
+    survey::CoverSettings,
+};
+use crate::{
+    combat::{OwnTactics, Shot},
+    defs::DefsAppExt,
+    machine::MachineAppExt,
+    navigation::MeshRead,
+    save::SaveAppExt,
+    sim::{Behaviour, NpcStage},
+};
+
+const BUILT_IN: &str = r#"(cover: { "cover": () }, gunmen: { "gunman": () })"#;
+
+/// Cover spots and gunmen. Needs the senses and navigation.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CoverPlugin;
 
 impl Plugin for CoverPlugin {
-    fn build(&self, _: &mut App) {}
+    fn build(&self, app: &mut App) {
+        let prepare = (survey::survey, spot::list_placed, seeker::list_claims);
+        let decide = (squad::give_orders, act::decide, stance::take_stance);
+        app.add_def_kind::<CoverDef>()
+            .add_def_kind::<GunmanDef>()
+            .add_built_in_defs("built-in gunmen", BUILT_IN)
+            .add_machine::<GunmanState>("gunman")
+            .add_message::<Shot>()
+            .init_resource::<CoverSettings>()
+            .init_resource::<CoverSpots>()
+            .init_resource::<CoverTerms>()
+            .init_resource::<seeker::Claims>()
+            .save_state("cover_spots", spot::save, spot::restore)
+            .save_component::<CoverSpot>("cover_spot")
+            .save_component::<CoverSeeker>("cover_seeker")
+            .save_component::<Gunman>("gunman")
+            .save_component::<Stance>("stance")
+            .save_component::<OwnTactics>("own_tactics")
+            .add_systems(
+                FixedUpdate,
+                (
+                    prepare.chain().in_set(NpcStage::Prepare).after(MeshRead),
+                    seeker::answer_requests.in_set(NpcStage::Assign),
+                    decide.chain().in_set(Behaviour::Cover),
+                ),
+            );
+        #[cfg(feature = "debug")]
+        overlay::add_to(app);
+    }
 }
 
 /// Makes a scenario's actor a gunman.
 #[cfg(feature = "scenario")]
-pub(crate) fn cast_gunman(_actor: &mut EntityWorldMut, _def: crate::defs::DefName) {}
+pub(crate) fn cast_gunman(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
+    actor.insert(Gunman::from_def(def));
+}

@@ -1,0 +1,99 @@
+//! Where a gunman puts its feet.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+
+use super::{GunmanDef, GunmanPartsItem, Surroundings};
+use crate::{
+    navigation::NavStatus,
+    senses::{Alertness, Known},
+};
+
+/// Metres that it may be jostled off its spot without stepping back.
+const JOSTLED: f32 = 0.15;
+
+impl GunmanPartsItem<'_, '_> {
+    /// Rests and strolls by turns, but stops to look at anything suspicious.
+    pub(super) fn stroll(&mut self, around: &Surroundings) {
+        let (def, elapsed, position) = (around.def, self.machine.elapsed(), self.pose.position());
+        let home = *self.gunman.home.get_or_insert(position);
+        let suspect =
+            self.memory.prime_suspect().filter(|known| known.alertness > Alertness::Unaware);
+        if let Some(suspect) = suspect {
+            self.gunman.notes.until = None;
+            self.agent.stop();
+            self.face(suspect.position);
+            return self.gaze.look_at(suspect.aim);
+        }
+        if matches!(self.agent.status(), NavStatus::Planning | NavStatus::Walking) {
+            return;
+        }
+        let Some(until) = self.gunman.notes.until else {
+            self.gunman.notes.until = Some(elapsed + self.roll(def.rest_time, "rest", around));
+            return;
+        };
+        if elapsed < until || def.wander_radius <= 0.0 {
+            return;
+        }
+        self.start_afresh();
+        if let Some(mesh) = around.navigation.mesh_for(&self.agent)
+            && let Some(start) = around.navigation.footing(mesh, home)
+        {
+            let way = Vec2::from_angle(self.roll((0.0, TAU), "way", around));
+            let distance = def.wander_radius * self.roll((0.0, 1.0), "distance", around).sqrt();
+            // Sliding keeps the goal on this side of every wall.
+            let goal = mesh.slide(start, way * distance, &around.navigation.open_doors());
+            self.agent.go_to(goal.position, def.walk_speed);
+        }
+    }
+
+    /// Runs until it is near, and takes the last steps facing the enemy. True once it is there.
+    pub(super) fn go_to_spot(&mut self, goal: Vec3, enemy: &Known, around: &Surroundings) -> bool {
+        let (def, distance) = (around.def, goal.distance(self.pose.position()));
+        let arrived = self.agent.status() == NavStatus::Arrived;
+        if arrived && distance > JOSTLED && around.sim.every(def.check_interval, self.pose.id()) {
+            self.agent.stop();
+        }
+        if distance > def.arrival_distance {
+            self.agent.go_to(goal, def.run_speed);
+            self.agent.face(None);
+        } else {
+            self.agent.go_to(goal, def.step_speed);
+            self.face(enemy.position);
+        }
+        self.agent.status() == NavStatus::Arrived
+    }
+
+    /// With no cover it stands while it has a shot, and otherwise makes for the enemy.
+    pub(super) fn close_in(&mut self, enemy: &Known, def: &GunmanDef) {
+        let distance = enemy.position.distance(self.pose.position());
+        let has_shot = enemy.visible && distance <= def.attack_range && !self.gunman.fight.masked;
+        if has_shot {
+            self.agent.stop();
+        } else {
+            let within = if enemy.visible { def.close_range } else { self.agent.radius };
+            self.agent.go_near(enemy.position, within, def.step_speed);
+        }
+        if enemy.visible || distance > def.close_range {
+            self.face(enemy.position);
+        } else {
+            self.agent.face(None);
+            self.gaze.look_ahead();
+        }
+    }
+
+    pub(super) fn face(&mut self, point: Vec3) {
+        self.agent.face(Some(point - self.pose.position()));
+    }
+
+    /// Metres along its path, so that a spot just through a wall does not count as near.
+    pub(super) fn walk_left(&self) -> Option<f32> {
+        let leg = |(total, from): (f32, Vec3), to: Vec3| (total + from.distance(to), to);
+        match self.agent.status() {
+            NavStatus::Arrived => Some(0.0),
+            NavStatus::Walking => Some(self.agent.path().fold((0.0, self.pose.position()), leg).0),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A gunman, and what it keeps in mind.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{CoverFault, CoverSeeker, Stance};
+use crate::{
+    combat::OwnTactics, defs::DefName, faction::Faction, machine::Machine, senses::Perceiver,
+};
+
+/// What a gunman is doing. Read it from its [`Machine<GunmanState>`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum GunmanState {
+    /// Strolling about, or fighting in the open for want of cover.
+    #[default]
+    Wander,
+    /// Choosing a spot, and running there.
+    LookForCover,
+    /// Peeking.
+    LookForEnemy,
+    /// Turning to the target, and firing.
+    Shoot,
+    /// Hiding.
+    TakeCover,
+}
+
+/// Fights from cover. Its faction is `"cartel"` unless it is given another.
+///
+/// Together with a [`Guard`](crate::guard::Guard), it takes over only for the guard's combat.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[require(Perceiver, CoverSeeker, Stance, OwnTactics, Machine<GunmanState>)]
+#[require(Faction = Faction::named("cartel"))]
+pub struct Gunman {
+    /// The name of its [`GunmanDef`](super::GunmanDef).
+    pub def: DefName,
+    /// Gunmen of one faction and squad who fight the same enemy take turns to shoot, and send one
+    /// of their number round the flank.
+    pub squad: Option<DefName>,
+    pub(super) notes: Notes,
+    pub(super) fight: Fight,
+    /// Where it wanders around.
+    pub(super) home: Option<Vec3>,
+}
+
+/// What a gunman keeps in mind for the length of one state.
+#[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+pub(super) struct Notes {
+    /// Seconds into the state at which its rest, peek, hiding or walk to cover ends.
+    pub until: Option<f32>,
+    /// Whether it has fired.
+    pub fired: bool,
+}
+
+/// What it keeps in mind for the length of one fight. Times are by `Simulation::now`.
+#[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+pub(super) struct Fight {
+    /// Where the enemy has stayed, and since when. `None` outside a fight.
+    pub enemy_stay: Option<(Vec3, f64)>,
+    /// When it was last hit by someone unseen, and where it supposes the shot came from.
+    pub sniper: Option<(f64, Vec3)>,
+    /// What the last check found wrong with its spot.
+    pub fault: Option<CoverFault>,
+    /// The spot that it has just given up on.
+    pub avoid: Option<Vec3>,
+    pub empty_peeks: u32,
+    /// When it may look for cover again.
+    pub retry_at: f64,
+    pub wants_turn: bool,
+    pub has_turn: bool,
+    /// When it was last given a turn to shoot.
+    pub last_turn: f64,
+    pub next_shot: f64,
+    /// Whether a wall or an ally was in the way of its last try at a shot.
+    pub masked: bool,
+    pub next_call: f64,
+    pub flank: Flank,
+    /// When it was last sent round the flank.
+    pub last_flank: f64,
+}
+
+/// How far it has got with going round the flank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+pub(super) enum Flank {
+    #[default]
+    No,
+    /// Its squad, which is in this direction from the enemy, has sent it.
+    Sent(Vec3),
+    /// It stays where it is until it knows of a spot.
+    Asked,
+    /// It holds a spot on the flank.
+    Taken,
+}
+
+impl Default for Gunman {
+    fn default() -> Self {
+        Self::from_def("gunman")
+    }
+}
+
+impl Gunman {
+    /// A gunman as the [`GunmanDef`](super::GunmanDef) of this name describes it. `"gunman"` is
+    /// built in.
+    pub fn from_def(def: impl Into<DefName>) -> Self {
+        Self { def: def.into(), squad: None, notes: default(), fight: default(), home: None }
+    }
+
+    /// Puts it in a squad.
+    pub fn in_squad(self, squad: impl Into<DefName>) -> Self {
+        Self { squad: Some(squad.into()), ..self }
+    }
+
+    /// Whether it is the one that its squad has sent round the flank.
+    pub fn is_flanking(&self) -> bool {
+        self.fight.flank == Flank::Taken
+    }
+}
