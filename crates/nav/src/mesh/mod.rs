@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use graph::{Barrier, Graph, NONE};
+pub(crate) use graph::{Barrier, Edge, Graph, NONE};
 pub(crate) use rooms::Reachable;
 
 use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, plane::lift};

@@ -4,7 +4,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     route::follow_views,
-    sweep::{Aim, Sweep, View},
+    sweep::Sweep,
+    view::{Aim, View},
 };
 use crate::{
     Access, NavMesh, Place,

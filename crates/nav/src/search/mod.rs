@@ -5,6 +5,7 @@ mod outlook;
 mod path;
 mod route;
 mod sweep;
+mod view;
 
 use glam::{Vec2, Vec3Swizzles};
 
@@ -16,7 +17,8 @@ use crate::{
     Access, NavMesh, Place,
     mesh::{Barrier, Reachable},
 };
-use sweep::{Aim, Sweep, View};
+use sweep::Sweep;
+use view::{Aim, View};
 
 /// Buffers for [`NavMesh::find_path`]. Reuse one for each thread; results never depend on it.
 #[derive(Debug, Clone, Default)]

@@ -5,7 +5,10 @@
 
 use glam::Vec2;
 
-use super::sweep::{Aim, Eye, Sweep, View};
+use super::{
+    sweep::Sweep,
+    view::{Aim, Eye, View},
+};
 use crate::{
     DoorId,
     mesh::{Barrier, Graph},

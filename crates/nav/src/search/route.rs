@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::{Path, sweep::Sweep};
 use crate::{
-    DoorId, Place,
+    Place,
+    access::every_door,
     mesh::{Graph, NONE},
 };
 
@@ -68,13 +69,14 @@ fn cross(graph: &Graph, sweep: &Sweep, views: &[u32], end: Place, crossed: &mut 
         let entrance = graph.edges.get(view.entrance as usize);
         (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(eye.point, heading)))
     }));
-    // A leap has no views of the polygons that it passes.
-    if views.len() == 1 && eye.polygon != end.polygon {
+    // Neither a leap nor a joined view records the polygons that it passes.
+    if sweep.joins_views || (views.len() == 1 && eye.polygon != end.polygon) {
+        crossed.truncate(1);
         graph.trace_with(
             eye.polygon,
             eye.point,
             end.position.xz(),
-            &|_: DoorId| false,
+            &every_door,
             |polygon, along| crossed.push((polygon, along)),
         );
     }

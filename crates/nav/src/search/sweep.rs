@@ -8,67 +8,14 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::{Vec2, Vec3Swizzles};
 
-use super::Outlook;
+use super::{
+    Outlook,
+    view::{Aim, Eye, View},
+};
 use crate::{
     Access, Place,
     mesh::{Barrier, Graph, NONE},
 };
-
-/// What a sweep is looking for. Estimates, in metres, must not be too high.
-pub(super) trait Aim {
-    /// A polygon and a point in it, if nothing else is wanted. The sweep may then skip polygons.
-    fn only_goal(&self) -> Option<(u32, Vec2)> {
-        None
-    }
-    /// The estimate beyond which nothing more is wanted.
-    fn limit(&self) -> f32;
-    /// The way left from a point.
-    fn beyond_point(&self, point: Vec2) -> f32;
-    /// The way left from an eye, through a window.
-    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32;
-    /// Called for each view as the sweep enters it.
-    fn visit(&mut self, index: u32, view: &View);
-}
-
-/// A place that paths run straight from: the start, a corner, or the far end of a link.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Eye {
-    pub point: Vec2,
-    pub polygon: u32,
-    pub distance: f32,
-    /// The view that it was seen in; [`NONE`] for the start.
-    pub seen_in: u32,
-    /// Its index among the turns, followed by the hops.
-    pub slot: u32,
-    into_wall: Vec2,
-}
-
-/// The part of a polygon that an eye sees.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct View {
-    pub polygon: u32,
-    pub eye: u32,
-    /// The view that this one was entered from, and its own edge that was crossed.
-    pub parent: u32,
-    pub entrance: u32,
-    origin: Vec2,
-    distance: f32,
-    /// Unit vectors along the sides of the wedge. Zero for a side that is unbounded.
-    right: Vec2,
-    left: Vec2,
-    tolerance: f32,
-}
-
-impl View {
-    /// The walking distance to a point of the polygon, if it is in view.
-    #[inline]
-    pub fn distance_to(&self, point: Vec2) -> Option<f32> {
-        let offset = point - self.origin;
-        let seen = self.right.perp_dot(offset) >= -self.tolerance
-            && self.left.perp_dot(offset) <= self.tolerance;
-        seen.then(|| self.distance + offset.length())
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Sweep {
@@ -79,9 +26,15 @@ pub(super) struct Sweep {
     /// The least distance so far to each turn and hop.
     nearest: Vec<f32>,
     barrier: Barrier,
+    /// Whether views that a corner in the open split apart are joined again. That keeps floods
+    /// small, but a view's parents then no longer tell which polygons a line crosses.
+    pub joins_views: bool,
+    /// The latest view through each edge, with edges sharing slots.
+    latest: Vec<u32>,
 }
 
 const IS_EYE: u32 = 1 << 31;
+const RECENT_VIEWS: usize = 2048;
 
 /// Far more than any real level needs: it only bounds the memory that a broken mesh could take.
 const MAX_VIEWS: usize = 1 << 23;
@@ -104,7 +57,8 @@ impl Sweep {
         aim: &mut impl Aim,
     ) {
         self.clear();
-        self.barrier = barrier;
+        (self.barrier, self.joins_views) = (barrier, aim.only_goal().is_none());
+        self.latest.resize(RECENT_VIEWS, NONE);
         self.nearest.resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
         self.eyes.push(Eye {
             point: from.position.xz(),
@@ -149,6 +103,7 @@ impl Sweep {
             distance: eye.distance,
             right: Vec2::ZERO,
             left: Vec2::ZERO,
+            entered: true,
             tolerance: graph.tolerance,
         };
         self.views.push(whole);
@@ -234,6 +189,9 @@ impl Sweep {
         access: &impl Access,
         aim: &mut impl Aim,
     ) {
+        if std::mem::replace(&mut self.views[index as usize].entered, true) {
+            return;
+        }
         let view = self.views[index as usize];
         self.notice(index, &view, graph, access, aim);
         self.open_windows(index, &view, graph, access, aim);
@@ -309,62 +267,45 @@ impl Sweep {
             .edges
             .get(view.entrance as usize)
             .filter(|edge| !edge.touches(view.origin, view.tolerance));
-        let entrance = entrance.map(|edge| (edge.from - view.origin, edge.to - view.origin));
+
         for edge in graph.edges_of(view.polygon) {
-            let (from, to) = (edge.from - view.origin, edge.to - view.origin);
-            if edge.across == NONE
-                || from.perp_dot(to) <= 0.0
-                || edge.touches(view.origin, view.tolerance)
-            {
-                continue;
-            }
-            // Positive inside the wedge.
-            let by_right = [view.right.perp_dot(from), view.right.perp_dot(to)];
-            let by_left = [from.perp_dot(view.left), to.perp_dot(view.left)];
-            let (mut start, mut end) = (0.0_f32, 1.0_f32);
-            for [at_from, at_to] in [by_right, by_left] {
-                match (at_from < 0.0, at_to < 0.0) {
-                    (true, true) => end = -1.0,
-                    (true, false) => start = start.max(at_from / (at_from - at_to)),
-                    (false, true) => end = end.min(at_from / (at_from - at_to)),
-                    (false, false) => {}
-                }
-            }
-            if start >= end {
-                continue;
-            }
-            let (right, left) = (from + (to - from) * start, from + (to - from) * end);
-            if right.distance_squared(left) < 1e-9 || !graph.may_cross(edge, self.barrier, access) {
-                continue;
-            }
-            // Rounding leaves polygons not quite convex, so a thin wedge along a side could leave by
-            // an edge that it has already passed, and go round for ever.
-            let passed =
-                |(from, to): (Vec2, Vec2)| (to - from).perp_dot(right.midpoint(left) - from) <= 0.0;
-            if entrance.is_some_and(passed) {
+            let Some((right, left)) = view.window(edge, entrance) else { continue };
+            if !graph.may_cross(edge, self.barrier, access) {
                 continue;
             }
             let estimate = view.distance
                 + aim.through_window(view.origin, view.origin + right, view.origin + left);
             if estimate <= aim.limit() {
-                self.enqueue(estimate, self.views.len() as u32);
-                self.views.push(View {
-                    polygon: edge.across,
-                    parent: index,
-                    entrance: edge.twin,
-                    right: if start > 0.0 && by_right[0] < 0.0 {
-                        view.right
-                    } else {
-                        right.normalize_or_zero()
+                let side = |towards: Vec2| towards.normalize_or_zero();
+                self.add_view(
+                    estimate,
+                    View {
+                        polygon: edge.across,
+                        parent: index,
+                        entrance: edge.twin,
+                        right: side(right),
+                        left: side(left),
+                        entered: false,
+                        ..*view
                     },
-                    left: if end < 1.0 && by_left[1] < 0.0 {
-                        view.left
-                    } else {
-                        left.normalize_or_zero()
-                    },
-                    ..*view
-                });
+                );
             }
         }
+    }
+
+    fn add_view(&mut self, estimate: f32, view: View) {
+        let mut index = self.views.len() as u32;
+        if self.joins_views {
+            // Left over from another sweep, an index names a view that does not match.
+            let latest = &mut self.latest[view.entrance as usize % RECENT_VIEWS];
+            if self.views.get_mut(*latest as usize).is_some_and(|waiting| waiting.absorb(&view)) {
+                index = *latest;
+            }
+            *latest = index;
+        }
+        if index as usize == self.views.len() {
+            self.views.push(view);
+        }
+        self.enqueue(estimate, index);
     }
 }

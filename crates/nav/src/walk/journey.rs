@@ -35,7 +35,7 @@ pub(super) struct Journey {
 
 impl Journey {
     pub fn new(path: Path, stop_within: f32) -> Self {
-        let stop_within = stop_within.max(0.0).min(f32::MAX);
+        let stop_within = if stop_within > 0.0 { stop_within.min(f32::MAX) } else { 0.0 };
         let mut journey = Self {
             path,
             stop_within,

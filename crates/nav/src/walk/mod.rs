@@ -3,6 +3,7 @@
 mod avoid;
 mod crowd;
 mod journey;
+mod steer;
 mod walker;
 
 pub use crowd::{Body, Crowd};

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, Crowd,
-    avoid::{Limits, parting_direction},
-    crowd::Neighbours,
+    avoid::parting_direction,
     journey::Journey,
+    steer::{avoid, walls_near},
 };
-use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, mesh::NONE};
+use crate::{Access, DoorId, LinkId, NavMesh, Path, Place};
 
 /// How near its end, in metres, a walk counts as done.
 const ARRIVAL: f32 = 0.02;
@@ -145,8 +145,10 @@ impl Walker {
         self.link.map(|(link, _)| link)
     }
 
-    /// Moves for `dt` seconds at up to `speed` metres a second. `open` tells which doors are open
-    /// right now. Call it on idle walkers too, so that they make room.
+    /// Moves for `dt` seconds at up to `speed` metres a second, as seen from above. `open` tells
+    /// which doors are open right now.
+    ///
+    /// Call it on idle walkers too, so that they make room.
     pub fn step(
         &mut self,
         mesh: &NavMesh,
@@ -266,52 +268,5 @@ impl Walker {
             let step = (push * (dt * 16.0).min(1.0)).clamp_length_max(SIDESTEP_SPEED * dt);
             self.place = mesh.graph.slide(self.place, step, open).0;
         }
-    }
-}
-
-/// Limits for the walls beside a place, so that dodging picks the free side.
-fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> Limits {
-    let mut limits = Limits::default();
-    let point = place.position.xz();
-    for edge in mesh.graph.edges_of(place.polygon) {
-        let max_approach = edge.depth(point).max(0.0) / dt;
-        let beside = || {
-            (point - edge.from).dot(edge.direction) > 0.0
-                && (point - edge.to).dot(edge.direction) < 0.0
-        };
-        // Doors are left to be bumped into, which is how a walker learns that it must wait.
-        if max_approach < speed && edge.across == NONE && beside() {
-            limits.add_wall(edge.direction.perp(), max_approach + 1e-3);
-        }
-    }
-    limits
-}
-
-/// The velocity nearest `wish` that keeps `room` times the usual spacing from each neighbour.
-fn avoid(
-    mut limits: Limits,
-    own: &Body,
-    neighbours: &Neighbours,
-    wish: Vec2,
-    speed: f32,
-    room: f32,
-    dt: f32,
-) -> Vec2 {
-    // Everyone veers the same way when hindered, which breaks the symmetry of a head-on meeting.
-    const VEER: f32 = 0.35;
-    if room <= 0.0 {
-        return wish;
-    }
-    for other in neighbours.iter() {
-        let share = if other.walking { 0.5 } else { 1.0 };
-        limits.add_body(own, other, (own.radius + other.radius) * room, share, dt);
-    }
-    let velocity = limits.nearest_allowed(wish, speed);
-    let hindrance = 1.0 - velocity.dot(wish) / wish.length_squared();
-    if hindrance > 0.02 {
-        let veered = wish + wish.perp() * VEER * (hindrance * 4.0).min(1.0);
-        limits.nearest_allowed(veered.clamp_length_max(speed), speed)
-    } else {
-        velocity
     }
 }

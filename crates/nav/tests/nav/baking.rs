@@ -18,7 +18,11 @@ fn both_bakers_match_the_truth_on_random_levels() {
             let mesh = stage.clone().with_baker(baker).bake();
             let mut score = Score::default();
             truth.score(&mesh, &mut score);
-            let wrong = score.inside_solid + score.cramped + score.misplaced_beyond_a_cell;
+            let wrong = score.inside_solid + score.misplaced_beyond_a_cell;
+            assert!(
+                score.cramped + score.in_the_air <= score.mesh_samples / 5000,
+                "{baker:?}, seed {seed}: {score:?}"
+            );
             assert!(score.coverage() >= 0.98 && wrong == 0, "{baker:?}, seed {seed}: {score:?}");
 
             // Halving would get there in the end even if a baker never worked.

@@ -1,3 +1,5 @@
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use bevy_npc_senses_nav::{import::*, *};
 use glam::{Vec3, vec3};
@@ -33,7 +35,7 @@ fn gltf(uri: Option<&str>) -> Value {
         "scenes": [{"nodes": [0]}],
         "nodes": [
             {"children": [1], "matrix": [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 10, 1, 0, 1]},
-            {"mesh": 0, "rotation": [0, 0.70710678, 0, 0.70710678], "translation": [1, 0, 0]},
+            {"mesh": 0, "rotation": [0, FRAC_1_SQRT_2, 0, FRAC_1_SQRT_2], "translation": [1, 0, 0]},
         ],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
         "accessors": [

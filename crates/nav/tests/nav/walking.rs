@@ -53,7 +53,7 @@ fn twenty_pass_both_ways_through_one_door() {
         let mut walk =
             Walk::between(&mesh, starts.map(|start| (start, start * vec3(-1.5, 1.0, 1.5))));
         let mut closest = f32::INFINITY;
-        walk.finish(45.0, |walk| closest = closest.min(walk.closest_pair()));
+        walk.finish(25.0, |walk| closest = closest.min(walk.closest_pair()));
         println!(
             "{} s, {} replans, centres at least {closest} m apart",
             walk.seconds, walk.replans
