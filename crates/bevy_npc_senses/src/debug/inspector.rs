@@ -27,6 +27,9 @@ pub(super) struct Inspection {
 #[derive(Component)]
 pub(super) struct Panel;
 
+#[derive(Component)]
+pub(super) struct PanelText;
+
 pub(super) fn pick(
     characters: Query<(Entity, &Pose), Or<(With<Perceiver>, With<Activity>, With<NavAgent>)>>,
     viewpoint: Viewpoint,
@@ -72,7 +75,7 @@ pub(super) fn take_notes(witness: Witness, view: Res<DebugView>, inspection: Res
 }
 
 pub(super) fn fill_panel(
-    panel: Option<Single<&mut Text, With<Panel>>>,
+    panel: Option<Single<&mut Text, With<PanelText>>>,
     (view, inspection): (Res<DebugView>, Res<Inspection>),
     mut commands: Commands,
 ) {
@@ -95,10 +98,9 @@ pub(super) fn fill_panel(
         Panel,
         Name::new("NPC inspector"),
         node,
-        text,
-        TextFont::from_font_size(12.0),
         BackgroundColor(Color::BLACK.with_alpha(0.85)),
         GlobalZIndex(1000),
+        children![(PanelText, text, TextFont::from_font_size(12.0))],
     ));
 }
 

@@ -23,7 +23,7 @@ use crate::{
 
 /// Metres above the feet at which a state is written.
 const LABEL_HEIGHT: f32 = 2.6;
-/// The height of its letters for each metre from the camera, which keeps them one size on screen.
+/// The height of its letters for each metre ahead of the camera, which keeps them one size on screen.
 const LABEL_SIZE: f32 = 0.012;
 
 pub(super) fn draw_floor(
@@ -119,7 +119,7 @@ pub(super) fn draw_characters(
             .map(|label| label.state.as_str())
             .collect();
         let above = Isometry3d::new(feet + Vec3::Y * LABEL_HEIGHT, camera.rotation);
-        let size = LABEL_SIZE * feet.distance(camera.translation);
+        let size = LABEL_SIZE * (feet - camera.translation).dot(*camera.forward()).max(0.0);
         gizmos.text(above, &states.join(", "), size, Vec2::new(0.0, -0.5), Color::WHITE);
     }
 }

@@ -45,10 +45,18 @@ pub(super) fn sight_zone(gizmos: &mut Gizmos, zone: &Zone, eye: &Eye, color: Srg
                     .map(|corner| from_head((Vec2::from(corner) * size).extend(-ahead)))
             };
             let (near, far) = (section(taper.min(length)), section(length));
-            gizmos.lineloop(far, color);
             for (near, far) in near.into_iter().zip(far) {
                 gizmos.linestrip([eye.position(), near, far], color);
             }
+            gizmos.lineloop(far, color);
+            // A lowered head puts much of the box under the floor, so show where it goes in.
+            let meets_floor = |corner: usize| {
+                // An upper edge that stays aloft leads on down the far end.
+                let path = [eye.position(), near[corner], far[corner], far[corner.min(3 - corner)]];
+                let leg = path.windows(2).find(|leg| leg[0].y > floor && leg[1].y <= floor)?;
+                Some(leg[0].lerp(leg[1], (leg[0].y - floor) / (leg[0].y - leg[1].y)))
+            };
+            gizmos.lineloop((0..4).filter_map(meets_floor), color);
         }
         Zone::Near { radius, degrees, combat_degrees, .. } => {
             let center = eye.feet() + LIFT;

@@ -21,7 +21,7 @@ use crate::{
         Eye, Glances, Leads, Listener, Memory, Perceiver, PerceiverDef, Targets, Viewer,
         within_earshot,
     },
-    sim::{Pose, Simulation},
+    sim::{Pose, SimId, Simulation},
     walls::SightLine,
 };
 
@@ -54,7 +54,7 @@ pub struct Why<'w, 's> {
         (&'static Glances, &'static Leads, &'static Memory, Option<&'static Attention>),
     >,
     points: Query<'w, 's, &'static InterestPoint>,
-    names: Query<'w, 's, &'static Name>,
+    names: Query<'w, 's, (Option<&'static Name>, Option<&'static SimId>)>,
     paths: Paths<'w, 's>,
     targets: Res<'w, Targets>,
     incidents: Res<'w, Incidents>,
@@ -108,15 +108,16 @@ impl Why<'_, '_> {
             .map(|_| flood.route(mesh, place))
     }
 
-    /// The words for an entity: its `Name`, or a point's def, in quotes. Control characters
-    /// are escaped, so that it is safe to print.
+    /// The words for an entity: its `Name` or a point's def, in quotes, or else its [`SimId`], as
+    /// in `#7`. Control characters are escaped, so it is safe to print.
     pub fn name(&self, entity: Entity) -> String {
-        let name = self
-            .names
-            .get(entity)
-            .map(Name::as_str)
-            .or(self.points.get(entity).map(|point| point.def().as_str()));
-        name.map_or_else(|_| format!("entity {entity}"), |name| format!("{name:?}"))
+        let (name, id) = self.names.get(entity).unwrap_or_default();
+        let def = self.points.get(entity).ok().map(|point| point.def().as_str());
+        match (name.map(Name::as_str).or(def), id) {
+            (Some(name), _) => format!("{name:?}"),
+            (None, Some(id)) => format!("#{}", id.get()),
+            (None, None) => format!("entity {entity}"),
+        }
     }
 
     fn viewer(&self, entity: Entity) -> Option<Viewer<'_>> {
