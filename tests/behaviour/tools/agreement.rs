@@ -86,10 +86,10 @@ impl Trial {
             let pair = (perceiver, subject);
             let context = || format!("at {:.3} s: {answer}", stage.now());
             let kind = if let Some(point) = world.get::<InterestPoint>(subject) {
-                let lead = stage
-                    .get::<Leads>(perceiver)
-                    .iter()
-                    .find(|lead| lead.incident == point.incident() && lead.def == point.def());
+                let lead = stage.get::<Leads>(perceiver).iter().find(|lead| {
+                    lead.point.entity == subject
+                        || (lead.incident, lead.def) == (point.incident(), point.def())
+                });
                 let in_mind = lead.is_some_and(|lead| lead.point.entity == subject);
                 let older_part = lead.is_some_and(|lead| lead.point.id > *stage.get(subject));
                 let ever_announced = self.announced.contains(&pair);

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
+    cover,
     prelude::*,
     recorder::{Recorder, RecorderPlugin},
 };
@@ -62,6 +63,18 @@ fn the_answer_gives_state_role_memory_and_verdicts() {
         ],
     );
     assert_eq!(recorder(&mut stage).why("nobody"), None);
+}
+
+#[test]
+fn the_answer_names_the_cover_that_a_gunman_holds() {
+    let mut stage = recorded(Stage::floor(40.0));
+    stage.block(Vec3::new(0.0, 0.55, -3.0), Vec3::new(3.0, 1.1, 0.5));
+    let gunman = (cover::Gunman::from_def("gunman"), Name::new("gus"));
+    let gus = stage.character(gunman, at(3.0, 0.0), Vec3::NEG_Z);
+    assert_says(&why(stage.settle(), "gus"), &["Cover: none"]);
+    stage.player_at(at(1.0, -14.0));
+    stage.run_until(6.0, |stage| stage.get::<cover::CoverSeeker>(gus).cover().is_some());
+    assert_says(&why(&mut stage, "gus"), &["Cover: holds the Low spot at", "State (gunman)"]);
 }
 
 #[test]

@@ -94,6 +94,8 @@ fn a_sound_takes_the_straight_way_or_goes_through_the_doorway() {
     let round = route(at(4.0, 4.0)).expect("it is heard");
     assert!(round.iter().any(|corner| corner.xz().length() < 1.0), "{round:?}");
     assert_eq!(route(at(-6.0, -4.0)).map(|route| route.len()), Some(2));
+    let through_the_wall = route(at(0.6, 6.0)).map(|route| route.len());
+    assert_eq!(through_the_wall, Some(2), "the way round is in range, but fainter");
     assert_eq!(route(at(7.5, 7.5)).map(|route| route.len()), None, "it is not heard");
 }
 

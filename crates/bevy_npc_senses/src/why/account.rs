@@ -7,6 +7,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::{Explanation, Verdict, Why, coordinates};
 use crate::{
     attention::Attention,
+    cover::{CoverSeeker, CoverStatus},
     interest::{InterestDef, InterestPoint},
     machine::Activity,
     navigation::{NavAgent, NavStatus},
@@ -36,6 +37,7 @@ pub(crate) struct Witness<'w, 's> {
             Option<&'static NavAgent>,
         ),
     >,
+    seekers: Query<'w, 's, &'static CoverSeeker>,
     neighbours: Res<'w, Neighbours>,
 }
 
@@ -96,6 +98,7 @@ impl Account {
             self.say(format_args!("State ({machine}): {state}, because {reason}"));
         }
         attention.inspect(|attention| self.tell_role(attention));
+        witness.seekers.get(character).ok().inspect(|seeker| self.tell_cover(seeker));
         agent.inspect(|agent| self.tell_walk(agent));
         if let Some((viewer, memory)) = why.viewer(character).zip(memory) {
             self.tell_targets(&viewer, memory, witness);
@@ -117,6 +120,18 @@ impl Account {
         self.say(format_args!("Role: {role:?}, for {def:?} at {place}, priority {priority}"));
     }
 
+    fn tell_cover(&mut self, seeker: &CoverSeeker) {
+        let held = seeker.cover().map_or("none".to_owned(), |cover| {
+            format!("holds the {:?} spot at {}", cover.spot.height, coordinates(cover.position))
+        });
+        let request = match seeker.status() {
+            CoverStatus::Seeking => "; it is waiting for its turn to choose",
+            CoverStatus::NothingFound => "; no spot counted when it last looked",
+            CoverStatus::Idle | CoverStatus::Found => "",
+        };
+        self.say(format_args!("Cover: {held}{request}"));
+    }
+
     fn tell_walk(&mut self, agent: &NavAgent) {
         let Some(goal) = agent.goal().map(coordinates) else { return };
         match agent.status() {
@@ -133,7 +148,7 @@ impl Account {
             .neighbours
             .within(me.position(), viewer.def.sight_range() + MARGIN)
             .filter(|other| other.who != me.who() && memory.of(other.who.entity).is_none())
-            .filter(|other| why.looks_out_for(viewer, other.who.entity))
+            .filter(|other| why.looks_out_for(viewer, other))
             .map(|other| (other.position.distance_squared(me.position()).to_bits(), other.who))
             .collect();
         strangers.sort_unstable();

@@ -7,7 +7,6 @@ mod verdict;
 use std::fmt;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses_nav::Flood;
 
 pub(crate) use self::account::{Account, Witness};
 pub use self::verdict::Verdict;
@@ -18,10 +17,10 @@ use crate::{
     interest::{Incidents, InterestDef, InterestKind, InterestPoint},
     navigation::Paths,
     senses::{
-        Eye, Glances, Leads, Listener, Memory, Perceiver, PerceiverDef, Targets, Viewer,
+        Eye, Glances, Leads, Listener, Memory, Perceiver, PerceiverDef, Targets, Viewer, retrace,
         within_earshot,
     },
-    sim::{Pose, SimId, Simulation},
+    sim::{Neighbour, Pose, SimId, Simulation},
     walls::SightLine,
 };
 
@@ -54,6 +53,7 @@ pub struct Why<'w, 's> {
         (&'static Glances, &'static Leads, &'static Memory, Option<&'static Attention>),
     >,
     points: Query<'w, 's, &'static InterestPoint>,
+    poses: Query<'w, 's, &'static Pose>,
     names: Query<'w, 's, (Option<&'static Name>, Option<&'static SimId>)>,
     paths: Paths<'w, 's>,
     targets: Res<'w, Targets>,
@@ -83,29 +83,22 @@ impl Why<'_, '_> {
 
     /// The rays that sight casts from the eye to each sample point of `subject`.
     pub fn sight_lines(&self, perceiver: Entity, subject: Entity) -> Vec<(Vec3, SightLine)> {
-        let lines =
-            self.viewer(perceiver).zip(self.targets.find(subject)).and_then(|(viewer, target)| {
-                let samples = self.targets.samples(target);
-                let frame = viewer.frame(target, samples).ok()?;
-                Some(viewer.lines(frame, target, samples, self.paths.walls()).collect())
-            });
+        let target = self.place(subject).and_then(|place| self.targets.find_at(subject, place));
+        let lines = self.viewer(perceiver).zip(target).and_then(|(viewer, target)| {
+            let samples = self.targets.samples(target);
+            let frame = viewer.frame(target, samples).ok()?;
+            Some(viewer.lines(frame, target, samples, self.paths.walls()).collect())
+        });
         lines.unwrap_or_default()
     }
 
-    /// The walkable way from a noise to a listener, if that is within the noise's range.
+    /// The way by which a noise reaches a listener now: straight, or the corners of the walkable
+    /// way round if that is louder. `None` if it does not.
     pub fn sound_route(&self, listener: Entity, point: Entity) -> Option<Vec<Vec3>> {
         let (viewer, point) = (self.viewer(listener)?, self.points.get(point).ok()?);
         let def = self.defs.of::<InterestDef>().get(point.def());
-        let radius = within_earshot(&listener_of(&viewer), point, def)
-            .ok()
-            .filter(|_| def.kind == InterestKind::Noise)?;
-        let mut flood = Flood::default();
-        let (mesh, _) = self.paths.flood_sound(&mut flood, point.position(), radius)?;
-        let place = self.paths.navigation().footing(mesh, viewer.eye.feet())?;
-        flood
-            .reach(mesh, place)
-            .filter(|reach| reach.distance <= radius)
-            .map(|_| flood.route(mesh, place))
+        let audible = def.kind == InterestKind::Noise && point.is_public();
+        audible.then(|| retrace(&listener_of(&viewer), point, def, &self.paths))?
     }
 
     /// The words for an entity: its `Name` or a point's def, in quotes, or else its [`SimId`], as
@@ -132,15 +125,20 @@ impl Why<'_, '_> {
         })
     }
 
-    fn looks_out_for(&self, viewer: &Viewer, subject: Entity) -> bool {
+    fn place(&self, subject: Entity) -> Option<Vec3> {
+        let point = self.points.get(subject).map(InterestPoint::position);
+        point.or_else(|_| self.poses.get(subject).map(Pose::position)).ok()
+    }
+
+    fn looks_out_for(&self, viewer: &Viewer, other: &Neighbour) -> bool {
         self.targets
-            .find(subject)
+            .find_at(other.who.entity, other.position)
             .is_some_and(|target| viewer.frame(target, &[]).err() != Some(Verdict::NotAnEnemy))
     }
 
     fn sight(&self, perceiver: Entity, subject: Entity) -> Option<Verdict> {
-        let (viewer, target, (glances, ..)) =
-            (self.viewer(perceiver)?, self.targets.find(subject)?, self.minds.get(perceiver).ok()?);
+        let (viewer, (glances, ..)) = (self.viewer(perceiver)?, self.minds.get(perceiver).ok()?);
+        let target = self.targets.find_at(subject, self.place(subject)?)?;
         Some(
             glances
                 .verdict(target.who)

@@ -63,7 +63,7 @@ pub enum Verdict {
     },
     /// The point was told to someone else.
     Private,
-    /// An ally made it.
+    /// The character or an ally made it.
     FromAlly,
     /// It meets a need that the character does not have.
     NotNeeded,
@@ -139,7 +139,7 @@ impl Verdict {
                 );
             }
             Self::Private => "it was meant for someone else",
-            Self::FromAlly => "an ally made it",
+            Self::FromAlly => "the character or an ally made it",
             Self::NotNeeded => "the character has no need of it",
             Self::AlreadyInspected => "it has already been inspected",
             Self::Duplicate { def, at } => {
