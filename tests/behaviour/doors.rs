@@ -62,6 +62,16 @@ fn who_gets_through_depends_on_the_door_and_it_is_left_as_it_was_found() {
 }
 
 #[test]
+fn both_doors_of_an_airlock_are_opened_and_shut() {
+    let (mut stage, first) = rooms_with(DoorState::Closed);
+    let second = stage.door(DoorState::Closed);
+    stage.teleport(first, Vec3::new(-0.1, 1.5, 0.0)).teleport(second, Vec3::new(0.1, 1.5, 0.0));
+    let walker = send(&mut stage, NavAgent::default(), WEST_ROOM, EAST_ROOM);
+    assert_eq!(stage.run_for(7.0).get::<NavAgent>(walker).status(), NavStatus::Arrived);
+    assert_eq!([first, second].map(|door| stage.get::<Door>(door).state()), [DoorState::Closed; 2]);
+}
+
+#[test]
 fn a_door_locked_in_its_face_stops_an_agent() {
     let (mut stage, door) = rooms_with(DoorState::Open);
     let walker = send(&mut stage, NavAgent::default(), WEST_ROOM, EAST_ROOM);

@@ -216,12 +216,17 @@ fn agents_who_cross_keep_apart_and_all_arrive() {
         Quat::from_rotation_y(f32::from(step) * std::f32::consts::TAU / 12.0) * Vec3::X * 8.0
     });
     let agents: Vec<_> = starts.map(|start| walker(&mut stage, start, -start)).collect();
+    let mut closest = f32::MAX;
     stage.run_until(25.0, |stage| {
         for (index, agent) in agents.iter().enumerate() {
-            assert!(agents[..index].iter().all(|other| apart(stage.position_of(*agent), stage.position_of(*other)) > 0.45));
+            let gaps = agents[..index]
+                .iter()
+                .map(|other| apart(stage.position_of(*agent), stage.position_of(*other)));
+            closest = gaps.fold(closest, f32::min);
         }
         agents.iter().all(|agent| status(stage, *agent) == NavStatus::Arrived)
     });
+    assert!(closest > 0.45, "two came within {closest} m");
 }
 
 #[test]

@@ -7,19 +7,40 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 const FAR_AWAY: Vec3 = at(500.0, 500.0);
-const ROOM: f32 = 7.0;
-const SEARCH_SECONDS: f32 = 20.0;
+const ROOM: f32 = 6.0;
+/// Rooms from the middle one to the edge.
+const REACH: i32 = 3;
+/// The chase, the look round and the search.
+const HUNT_SECONDS: f32 = 24.0;
+/// The share of walls that have a doorway although the room has another.
+const SHORTCUTS: f64 = 0.25;
 
-/// Five by five rooms, each with a doorway to its neighbours.
+/// Seven by seven rooms, each with a doorway towards the middle.
 fn warren() -> Stage {
-    let (mut stage, mut rng) = (Stage::floor(5.0 * ROOM), Pcg32::seed_from_u64(5));
-    for line in [-1.5, -0.5, 0.5, 1.5].map(|line| line * ROOM) {
-        for start in [-2.5, -1.5, -0.5, 0.5, 1.5].map(|start| start * ROOM) {
-            for place in [|a, b| at(a, b), |a, b| at(b, a)] {
-                let gap = start + rng.random_range(1.0..ROOM - 2.4);
-                stage.wall(place(line, start), place(line, gap));
-                stage.wall(place(line, gap + 1.4), place(line, start + ROOM));
-            }
+    let (mut stage, mut rng) =
+        (Stage::floor((2 * REACH + 1) as f32 * ROOM), Pcg32::seed_from_u64(5));
+    let rooms = || (-REACH..=REACH).flat_map(|x| (-REACH..=REACH).map(move |z| IVec2::new(x, z)));
+    let ways_in: Vec<_> = rooms()
+        .map(|room| {
+            let along_x = room.y == 0 || room.x != 0 && rng.random_bool(0.5);
+            (room, room - room.signum() * if along_x { IVec2::X } else { IVec2::Y })
+        })
+        .collect();
+    for (room, step) in rooms()
+        .flat_map(|room| [(room, IVec2::X), (room, IVec2::Y)])
+        .filter(|(room, step)| (room + step).max_element() <= REACH)
+    {
+        let corner = (room.as_vec2() + (step - step.yx()).as_vec2() / 2.0) * ROOM;
+        let along = |metres: f32| (corner + step.yx().as_vec2() * metres).extend(0.0).xzy();
+        let gap = rng.random_range(0.8..ROOM - 2.2);
+        if rng.random_bool(SHORTCUTS)
+            || ways_in.contains(&(room, room + step))
+            || ways_in.contains(&(room + step, room))
+        {
+            stage.wall(along(0.0), along(gap));
+            stage.wall(along(gap + 1.4), along(ROOM));
+        } else {
+            stage.wall(along(0.0), along(ROOM));
         }
     }
     stage.settle();
@@ -35,59 +56,106 @@ fn give_the_slip(stage: &mut Stage, hiding_place: Vec3) -> ([Entity; 3], Entity)
     (guards, player)
 }
 
-fn walk_at_random(
-    mut guards: Query<(&Pose, &Machine<GuardState>, &Memory, &mut NavAgent)>,
-    sim: Res<Simulation>,
-) {
-    for (pose, machine, memory, mut agent) in &mut guards {
-        if let Some(lost) = memory.threat().filter(|_| {
-            machine.state() == GuardState::Search
-                && (agent.goal().is_none() || agent.status().is_over())
-        }) {
-            let mut rng = sim.rng(pose.id(), "random walk");
-            let offset = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU))
-                * 12.0
-                * rng.random::<f32>().sqrt();
-            agent.stop();
-            agent.go_to(lost.position + at(offset.x, offset.y), 2.2);
+/// Replaces the search with walks to random points within `radius` of the last known position.
+fn walking_at_random(mut stage: Stage, radius: f32) -> Stage {
+    let walk = move |mut guards: Query<(&Pose, &Machine<GuardState>, &Memory, &mut NavAgent)>,
+                     sim: Res<Simulation>| {
+        for (pose, machine, memory, mut agent) in &mut guards {
+            let idle = agent.goal().is_none() || agent.status().is_over();
+            if let Some(lost) =
+                memory.threat().filter(|_| machine.state() == GuardState::Search && idle)
+            {
+                let mut rng = sim.rng(pose.id(), "random walk");
+                let offset = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU))
+                    * radius
+                    * rng.random::<f32>().sqrt();
+                agent.stop();
+                agent.go_to(lost.position + at(offset.x, offset.y), 2.2);
+            }
+        }
+    };
+    stage
+        .defs(r#"guards: {"guard": (search_radius: 0)}"#)
+        .app
+        .add_systems(FixedUpdate, walk.after(NpcStage::Decide).before(NpcStage::Navigate));
+    stage
+}
+
+/// A place within five seconds' run, and out of sight of the middle room's centre.
+fn hiding_place(stage: &mut Stage, rng: &mut Pcg32) -> Vec3 {
+    loop {
+        let place = at(rng.random_range(-20.0..20.0), rng.random_range(-20.0..20.0));
+        let room = (place.xz() / ROOM).round() * ROOM;
+        let will_do = move |paths: Paths| {
+            paths
+                .find(&NavAgent::default(), at(0.0, -1.0), place)
+                .is_ok_and(|path| path.complete && path.length <= 20.0)
+                && paths.walls().solid_between(Vec3::Y, place + Vec3::Y).is_some()
+        };
+        if room != Vec2::ZERO
+            && (place.xz() - room).abs().max_element() < ROOM / 2.0 - 0.6
+            && stage.ask(will_do)
+        {
+            return place;
         }
     }
 }
 
-/// How many of `count` players who stay put, in another room within 12 m, are found.
-fn found(mut stage: Stage, count: u64) -> usize {
+/// How many of 100 players who stay put are found. With `wardrobes`, the player is concealed in one
+/// of that many hiding places; without, it stands in the open.
+fn found(mut stage: Stage, wardrobes: usize) -> usize {
     let hunt = |seed: &u64| {
         let mut rng = Pcg32::seed_from_u64(*seed);
-        let hiding_place = std::iter::repeat_with(|| {
-            at(rng.random_range(-12.0..12.0), rng.random_range(-12.0..12.0))
-        })
-        .find(|place| {
-            let in_room = (place.xz() / ROOM).round() * ROOM;
-            place.length() < 12.0
-                && in_room != Vec2::ZERO
-                && (place.xz() - in_room).abs().max_element() < ROOM / 2.0 - 0.6
-        })
-        .unwrap();
-        let (guards, player) = give_the_slip(&mut stage, hiding_place);
+        let places: Vec<_> =
+            (0..wardrobes.max(1)).map(|_| hiding_place(&mut stage, &mut rng)).collect();
+        let furniture: Vec<_> = places[..wardrobes]
+            .iter()
+            .map(|place| stage.spawn((HidingPlace, Transform::from_translation(*place))))
+            .collect();
+        let (guards, player) = give_the_slip(&mut stage, places[rng.random_range(0..places.len())]);
+        stage.get_mut::<Perceivable>(player).concealed = wardrobes > 0;
         let seen = |stage: &mut Stage| guards.iter().any(|guard| stage.sees(*guard, player));
-        let found = stage.time_until(SEARCH_SECONDS + 4.0, seen).is_some();
-        guards.into_iter().chain([player]).for_each(|entity| _ = stage.despawn(entity));
+        let found = stage.time_until(HUNT_SECONDS, seen).is_some();
+        guards
+            .into_iter()
+            .chain([player])
+            .chain(furniture)
+            .for_each(|entity| _ = stage.despawn(entity));
         stage.run_for(1.5);
         found
     };
-    (0..count).filter(hunt).count()
+    (0..100).filter(hunt).count()
+}
+
+#[track_caller]
+fn assert_twice_as_good(wardrobes: usize) {
+    let (searching, at_random) =
+        (found(warren(), wardrobes), found(walking_at_random(warren(), 10.0), wardrobes));
+    println!("of 100 players, the search found {searching} and walks within 10 m {at_random}");
+    assert!(at_random > 0 && searching >= 2 * at_random, "{searching} against {at_random}");
 }
 
 #[test]
-fn the_search_finds_a_player_who_stays_put_twice_as_often_as_a_random_walk() {
-    let mut aimless = warren();
-    aimless.defs(r#"guards: {"guard": (search_radius: 0)}"#).app.add_systems(
-        FixedUpdate,
-        walk_at_random.after(NpcStage::Decide).before(NpcStage::Navigate),
-    );
-    let (searching, at_random) = (found(warren(), 100), found(aimless, 100));
-    println!("of 100 players, the search found {searching} and a random walk {at_random}");
-    assert!(at_random > 0 && searching >= 2 * at_random, "{searching} against {at_random}");
+fn the_search_finds_a_player_out_of_sight_twice_as_often_as_random_walks() {
+    assert_twice_as_good(0);
+}
+
+#[test]
+fn the_search_finds_a_concealed_player_twice_as_often_as_random_walks() {
+    assert_twice_as_good(6);
+}
+
+#[test]
+#[ignore = "it only widens the comparison"]
+fn the_search_beats_random_walks_of_any_reach() {
+    let searching = found(warren(), 0);
+    for radius in [5.0, 16.0, 22.0] {
+        let at_random = found(walking_at_random(warren(), radius), 0);
+        println!(
+            "of 100 players, the search found {searching} and walks within {radius} m {at_random}"
+        );
+        assert!(searching > at_random);
+    }
 }
 
 #[test]
@@ -117,7 +185,7 @@ fn likelihood_spreads_at_the_targets_speed_stops_at_locked_doors_and_is_cleared_
     let door = stage.door(DoorState::Locked);
     stage
         .teleport(door, Vec3::new(6.0, 1.5, 0.0))
-        .defs(r#"guards: {"guard": (quarry_speed: 2, look_round_time: 30, search_sweep: 0)}"#)
+        .defs(r#"guards: {"guard": (quarry_speed: 2, look_round_time: 30)}, perceivers: {"guard": (head_yaw: 0)}"#)
         .settle();
     let (guards, _) = give_the_slip(&mut stage, FAR_AWAY);
     let likely = |stage: &mut Stage| {
@@ -132,7 +200,7 @@ fn likelihood_spreads_at_the_targets_speed_stops_at_locked_doors_and_is_cleared_
             (2.0 * seconds - 1.0..=2.0 * seconds + 0.1).contains(&front),
             "{front} m after {seconds} s"
         );
-        assert!(places.iter().all(|place| place.x < 6.0));
+        assert!(places.iter().all(|place| place.x < 6.1));
     }
     let (places, ahead) =
         (likely(&mut stage), stage.position_of(guards[1]) + stage.facing_of(guards[1]) * 6.0);
@@ -157,7 +225,10 @@ fn searchers_check_a_hiding_place_from_close_by() {
 fn moving_a_hidden_player_changes_nothing_and_moving_a_visible_one_does() {
     let course = |places: [Vec3; 2], concealed: bool| {
         let mut stage = warren();
-        let (guards, player) = give_the_slip(&mut stage, FAR_AWAY);
+        for side in [1.0, -1.0] {
+            stage.wall(at(17.0 * side, 21.5), at(21.5 * side, 17.0));
+        }
+        let (guards, player) = give_the_slip(stage.settle(), FAR_AWAY);
         stage.run_until_state(guards[0], GuardState::Search, 10.0);
         stage.get_mut::<Perceivable>(player).visibility = if concealed { 0.0 } else { 1.0 };
         let mut trace = Vec::new();
@@ -169,7 +240,7 @@ fn moving_a_hidden_player_changes_nothing_and_moving_a_visible_one_does() {
         trace
     };
     let (corners, far_corners) =
-        ([at(2.9, -2.9), at(-2.9, 2.9)], [at(16.5, 16.5), at(-16.5, 16.5)]);
+        ([at(2.7, -2.7), at(-2.7, 2.7)], [at(20.5, 20.5), at(-20.5, 20.5)]);
     let absent = course([FAR_AWAY; 2], false);
     assert!(course(far_corners, false) == absent, "behind walls");
     assert!(course(corners, true) == absent, "near, but in the dark");

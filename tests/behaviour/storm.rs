@@ -56,7 +56,11 @@ impl Storm {
                 transform,
             )),
             6 => stage.spawn((Collider::cuboid(0.8, 1.1, 0.8), transform)),
-            _ => stage.spawn((Guard::from_def("sentry"), transform)),
+            7 => stage.spawn((Guard::from_def("sentry"), transform)),
+            8 => stage.spawn((Gunman::default(), transform)),
+            9 => stage.spawn((Guard::default(), Gunman::default(), transform)),
+            10 => stage.spawn((Sheep::default(), transform)),
+            _ => stage.spawn((Wolf::default(), transform)),
         }
     }
 

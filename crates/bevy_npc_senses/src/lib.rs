@@ -128,7 +128,7 @@ pub mod prelude {
         cover::*,
         defs::{DefName, Defs, DefsAppExt},
         faction::Faction,
-        flock::*,
+        flock::{Bite, DogHandler, Flocking, Sheep, SheepState, Wolf, WolfState},
         guard::{AlarmRaised, Guard, GuardState, HidingPlace, Patrol, Post, Waypoint},
         interest::{EmitInterest, Emitter, ImpactNoise, Interest, InterestPoint, NeedMet, Needs},
         machine::{Entered, Exited, Machine, MachineAppExt},

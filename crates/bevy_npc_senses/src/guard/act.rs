@@ -159,6 +159,7 @@ impl GuardPartsItem<'_, '_> {
             succeeded: state == GuardState::Inspect && self.agent.status() == NavStatus::Arrived,
             news: self.memory.threat().map_or(0.0, |threat| threat.time),
             timer: None,
+            peek: None,
             waypoint: self
                 .patrol
                 .map_or(0, |patrol| routine::nearest_waypoint(patrol, self.pose.position())),
@@ -234,7 +235,10 @@ impl GuardPartsItem<'_, '_> {
                     }
                 }
             }
-            (GuardState::LookRound | GuardState::Search, _) => self.sweep(def.search_sweep, def),
+            (GuardState::LookRound | GuardState::Search, _) => match self.guard.notes.peek {
+                Some(place) => self.gaze.look_at(place.with_y(self.eye.position().y)),
+                None => self.sweep(def.search_sweep, def),
+            },
             _ => {}
         }
     }

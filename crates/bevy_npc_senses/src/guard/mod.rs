@@ -92,6 +92,8 @@ struct Notes {
     /// Seconds into the state at which the next shot is due or the wait at a waypoint ends.
     timer: Option<f32>,
     waypoint: usize,
+    /// An unsearched place that it has turned its head to.
+    peek: Option<Vec3>,
 }
 
 impl Default for Guard {

@@ -168,15 +168,21 @@ impl Watch<'_, '_, '_> {
             let room = (slide(at, reach).position - slide(at, -reach).position).xz().dot(across);
             room + 2.0 * self.mesh.settings().agent_radius < self.def.doorway_width
         };
-        let is_pinch = |across: Vec2| {
+        let is_pinch = |place: Place, across: Vec2| {
             let step = across.perp() * self.def.doorway_clearance / 3.0;
             let narrow = [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0]
                 .map(|steps| is_narrow(slide(place, step * steps), across));
             narrow.contains(&true) && narrow.contains(&false)
         };
+        // From beside the jamb, the opening is reached only after a step sideways.
+        let by_pinch = |across: Vec2| {
+            let aside = across * self.def.doorway_clearance / 2.0;
+            [place, slide(place, aside), slide(place, -aside)]
+                .into_iter()
+                .any(|from| is_pinch(from, across))
+        };
         self.paths.navigation().near_door(place.position, self.def.doorway_clearance)
-            || is_pinch(Vec2::X)
-            || is_pinch(Vec2::Y)
+            || [Vec2::X, Vec2::Y].into_iter().any(by_pinch)
     }
 
     /// The nearest place that will do, or else where it stands.

@@ -22,6 +22,10 @@ use crate::{
 const LOOK_INTERVAL: f32 = 0.25;
 /// The most rays that one update casts.
 const MOST_RAYS: usize = 48;
+/// How many unseen places a searcher tries, nearest first, for one that it can turn its head to.
+const MOST_PEEKS: usize = 24;
+/// Degrees beyond the neck's limit that the edge of sight still takes in.
+const PEEK_PAST_NECK: f32 = 30.0;
 /// Metres above the floor that must be in view for it to count as cleared: a crouching target's head.
 const LOOK_HEIGHT: f32 = 0.8;
 /// Cells around a goal whose likelihood counts towards it, since they are seen from there.
@@ -153,18 +157,14 @@ pub(super) fn search(
 
     for &(who, slot) in members.iter().filter(|(who, _)| sim.every(LOOK_INTERVAL, who.id)) {
         let Some(search) = searches.0.get_mut(slot) else { continue };
-        let Ok((_, machine, _, _, eye, perceiver, guard, agent)) = guards.get(who.entity) else {
-            continue;
-        };
-        if !perceiver.is_blind() {
-            search.clear_seen(
-                who,
-                eye,
-                defs.of::<PerceiverDef>().get(perceiver.def),
-                paths.walls(),
-                sim.now(),
-            );
+        if let Ok((_, _, _, _, eye, perceiver, mut guard, _)) = guards.get_mut(who.entity)
+            && !perceiver.is_blind()
+        {
+            let senses = defs.of::<PerceiverDef>().get(perceiver.def);
+            search.clear_seen(who, eye, senses, paths.walls(), sim.now());
+            guard.notes.peek = search.worth_a_look(who, eye, senses, paths.walls(), sim.now());
         }
+        let Ok((_, machine, .., guard, agent)) = guards.get(who.entity) else { continue };
         let goal = guard
             .notes
             .spot
@@ -221,6 +221,34 @@ impl Search {
                 cell.clear(now);
             }
         }
+    }
+
+    /// The nearest likely place that a turn of the head would bring into view.
+    fn worth_a_look(
+        &self,
+        who: Who,
+        eye: &Eye,
+        senses: &PerceiverDef,
+        walls: &Walls,
+        now: f64,
+    ) -> Option<Vec3> {
+        let likely = self
+            .cells
+            .iter()
+            .filter(|cell| !cell.hiding && cell.likelihood(now, self.doubt_time) > 0.0);
+        let in_reach = |spot: &Vec3| {
+            (*spot - eye.feet()).with_y(0.0).angle_between(eye.body_facing())
+                <= (senses.head_yaw + PEEK_PAST_NECK).to_radians()
+        };
+        let mut spots: Vec<_> =
+            likely.map(|cell| cell.position + Vec3::Y * LOOK_HEIGHT).filter(in_reach).collect();
+        spots.sort_by(|a, b| {
+            a.distance_squared(eye.feet()).total_cmp(&b.distance_squared(eye.feet()))
+        });
+        spots
+            .into_iter()
+            .take(MOST_PEEKS)
+            .find(|spot| walls.sight(eye.position(), *spot, &[who.entity], |_| true).is_clear())
     }
 
     /// The place with the most likelihood around it for the least walking, away from others' goals.

@@ -179,12 +179,10 @@ pub(super) fn work_doors(
     let mut arrivals: Vec<_> = agents
         .iter()
         .filter(|(pose, agent)| pose.is_active() && agent.opens_doors)
-        .filter_map(|(pose, agent)| {
-            Some((
-                agent.walker.as_ref()?.door_ahead(settings.door_reach)?.0 as usize,
-                pose.who(),
-                agent,
-            ))
+        .flat_map(|(pose, agent)| {
+            let ahead =
+                agent.walker.iter().flat_map(|walker| walker.doors_ahead(settings.door_reach));
+            ahead.map(move |door| (door.0 as usize, pose.who(), agent))
         })
         .collect();
     arrivals.sort_by_key(|(index, who, _)| (*index, *who));

@@ -35,7 +35,7 @@ pub(super) fn find_footing(
         }
         let teleported = shift > settings.snap_sideways.powi(2);
         agent.expected = pose.position();
-        if fit && agent.is_on_link() && !teleported && !mesh_changed {
+        if fit && agent.is_on_link() && !teleported {
             return;
         }
         let mesh = navigation.mesh_for(&agent).filter(|_| fit);

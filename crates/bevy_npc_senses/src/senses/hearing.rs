@@ -176,7 +176,7 @@ fn carry(
 }
 
 /// The way by which a noise or smell would reach a listener now, if any does.
-#[allow(dead_code)]
+
 pub(crate) fn retrace(
     listener: &Listener,
     point: &InterestPoint,

@@ -17,8 +17,6 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
-#[allow(unused_imports)]
-pub(crate) use self::hearing::retrace;
 pub use self::{
     awareness::{AlertnessChanged, Spotted},
     def::PerceiverDef,
@@ -30,7 +28,7 @@ pub use self::{
     zone::Zone,
 };
 pub(crate) use self::{
-    hearing::{Listener, within_earshot},
+    hearing::{Listener, retrace, within_earshot},
     sight::{Glances, Viewer},
     targets::Targets,
 };

@@ -44,12 +44,7 @@ impl Targets {
         &self.list[index as usize]
     }
 
-    pub fn find(&self, entity: Entity) -> Option<&Target> {
-        self.list.iter().find(|target| target.who.entity == entity)
-    }
-
-    /// Like [`Self::find`], but quick, for a target whose position is known.
-    #[allow(dead_code)]
+    /// The target that is this entity, given where it is.
     pub fn find_at(&self, entity: Entity, position: Vec3) -> Option<&Target> {
         let here = self.within(Rect::from_center_size(position.xz(), Vec2::ZERO));
         here.map(|index| self.get(index)).find(|target| target.who.entity == entity)
