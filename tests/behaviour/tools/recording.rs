@@ -5,6 +5,7 @@ use bevy_npc_senses::{
     cover,
     prelude::*,
     recorder::{Recorder, RecorderPlugin},
+    scenario::{Scenario, ScenarioRun},
 };
 use npc_senses_tests::{EAST_ROOM, Stage, WEST_ROOM, at};
 use serde_json::Value;
@@ -160,6 +161,24 @@ fn a_restart_begins_a_new_recording() {
     stage.run_for(0.5).teleport(bob, Vec3::NAN).run_for(0.5);
     let times = frame_times(&mut stage);
     assert!(times.is_sorted() && times[0] < 0.1 && times[times.len() - 1] <= 1.0, "{times:?}");
+}
+
+#[test]
+fn in_a_scenario_times_count_from_its_start() {
+    let text = r#"(
+        seconds: 3.0,
+        level: (boxes: [(center: (0, -0.5, 0), size: (20, 1, 20))]),
+        actors: [(name: "ann", kind: Guard, at: (0, 0, 0))],
+        timeline: [(1.0, Emit(def: "flush", at: (5, 0, 5)))],
+    )"#;
+    let mut stage = recorded(Stage::bare());
+    let scenario = Scenario::parse("flush.scenario.ron", text, &mut stage.world().resource_mut());
+    stage.app.add_plugins(scenario.unwrap());
+    stage.run_until(5.0, |stage| stage.world().resource::<ScenarioRun>().is_over());
+    assert!(stage.now() > 3.1, "the bake takes some ticks");
+    assert_says(&why(&mut stage, "ann"), &["), at 3.00 s", "first noticed at 1.00 s"]);
+    let times = frame_times(&mut stage);
+    assert!(times[0] == 0.0 && times.is_sorted() && times[times.len() - 1] <= 3.0, "{times:?}");
 }
 
 /// Two rooms with a hostile name on a guard, a door, a faction and a noise.

@@ -56,8 +56,13 @@ pub(super) fn pick(
     }
 }
 
-pub(super) fn take_notes(witness: Witness, view: Res<DebugView>, inspection: ResMut<Inspection>) {
+pub(super) fn take_notes(
+    mut witness: Witness,
+    view: Res<DebugView>,
+    inspection: ResMut<Inspection>,
+) {
     let Inspection { accounts, routes } = inspection.into_inner();
+    witness.set_clock();
     for (&character, account) in accounts.iter_mut() {
         account.update(character, &witness);
     }
@@ -98,7 +103,7 @@ pub(super) fn fill_panel(
         Panel,
         Name::new("NPC inspector"),
         node,
-        BackgroundColor(Color::BLACK.with_alpha(0.85)),
+        BackgroundColor(Color::BLACK.with_alpha(0.97)),
         GlobalZIndex(1000),
         children![(PanelText, text, TextFont::from_font_size(12.0))],
     ));

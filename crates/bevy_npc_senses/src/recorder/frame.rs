@@ -82,6 +82,7 @@ pub(super) struct Scene<'w, 's> {
 impl Scene<'_, '_> {
     pub fn frame(
         &self,
+        time: f64,
         followed: &BTreeMap<Who, Followed>,
         most_points: usize,
         reel: &mut Reel,
@@ -95,7 +96,7 @@ impl Scene<'_, '_> {
         let doors = doors.filter_map(|(entity, _, door)| self.leaf(entity, door)).collect();
         let patches = self.searches.iter().flat_map(|all| all.likelihoods(self.sim.now()));
         let patches = patches.map(|(at, share)| (spot(at), (share.min(1.0) * 100.0) as u8));
-        Frame(self.sim.now(), characters, points, doors, patches.take(MOST_PATCHES).collect())
+        Frame(time, characters, points, doors, patches.take(MOST_PATCHES).collect())
     }
 
     fn character(&self, who: Who, followed: &Followed, reel: &mut Reel) -> Option<Character> {

@@ -54,6 +54,8 @@ pub struct Recorder {
     archive: VecDeque<Box<str>>,
     reel: Reel,
     floor: Floor,
+    /// The simulation's time that the recording calls 0.
+    origin: f64,
     last_tick: u64,
     next_picture: f64,
 }
@@ -77,6 +79,7 @@ impl Default for Recorder {
             archive: default(),
             reel: default(),
             floor: default(),
+            origin: 0.0,
             last_tick: 0,
             next_picture: 0.0,
         }
@@ -125,6 +128,10 @@ impl Recorder {
     }
 }
 
+/// Where the recorder takes in a tick, in `FixedLast`. Read it after these.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecorderSystems;
+
 /// Adds a [`Recorder`], which records from the start. It changes nothing in the run.
 #[derive(Debug, Default)]
 pub struct RecorderPlugin;
@@ -136,18 +143,22 @@ impl Plugin for RecorderPlugin {
         };
         app.init_resource::<Recorder>()
             .add_message::<StateChanged>()
-            .add_systems(FixedLast, (follow, record).chain().run_if(due));
+            .add_systems(FixedLast, (follow, record).chain().in_set(RecorderSystems).run_if(due));
     }
 }
 
 fn follow(
     characters: Query<(&Pose, Option<&Name>, Has<Perceiver>, Has<Activity>)>,
-    (witness, sim): (Witness, Res<Simulation>),
+    (mut witness, sim): (Witness, Res<Simulation>),
     mut recorder: ResMut<Recorder>,
     mut chosen: Local<Vec<(bool, bool, Who)>>,
 ) {
-    if sim.tick() < recorder.last_tick {
+    let origin = witness.set_clock();
+    if sim.tick() < recorder.last_tick
+        || (origin - recorder.origin).abs() > f64::from(sim.dt()) / 2.0
+    {
         recorder.clear();
+        recorder.origin = origin;
     } else if sim.tick() > recorder.last_tick + 1 && recorder.reel.bytes() > 0 {
         // Changes were missed, and a new reel starts by stating everyone's state.
         recorder.finish_reel();
@@ -181,23 +192,24 @@ fn record(
     recorder: ResMut<Recorder>,
 ) {
     let recorder = recorder.into_inner();
+    let time = sim.now() - recorder.origin;
     for change in changes.read() {
         if let Ok((pose, _)) = characters.get(change.entity)
             && recorder.reel.knows(pose.id())
         {
-            recorder.reel.add_change(sim.now(), pose.id(), &change.to);
+            recorder.reel.add_change(time, pose.id(), &change.to);
         }
     }
     for who in recorder.followed.keys() {
         if recorder.reel.introduce(who.id) {
             for label in characters.get(who.entity).iter().flat_map(|(_, all)| all.labels()) {
-                recorder.reel.add_change(sim.now(), who.id, label);
+                recorder.reel.add_change(time, who.id, label);
             }
         }
     }
     if sim.now() >= recorder.next_picture {
         recorder.next_picture = sim.now() + f64::from(recorder.interval - sim.dt() / 2.0);
-        let frame = scene.frame(&recorder.followed, recorder.most_points, &mut recorder.reel);
+        let frame = scene.frame(time, &recorder.followed, recorder.most_points, &mut recorder.reel);
         recorder.reel.add_frame(&frame);
         recorder.floor.update(&navigation);
     }

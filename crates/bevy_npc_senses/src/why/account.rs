@@ -39,12 +39,30 @@ pub(crate) struct Witness<'w, 's> {
     >,
     seekers: Query<'w, 's, &'static CoverSeeker>,
     neighbours: Res<'w, Neighbours>,
+    #[cfg(feature = "scenario")]
+    scenario: Option<Res<'w, crate::scenario::ScenarioRun>>,
+    origin: Local<'s, f64>,
+}
+
+impl Witness<'_, '_> {
+    /// Finds the simulation's time that accounts call 0. A scenario counts from when its level is
+    /// baked, and stops counting at its end.
+    pub fn set_clock(&mut self) -> f64 {
+        #[cfg(feature = "scenario")]
+        if let Some(time) =
+            self.scenario.as_ref().filter(|run| !run.is_over()).and_then(|run| run.time())
+        {
+            *self.origin = self.why.sim.now() - time;
+        }
+        *self.origin
+    }
 }
 
 /// One character's state, role, memory and verdicts. Updated every tick, it also remembers why
 /// points that have since expired were or were not noticed.
 #[derive(Default)]
 pub(crate) struct Account {
+    origin: f64,
     heading: String,
     body: String,
     targets: Vec<Entity>,
@@ -88,7 +106,8 @@ impl Account {
         };
         let why = &witness.why;
         let (name, place) = (why.name(character), coordinates(pose.position()));
-        self.heading = format!("{name} at {place}, at {:.2} s", why.sim.now());
+        self.origin = *witness.origin;
+        self.heading = format!("{name} at {place}, at {}", self.clock(why.sim.now()));
         self.body.clear();
         if !pose.is_active() {
             self.say(format_args!("It is down, suspended or without a valid position."));
@@ -105,6 +124,10 @@ impl Account {
             self.note_points(&viewer, why);
             self.tell_points(why.sim.now());
         }
+    }
+
+    fn clock(&self, time: f64) -> String {
+        format!("{:.2} s", (time - self.origin).max(0.0))
     }
 
     fn say(&mut self, line: fmt::Arguments) {
@@ -160,7 +183,8 @@ impl Account {
         self.targets.clear();
         for (target, known) in known.chain(strangers).take(MOST_LISTED) {
             let name = target.map_or("somebody unknown".to_owned(), |target| why.name(target));
-            self.say(format_args!("  {name}: {}", known.map_or("not in memory".into(), recall)));
+            let memory = known.map(|known| recall(known, &self.clock(known.time)));
+            self.say(format_args!("  {name}: {}", memory.as_deref().unwrap_or("not in memory")));
             if let Some(target) = target {
                 self.targets.push(target);
                 self.say(format_args!("    {}", why.explain(me.who().entity, target).outcome));
@@ -220,10 +244,10 @@ impl Account {
         for note in notes.iter().take(MOST_LISTED) {
             let mut line = format!("{} at {}", note.name, coordinates(note.position));
             if let Some(time) = note.first_noticed {
-                _ = write!(line, ", first noticed at {time:.2} s");
+                _ = write!(line, ", first noticed at {}", self.clock(time));
             }
             if note.last_there < now {
-                _ = write!(line, ", gone since {:.2} s", note.last_there);
+                _ = write!(line, ", gone since {}", self.clock(note.last_there));
             }
             self.say(format_args!("  {line}\n    {}", note.answer.outcome));
         }
@@ -238,7 +262,7 @@ impl Account {
     }
 }
 
-fn recall(known: &Known) -> String {
+fn recall(known: &Known, time: &str) -> String {
     let how = match known.sense {
         Sense::Sight => "seen",
         Sense::Hearing => "heard",
@@ -248,7 +272,7 @@ fn recall(known: &Known) -> String {
         Sense::Report => "reported",
         Sense::Custom(sense) => &format!("sensed by {sense:?}"),
     };
-    let when = if known.visible { "now".to_owned() } else { format!("at {:.2} s", known.time) };
+    let when = if known.visible { "now".to_owned() } else { format!("at {time}") };
     format!(
         "awareness {:.0}%, {:?}{}; {how} at {} {when}",
         known.awareness * 100.0,
