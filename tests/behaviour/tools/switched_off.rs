@@ -89,6 +89,6 @@ fn measure_what_the_tools_cost() {
     for (tools, stage, times) in &mut stages {
         times.sort();
         let bytes = stage.world().get_resource::<Recorder>().map_or(0, Recorder::bytes);
-        println!("{tools:?}: median tick {:.0?}, {bytes} bytes", times[times.len() / 2]);
+        println!("{tools:?}: median tick {:.2?}, {bytes} bytes", times[times.len() / 2]);
     }
 }

@@ -110,7 +110,7 @@ fn a_point_that_is_sensed_may_still_be_passed_over() {
     };
     let twin = why(Interest::at("flush", at(6.0, 5.0)));
     assert_why!(twin, false, Duplicate { .. }, r#"the "flush" at (5.0, 0.0, 5.0)"#);
-    assert_why!(why(Interest::on("door", bob)), false, FromAlly, "an ally");
+    assert_why!(why(Interest::on("door", bob)), false, FromAlly, "its own side");
     assert_why!(why(Interest::at("door", Vec3::X).told_to(bob)), false, Private, "someone else");
     assert_why!(why(Interest::at("health_station", Vec3::X)), false, NotNeeded, "no need");
 }

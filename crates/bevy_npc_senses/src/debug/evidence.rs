@@ -67,13 +67,13 @@ pub(super) fn draw(
         if let Some(route) = inspection.routes.get(&note.point.entity) {
             gizmos.linestrip(route.iter().map(|corner| *corner + ROUTE_LIFT), HEARD);
         }
-        if let Verdict::SoundStopped { by } = note.answer.verdict {
+        if let Verdict::SoundStopped { by } = note.verdict {
             blockers.push(by);
         }
-        if matches!(note.answer.verdict, Verdict::SoundStopped { .. } | Verdict::Muffled { .. }) {
+        if matches!(note.verdict, Verdict::SoundStopped { .. } | Verdict::Muffled { .. }) {
             gizmos.line_gradient(note.position + LIFT, eye.position(), HEARD, BLOCKED);
         }
-        gizmos.cross(note.position + LIFT, 0.3, if note.answer.noticed { CLEAR } else { BLOCKED });
+        gizmos.cross(note.position + LIFT, 0.3, if note.noticed { CLEAR } else { BLOCKED });
     }
     for blocker in blockers {
         if let Some((collider, pose)) = colliders.get(blocker).ok().zip(poses.of(blocker)) {

@@ -72,7 +72,7 @@ pub(super) fn take_notes(
     };
     let (_, notes) = account.subjects();
     routes.retain(|point, _| notes.iter().any(|note| note.point.entity == *point));
-    for point in notes.iter().filter(|note| note.answer.noticed).map(|note| note.point.entity) {
+    for point in notes.iter().filter(|note| note.noticed).map(|note| note.point.entity) {
         if !routes.contains_key(&point) {
             routes.insert(point, witness.why.sound_route(shown, point).unwrap_or_default());
         }

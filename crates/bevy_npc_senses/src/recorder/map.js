@@ -69,14 +69,16 @@ class TopDownMap {
     }
     for (const [at, percent] of frame.search) this.fill(this.disc(at, 10 + percent / 4), "#e879f977");
     for (const [a, b, state] of frame.doors) this.stroke(this.lines([[a, b]]), TopDownMap.DOORS[state], 4);
-    const named = new Set();
+    const [named, labelled] = [new Set(), []];
     for (const { def, kind, at, radius } of frame.points) {
       const color = TopDownMap.POINTS[kind] ?? "#ffffff";
       this.fill(this.disc(at, 3 / this.scale), color);
       if (named.has(def) && frame.points.length > 4) continue;
       named.add(def);
       this.stroke(this.disc(at, Math.max(radius, 0)), color + "77");
-      this.label(def, at, color, 16);
+      const others = labelled.filter((spot) => Math.hypot(spot[0] - at[0], spot[2] - at[2]) * this.scale < 20);
+      labelled.push(at);
+      this.label(def, at, color, 20 + 12 * others.length);
     }
     for (const character of frame.characters) this.drawCharacter(character);
   }

@@ -4,10 +4,11 @@ use std::fmt::{self, Write};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Explanation, Verdict, Why, coordinates};
+use super::{Verdict, Why, coordinates};
 use crate::{
     attention::Attention,
     cover::{CoverSeeker, CoverStatus},
+    defs::DefName,
     interest::{InterestDef, InterestPoint},
     machine::Activity,
     navigation::{NavAgent, NavStatus},
@@ -73,11 +74,12 @@ pub(crate) struct Account {
 pub(crate) struct PointNote {
     pub point: Who,
     pub position: Vec3,
+    pub noticed: bool,
     /// The latest verdict while it was there.
-    pub answer: Explanation,
+    pub verdict: Verdict,
     first_noticed: Option<f64>,
     last_there: f64,
-    name: String,
+    def: DefName,
 }
 
 impl fmt::Display for Account {
@@ -122,7 +124,7 @@ impl Account {
         if let Some((viewer, memory)) = why.viewer(character).zip(memory) {
             self.tell_targets(&viewer, memory, witness);
             self.note_points(&viewer, why);
-            self.tell_points(why.sim.now());
+            self.tell_points(why);
         }
     }
 
@@ -187,7 +189,8 @@ impl Account {
             self.say(format_args!("  {name}: {}", memory.as_deref().unwrap_or("not in memory")));
             if let Some(target) = target {
                 self.targets.push(target);
-                self.say(format_args!("    {}", why.explain(me.who().entity, target).outcome));
+                let (noticed, verdict) = why.judge(me.who().entity, target);
+                self.tell_verdict(noticed, verdict, why);
             }
         }
         self.tell_unlisted(total);
@@ -205,18 +208,18 @@ impl Account {
         for point in why.points.iter().filter(concerns_me) {
             let earlier = self.points.iter().position(|note| note.point == point.who());
             let earlier = earlier.map(|index| self.points.swap_remove(index));
-            let answer = why.explain(me.who().entity, point.who().entity);
+            let (noticed, verdict) = why.judge(me.who().entity, point.who().entity);
             // What was in mind before the account began was noticed at an unknown time.
-            let witnessed =
-                earlier.as_ref().map_or(point.is_new(&why.sim), |note| !note.answer.noticed);
-            let noticed_now = (answer.noticed && witnessed).then_some(now);
+            let witnessed = earlier.as_ref().map_or(point.is_new(&why.sim), |note| !note.noticed);
+            let noticed_now = (noticed && witnessed).then_some(now);
             self.points.push(PointNote {
                 point: point.who(),
                 position: point.position(),
-                answer,
+                noticed,
+                verdict,
                 first_noticed: earlier.and_then(|note| note.first_noticed).or(noticed_now),
                 last_there: now,
-                name: why.name(point.who().entity),
+                def: point.def(),
             });
             if self.points.len() > 8 * MOST_LISTED {
                 self.rank_points();
@@ -231,28 +234,34 @@ impl Account {
         self.points.sort_unstable_by_key(|note| std::cmp::Reverse(note.point));
         let mut seen = Vec::new();
         self.points.sort_by_cached_key(|note| {
-            let kind = (note.name.clone(), std::mem::discriminant(&note.answer.verdict));
+            let kind = (note.def, std::mem::discriminant(&note.verdict));
             let repeats = seen.iter().filter(|other| **other == kind).count();
             seen.push(kind);
-            (repeats, note.answer.verdict == Verdict::FromAlly, !note.answer.noticed)
+            (repeats, note.verdict == Verdict::FromAlly, !note.noticed)
         });
     }
 
-    fn tell_points(&mut self, now: f64) {
+    fn tell_points(&mut self, why: &Why) {
         let notes = std::mem::take(&mut self.points);
         self.say(format_args!("Points:{}", if notes.is_empty() { " none near" } else { "" }));
         for note in notes.iter().take(MOST_LISTED) {
-            let mut line = format!("{} at {}", note.name, coordinates(note.position));
+            let mut line = format!("{:?} at {}", note.def, coordinates(note.position));
             if let Some(time) = note.first_noticed {
                 _ = write!(line, ", first noticed at {}", self.clock(time));
             }
-            if note.last_there < now {
+            if note.last_there < why.sim.now() {
                 _ = write!(line, ", gone since {}", self.clock(note.last_there));
             }
-            self.say(format_args!("  {line}\n    {}", note.answer.outcome));
+            self.say(format_args!("  {line}"));
+            self.tell_verdict(note.noticed, note.verdict, why);
         }
         self.tell_unlisted(notes.len());
         self.points = notes;
+    }
+
+    fn tell_verdict(&mut self, noticed: bool, verdict: Verdict, why: &Why) {
+        let outcome = if noticed { "noticed" } else { "not noticed" };
+        self.say(format_args!("    {outcome}{}", why.reason(noticed, verdict)));
     }
 
     fn tell_unlisted(&mut self, total: usize) {

@@ -33,8 +33,6 @@ pub struct Explanation {
     /// The reason. For a point that was noticed but not taken up, it is the reason for that.
     pub verdict: Verdict,
     sentence: String,
-    /// The sentence without the two names.
-    outcome: String,
 }
 
 impl fmt::Display for Explanation {
@@ -65,20 +63,11 @@ pub struct Why<'w, 's> {
 impl Why<'_, '_> {
     /// Why `perceiver` does or does not notice `subject`, a character or an interest point.
     pub fn explain(&self, perceiver: Entity, subject: Entity) -> Explanation {
-        let answer = match self.points.get(subject) {
-            Ok(point) => self.point(perceiver, point),
-            Err(_) => self.character(perceiver, subject),
-        };
-        let (noticed, verdict) = answer.unwrap_or((false, Verdict::Absent));
-        let (verb, participle, joint) = match (noticed, verdict) {
-            (true, Verdict::Sensed { .. } | Verdict::Remembered) => ("notices", "noticed", ":"),
-            (true, _) => ("notices", "noticed", ", but"),
-            (false, _) => ("does not notice", "not noticed", ":"),
-        };
-        let reason = verdict.describe(|entity| self.name(entity));
-        let sentence =
-            format!("{} {verb} {}{joint} {reason}.", self.name(perceiver), self.name(subject));
-        Explanation { noticed, verdict, sentence, outcome: format!("{participle}{joint} {reason}") }
+        let (noticed, verdict) = self.judge(perceiver, subject);
+        let verb = if noticed { "notices" } else { "does not notice" };
+        let reason = self.reason(noticed, verdict);
+        let sentence = format!("{} {verb} {}{reason}.", self.name(perceiver), self.name(subject));
+        Explanation { noticed, verdict, sentence }
     }
 
     /// The rays that sight casts from the eye to each sample point of `subject`.
@@ -111,6 +100,21 @@ impl Why<'_, '_> {
             (None, Some(id)) => format!("#{}", id.get()),
             (None, None) => format!("entity {entity}"),
         }
+    }
+
+    fn judge(&self, perceiver: Entity, subject: Entity) -> (bool, Verdict) {
+        let answer = match self.points.get(subject) {
+            Ok(point) => self.point(perceiver, point),
+            Err(_) => self.character(perceiver, subject),
+        };
+        answer.unwrap_or((false, Verdict::Absent))
+    }
+
+    /// The end of a sentence that says whether something is noticed.
+    fn reason(&self, noticed: bool, verdict: Verdict) -> String {
+        let passed_over = noticed && !verdict.is_sensed() && verdict != Verdict::Remembered;
+        let joint = if passed_over { ", but" } else { ":" };
+        format!("{joint} {}", verdict.describe(|entity| self.name(entity)))
     }
 
     fn viewer(&self, entity: Entity) -> Option<Viewer<'_>> {

@@ -139,7 +139,7 @@ impl Verdict {
                 );
             }
             Self::Private => "it was meant for someone else",
-            Self::FromAlly => "the character or an ally made it",
+            Self::FromAlly => "it is no distraction, as its own side made it",
             Self::NotNeeded => "the character has no need of it",
             Self::AlreadyInspected => "it has already been inspected",
             Self::Duplicate { def, at } => {
