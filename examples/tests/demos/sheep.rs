@@ -80,7 +80,7 @@ fn record(game: &mut Sheepfold) -> (String, Vec<Vec3>) {
     let places = |all: Query<(&SimId, &Transform)>| {
         all.iter().sort::<&SimId>().map(|(_, place)| place.translation).collect::<Vec<_>>()
     };
-    game.play_until(30.0);
+    game.play_out();
     (game.transcript(), game.world_mut().run_system_once(places).unwrap())
 }
 
