@@ -61,7 +61,8 @@ fn label(
             None if dog.is_sniffing() => "sniff",
             None => "dog",
         };
-        labels.show(Label::new(place.translation + OVERHEAD * 0.8, says, AMBER).through_walls());
+        // Under the dog, or it would cover the label of the wolf that it is at.
+        labels.show(Label::new(place.translation - OVERHEAD, says, AMBER).through_walls());
     }
     for (place, ..) in wolves.iter().filter(|(_, wolf, it)| wolf.is_berserk() && it.is_up()) {
         labels.show(Label::new(place.translation + OVERHEAD, "WOLF", ALARM).size(17.0));

@@ -19,7 +19,8 @@ const BEYOND: f32 = 72.0;
 
 pub(super) fn plugin(app: &mut App) {
     let sky = Sky {
-        sun_direction: Vec3::new(0.62, -0.68, -0.38),
+        sun_direction: Vec3::new(0.45, -0.68, -0.58),
+        shade: Color::srgb(0.68, 0.71, 0.78),
         visibility: 520.0,
         shadow_range: 100.0,
         ..default()
