@@ -1,6 +1,9 @@
 //! The command line, and putting an app together.
 
-use std::path::{Path, PathBuf};
+use std::{
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+};
 
 use bevy::{log::LogPlugin, prelude::*};
 use bevy_npc_senses::{
@@ -124,16 +127,18 @@ fn play_in_window<D: Demo>(
     flags: D::Flags,
     layout: Layout,
 ) -> Result<AppExit, String> {
+    let advice = format!(
+        "To have the game played and told in the terminal, run: cargo run --example {} -- --headless",
+        D::NAME
+    );
     let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
     if needs_x11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        return Err(format!(
-            "There is no display to open a window on. To have the game played and told in the \
-             terminal, run: cargo run --example {} -- --headless",
-            D::NAME
-        ));
+        return Err(format!("There is no display to open a window on. {advice}"));
     }
     let mut app = App::new();
-    view::add_window::<D>(&mut app, &options);
+    // Bevy panics if the display does not answer, or if nothing can draw.
+    panic::catch_unwind(AssertUnwindSafe(|| view::add_window::<D>(&mut app, &options)))
+        .map_err(|_| format!("A window could not be opened on the display. {advice}"))?;
     add_rules::<D>(&mut app, options, flags, layout);
     view::add_visuals::<D>(&mut app);
     Ok(app.run())

@@ -235,15 +235,9 @@ fn keep_time<D: Demo>(
     intent.end_tick();
     let Story { lines, untimed } = &mut *story;
     let news = happenings.read().filter(|happening| D::is_news(&happening.event));
-    let told = untimed.drain(..).chain(news.map(sentence));
+    let told = untimed.drain(..).chain(news.map(|happening| happening.event.to_string()));
     lines.extend(told.map(|line| (round.seconds(), line)));
     lines.drain(..lines.len().saturating_sub(STORY_LENGTH));
-}
-
-/// Without the journal's own time, which counts the loading too.
-fn sentence(happening: &Happening) -> String {
-    let line = happening.to_string();
-    line.split_once(" s  ").map_or(line.as_str(), |(_, sentence)| sentence).to_owned()
 }
 
 fn begin(world: &mut World) {

@@ -33,13 +33,16 @@ fn spawn_guards(layout: &Layout, def: &HeistDef, sim: &Simulation, commands: &mu
         let Some(name) = first.name.strip_prefix("guard ").filter(|_| is_first) else { continue };
         let stops = layout.markers().iter().filter(|stop| stop.name == first.name);
         let patrol = stops.map(|stop| Waypoint::at(stop.at).wait(wait()).facing(stop.facing));
-        commands.spawn((
+        let mut guard = commands.spawn((
             Name::new(name.to_owned()),
             Guard::default(),
             Patrol(patrol.collect()),
             Hitbox::default(),
             first.transform(),
         ));
+        if def.cover_guards.iter().any(|other| other == name) {
+            guard.insert(Gunman::default());
+        }
     }
 }
 

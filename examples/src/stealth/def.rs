@@ -45,6 +45,8 @@ def_kind! {
         alarm_time: f32 = 30.0 => 0.0..=3600.0,
         /// Metres from the gate at which the player is out.
         gate_reach: f32 = 1.5 => 0.5..=10.0,
+        /// The names of the guards who fight from cover.
+        cover_guards: Vec<String> = Vec::new(),
         /// Seconds that a guard waits at a stop. The seed picks within this, as a round starts.
         patrol_wait: (f32, f32) = (3.0, 5.0) => Interval(0.0..=600.0),
     }

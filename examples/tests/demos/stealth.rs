@@ -147,6 +147,17 @@ fn standing_in_plain_view_loses() {
 }
 
 #[test]
+fn only_the_guard_who_is_also_a_gunman_fights_from_cover() {
+    let mut game = by_hand();
+    let middle = marker(&game, "hall floor");
+    stand(&mut game, middle, Vec3::ZERO);
+    intent(&mut game).press(stealth::SHOOT);
+    let story = game.play_for(30.0).transcript();
+    assert!(story.contains("Bram enters LookForCover"), "{story}");
+    assert!(story.contains("Ada enters Combat") && !story.contains("Ada enters LookForCover"));
+}
+
+#[test]
 fn the_closest_guard_investigates_the_teapot_and_others_keep_watch() {
     let mut game = by_hand();
     throw_teapot_into_hall(&mut game);

@@ -50,7 +50,7 @@ fn furnish(layout: Res<Layout>, mut models: Models, mut commands: Commands) {
 fn fit_lamps(mut lamps: Query<&mut PointLight>, defs: Res<Defs>) {
     let (full, gone) = HeistDef::of(&defs).lamp_range;
     for mut lamp in lamps.iter_mut().filter(|_| defs.is_changed()) {
-        (lamp.intensity, lamp.range) = (36_000.0 * full * full, gone * 1.4);
+        (lamp.intensity, lamp.range) = (31_000.0 * full * full, gone * 1.4);
     }
 }
 
@@ -75,8 +75,8 @@ fn fitting(marker: &Marker, dye: Color) -> Model {
         ),
         "rug" => model
             .cuboid((3.0, 0.02, 5.0), (0.0, 0.005, 0.0), DYES[2])
-            .cuboid((2.7, 0.02, 4.7), (0.0, 0.01, 0.0), DYES[0])
-            .cylinder(0.9, 0.02, (0.0, 0.015, 0.0), DYES[0].darker(0.04)),
+            .cuboid((2.7, 0.02, 4.7), (0.0, 0.014, 0.0), DYES[0])
+            .cylinder(0.9, 0.02, (0.0, 0.022, 0.0), DYES[0].darker(0.04)),
         "plant" => model
             .rod(Vec3::ZERO, Vec3::Y * 0.45, (0.2, 0.28), Color::srgb(0.72, 0.4, 0.26))
             .cylinder(0.03, 0.6, (0.0, 0.7, 0.0), WOOD)

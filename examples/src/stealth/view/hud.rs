@@ -58,5 +58,5 @@ pub(super) fn fill(
 
     let wince = heist.last_wound.map_or(0.0, |time| 1.0 - (round.seconds() - time) / WINCE);
     let siren = heist.alarm(&round).map_or(0.0, |left| 0.03 * (left * 3.0).sin().abs());
-    hud.tint = Some(RED.with_alpha((wince * 0.25).max(siren)));
+    hud.tint = Some(RED.with_alpha((wince * 0.1).max(siren)));
 }

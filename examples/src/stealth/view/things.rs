@@ -13,7 +13,7 @@ use crate::{
 
 /// Where the gun and a held item are, from the camera.
 const RIGHT_HAND: Vec3 = Vec3::new(0.15, -0.125, -0.28);
-const LEFT_HAND: Vec3 = Vec3::new(-0.11, -0.075, -0.2);
+const LEFT_HAND: Vec3 = Vec3::new(-0.19, -0.115, -0.3);
 /// Held things are drawn small and near, so that they do not poke through walls.
 const IN_HAND: f32 = 0.27;
 
@@ -37,7 +37,7 @@ fn item_model(kind: ItemKind) -> Model {
     match kind {
         ItemKind::Teapot => Model::new()
             .ball((0.3, 0.23, 0.3), (0.0, 0.01, 0.0), CHINA)
-            .cylinder(0.148, 0.05, (0.0, 0.01, 0.0), blue)
+            .cylinder(0.157, 0.05, (0.0, 0.01, 0.0), blue)
             .cone(0.08, 0.05, (0.0, 0.13, 0.0), blue)
             .ball(Vec3::splat(0.04), (0.0, 0.16, 0.0), CHINA)
             .rod((0.11, -0.02, 0.0), (0.25, 0.11, 0.0), (0.04, 0.02), CHINA)
