@@ -3,7 +3,7 @@
 use std::{fs, path::Path, sync::LazyLock, thread, time::Duration};
 
 use bevy::prelude::*;
-use bevy_npc_senses::{prelude::*, save::SaveError};
+use bevy_npc_senses::{interest::InterestDef, prelude::*, save::SaveError};
 use npc_senses_demos::{
     kit::{Game, Intent, Layout, Options, Outcome, Player},
     stealth::{self, Flags, Heist, Item, Stealth},
@@ -303,7 +303,7 @@ fn saving_a_def_changes_the_running_game_and_a_broken_one_does_not() {
         assert!(in_time, "the change to {text} was never seen");
     };
     let silent = r#"(interests: {"teapot_crash": (notice_radius: 0, also: [])})"#;
-    save_until(silent, &|defs| defs.revision() > 1);
+    save_until(silent, &|defs| defs.of::<InterestDef>().get("teapot_crash".into()).also.is_empty());
     save_until(&silent.replace("radius", "raduis"), &|defs| {
         defs.faults().to_string().contains("manor.defs.ron:1:")
     });

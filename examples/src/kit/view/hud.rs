@@ -130,12 +130,12 @@ fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
 
 fn age_toast(
     mut toast: ResMut<Toast>,
-    (defs, time): (Res<Defs>, Res<Time<Real>>),
+    (defs, round, time): (Res<Defs>, Res<Round>, Res<Time<Real>>),
     mut revision: Local<u64>,
 ) {
     toast.seconds_left -= time.delta_secs();
     let before = std::mem::replace(&mut *revision, defs.revision());
-    if before != 0 && before != defs.revision() {
+    if round.seconds() > 0.0 && before != defs.revision() {
         toast.show("Defs reloaded");
     }
 }

@@ -28,7 +28,10 @@ const DYES: [Color; 4] = [
 ];
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, furnish).add_systems(Update, (trim, fit_lamps, point_to_gate));
+    app.add_systems(Startup, furnish).add_systems(
+        Update,
+        (trim, fit_lamps.run_if(|defs: Res<Defs>| defs.is_ready()), point_to_gate),
+    );
 }
 
 fn furnish(layout: Res<Layout>, mut models: Models, mut commands: Commands) {
