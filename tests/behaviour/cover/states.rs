@@ -126,6 +126,21 @@ fn in_every_fighting_state_he_disengages_when_the_enemy_is_dead_too_far_or_forgo
 }
 
 #[test]
+fn an_enemy_who_is_too_far_is_left_alone_except_for_a_while_after_a_hit() {
+    let Duel { mut stage, gunman, player, .. } = Duel::new();
+    stage.defs(
+        r#"gunmen: { "gunman": (engage_distance: 9, disengage_margin: 1, wander_radius: 0) }"#,
+    );
+    assert_eq!(stage.run_for(3.0).shots_by(gunman), 0);
+    assert!(stage.sees(gunman, player));
+    stage.get_mut::<Perceiver>(gunman).blind_for(0.1);
+    stage.get_mut::<Memory>(gunman).hurt_from(NORTH, Some(player));
+    stage.run_until_state(gunman, LookForCover, 0.1);
+    let fought_for = stage.run_until_state(gunman, Wander, 16.0);
+    assert!(fought_for > 14.9 && stage.shots_by(gunman) > 0, "he fought for {fought_for} s");
+}
+
+#[test]
 fn a_state_that_is_forced_on_him_without_a_spot_leads_back_to_cover() {
     let Duel { mut stage, gunman, .. } = Duel::in_state(LookForCover);
     stage.get_mut::<CoverSeeker>(gunman).release();

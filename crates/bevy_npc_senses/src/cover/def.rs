@@ -85,6 +85,8 @@ def_kind! {
         engage_distance: f32 = 40.0 => 0.0..=1000.0,
         /// Metres more than that at which it leaves the fight.
         disengage_margin: f32 = 5.0 => 0.0..=1000.0,
+        /// Seconds after a hit for which it fights an enemy at any distance.
+        grudge_time: f32 = 15.0 => 0.0..=3600.0,
         /// Metres away that it supposes an unseen attacker to be, unless a wall is nearer.
         unseen_range: f32 = 16.0 => 0.0..=100.0,
         /// Seconds after finding no cover until it looks again.

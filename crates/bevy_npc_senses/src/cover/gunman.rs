@@ -60,6 +60,8 @@ pub(super) struct Fight {
     pub enemy_stay: Option<(Vec3, f64)>,
     /// When it was last hit by someone unseen, and where it supposes the shot came from.
     pub sniper: Option<(f64, Vec3)>,
+    /// Until when no distance is too far, since it has been hit.
+    pub grudge_until: f64,
     /// What the last check found wrong with its spot.
     pub fault: Option<CoverFault>,
     /// The spot that it has just given up on.

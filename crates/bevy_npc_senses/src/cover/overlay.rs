@@ -15,6 +15,8 @@ const LIFT: Vec3 = Vec3::new(0.0, 0.05, 0.0);
 const SCORE_HEIGHT: f32 = 1.5;
 /// The height of letters for each metre from the camera, which keeps them one size on screen.
 const LETTER_SIZE: f32 = 0.011;
+/// About how many letter heights wide a score is.
+const SCORE_WIDTH: f32 = 3.5;
 
 pub(super) fn add_to(app: &mut App) {
     let is_on = |view: Option<Res<DebugView>>| view.is_some_and(|view| view.overlay);
@@ -63,10 +65,16 @@ fn draw(
     if let Some((pose, agent, seeker, _)) = askers.first()
         && let Some(request) = seeker.request()
     {
+        let mut written: Vec<Vec3> = Vec::new();
         for cover in finder.ranked(pose, agent, request).iter().take(view.most_drawn) {
             let (top, color) = (cover.position + Vec3::Y * SCORE_HEIGHT, tailwind::GREEN_300);
             gizmos.line(cover.position, top - Vec3::Y * 0.2, color.with_alpha(0.5));
-            write(&mut gizmos, top, &format!("{:.0}", cover.score), color);
+            // Of scores that would overlap on screen, only the best is written.
+            let way = (top - eye).normalize_or_zero();
+            if written.iter().all(|other| other.distance(way) > SCORE_WIDTH * LETTER_SIZE) {
+                write(&mut gizmos, top, &format!("{:.0}", cover.score), color);
+                written.push(way);
+            }
         }
     }
 }

@@ -91,7 +91,7 @@ pub(super) fn decide(
 
 impl<'w> GunmanPartsItem<'w, '_> {
     fn think(&mut self, around: &Surroundings) {
-        let enemy = self.enemy(around.def);
+        let enemy = self.enemy(around);
         let was_fighting = self.gunman.fight.enemy_stay.is_some();
         if let Ok(enemy) = enemy {
             self.keep_track(enemy, around);
@@ -123,16 +123,17 @@ impl<'w> GunmanPartsItem<'w, '_> {
     }
 
     /// The enemy to fight, or why there is none.
-    fn enemy(&self, def: &GunmanDef) -> Result<&'w Known, &'static str> {
+    fn enemy(&self, around: &Surroundings) -> Result<&'w Known, &'static str> {
+        let (def, fight) = (around.def, &self.gunman.fight);
         if !self.pose.is_conscious() {
             return Err("it is down");
         }
         let threat = self.memory.threat().ok_or("the enemy is dead or forgotten")?;
-        let margin =
-            if self.gunman.fight.enemy_stay.is_some() { def.disengage_margin } else { 0.0 };
+        let margin = if fight.enemy_stay.is_some() { def.disengage_margin } else { 0.0 };
+        let is_far = threat.position.distance(self.pose.position()) > def.engage_distance + margin;
         if !self.is_in_charge() {
             Err("it has a guard's work to do")
-        } else if threat.position.distance(self.pose.position()) > def.engage_distance + margin {
+        } else if is_far && around.sim.now() >= fight.grudge_until {
             Err("the enemy is too far away")
         } else {
             Ok(threat)
@@ -144,6 +145,9 @@ impl<'w> GunmanPartsItem<'w, '_> {
         let hit_at = (enemy.sense == Sense::Damage).then_some(enemy.time);
         if hit_at != self.gunman.fight.sniper.map(|(time, _)| time) {
             self.gunman.fight.sniper = hit_at.map(|time| (time, self.trace_back(enemy, around)));
+        }
+        if let Some(time) = hit_at {
+            self.gunman.fight.grudge_until = time + f64::from(around.def.grudge_time);
         }
         let (request, def) = (self.request(enemy, around), around.def);
         let fight = &mut self.gunman.fight;
