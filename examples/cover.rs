@@ -1,3 +1,8 @@
-//! Not written yet.
+//! Raid a depot held by gunmen who fight from cover.
 
-fn main() {}
+use bevy::app::AppExit;
+use npc_senses_demos::{cover::CoverDemo, kit};
+
+fn main() -> AppExit {
+    kit::run::<CoverDemo>()
+}
