@@ -8,7 +8,7 @@ use std::{
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
-    recorder::{Recorder, RecorderPlugin},
+    recorder::{Recorder, RecorderPlugin, RecorderSystems},
     scenario::{Event, Happening, Scenario, ScenarioRun, headless_app},
     sim::Problems,
 };
@@ -61,7 +61,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some((actor, at)) = question.clone() {
         check_question(&scenario, &actor, at)
             .map_err(|cause| format!("{}: {cause}", args.scenario.display()))?;
-        app.add_systems(FixedLast, move |world: &mut World| answer_when_due(world, &actor, at));
+        let answer = move |world: &mut World| answer_when_due(world, &actor, at);
+        app.add_systems(FixedLast, answer.after(RecorderSystems));
     }
     if question.is_some() || args.report.is_some() {
         app.add_plugins(RecorderPlugin);

@@ -285,3 +285,13 @@ fn the_example_scenarios_meet_their_expectations() {
         );
     }
 }
+
+#[test]
+fn the_projects_own_assets_pass_the_check() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_npc-senses"));
+    let output = command
+        .args(["check", concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets")])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -69,6 +69,16 @@ impl Options {
         }
     }
 
+    /// The library's defs are in `*.defs.ron`. The demo's own kinds are in `*.rules.ron`, where
+    /// `npc-senses check`, which does not know them, does not look.
+    fn defs<D: Demo>(&self) -> DefsPlugin {
+        let folder = format!("defs/{}", D::NAME);
+        let entries = self.assets_folder().join(&folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let rules = names.filter(|name| name.ends_with(".rules.ron") && !name.starts_with('.'));
+        DefsPlugin::from_folder(&folder).and_files(rules.map(|name| format!("{folder}/{name}")))
+    }
+
     pub(super) fn layout<D: Demo>(&self) -> Result<Layout, String> {
         let path = self.assets_folder().join(format!("levels/{}.level.ron", D::NAME));
         Level::open(&path).map(Layout).map_err(|fault| fault.to_string())
@@ -147,13 +157,14 @@ fn play_in_window<D: Demo>(
 /// All that a window and a headless run have in common.
 pub(super) fn add_rules<D: Demo>(app: &mut App, options: Options, flags: D::Flags, layout: Layout) {
     let dt = app.world().resource::<Time<Fixed>>().timestep().as_secs_f32();
+    let defs = options.defs::<D>();
     app.insert_resource(options)
         .insert_resource(flags)
         .insert_resource(layout)
         .insert_resource(TimestepMode::Fixed { dt, substeps: 1 })
         .add_plugins((
             RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
-            NpcSensesPlugins::default().set(DefsPlugin::from_folder(format!("defs/{}", D::NAME))),
+            NpcSensesPlugins::default().set(defs),
             JournalPlugin::default(),
             round::plugin::<D>,
             player::plugin,

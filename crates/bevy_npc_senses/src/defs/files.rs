@@ -41,9 +41,15 @@ impl DefsPlugin {
         Self { folder: Some(folder.into()), files: Vec::new() }
     }
 
+    /// Also loads these asset paths, whatever their names end in.
+    pub fn and_files(mut self, files: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.files.extend(files.into_iter().map(Into::into));
+        self
+    }
+
     /// Loads exactly these asset paths. This works on every platform.
     pub fn from_files(files: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { folder: None, files: files.into_iter().map(Into::into).collect() }
+        Self { folder: None, files: Vec::new() }.and_files(files)
     }
 }
 

@@ -176,7 +176,6 @@ fn carry(
 }
 
 /// The way by which a noise or smell would reach a listener now, if any does.
-
 pub(crate) fn retrace(
     listener: &Listener,
     point: &InterestPoint,

@@ -24,13 +24,14 @@ pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> L
 }
 
 /// The velocity nearest `wish` that keeps `room` times the usual spacing from each neighbour.
+/// A hindered walker aims to one side, by `swerve` radians more than usual.
 pub(super) fn avoid(
     mut limits: Limits,
     own: &Body,
     neighbours: &Neighbours,
     wish: Vec2,
     speed: f32,
-    room: f32,
+    (room, swerve): (f32, f32),
     dt: f32,
 ) -> Vec2 {
     // Everyone veers the same way when hindered, which breaks the symmetry of a head-on meeting.
@@ -45,8 +46,8 @@ pub(super) fn avoid(
     let velocity = limits.nearest_allowed(wish, speed);
     let hindrance = 1.0 - velocity.dot(wish) / wish.length_squared();
     if hindrance > 0.02 {
-        let veered = wish + wish.perp() * VEER * (hindrance * 4.0).min(1.0);
-        limits.nearest_allowed(veered.clamp_length_max(speed), speed)
+        let veered = Vec2::from_angle((VEER + swerve) * (hindrance * 4.0).min(1.0)).rotate(wish);
+        limits.nearest_allowed(veered, speed)
     } else {
         velocity
     }

@@ -21,7 +21,11 @@ const NOTICE: f32 = 1.5;
 const STUCK_AFTER: f32 = 5.0;
 /// A held-up walker starts to squeeze past others after the first of these times, in seconds, and
 /// needs no room at all by the second. This is what clears a doorway too narrow for two.
-const SQUEEZE: (f32, f32) = (0.4, 3.0);
+const SQUEEZE: (f32, f32) = (1.0, 3.0);
+/// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
+const SWERVE: f32 = 1.2;
+/// Seconds of being held up after which it swerves in full.
+const SWERVE_AFTER: f32 = 0.3;
 /// Seconds without headway after which a walker is held up, however briskly it dodges to and fro.
 const DITHER: f32 = 1.0;
 /// How fast a standing body steps aside, in metres a second.
@@ -227,7 +231,8 @@ impl Walker {
         } else {
             let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
             let walls = walls_near(mesh, place, speed, dt);
-            avoid(walls, &own, &neighbours, wish, speed, 1.0 - squeeze, dt)
+            let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
+            avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), dt)
         };
         let (moved, bumped) = mesh.graph.slide(place, velocity * dt, open);
         self.place = moved;

@@ -32,6 +32,21 @@ fn two_meeting_head_on_in_the_open_pass_without_touching() {
 }
 
 #[test]
+fn a_ring_that_crosses_to_the_far_side_goes_round_and_not_through() {
+    let mesh = Stage::floor(30.0).bake();
+    for count in [4_u8, 12, 24] {
+        let turn = |index| {
+            Quat::from_rotation_y(f32::from(index) * std::f32::consts::TAU / f32::from(count))
+        };
+        let starts = (0..count).map(|index| turn(index) * Vec3::X * 8.0);
+        let mut walk = Walk::between(&mesh, starts.map(|start| (start, -start)));
+        let mut closest = f32::INFINITY;
+        walk.finish(25.0, |walk| closest = closest.min(walk.closest_pair()));
+        assert!(closest > 0.45, "two of {count} came within {closest} m");
+    }
+}
+
+#[test]
 fn two_meeting_in_a_doorway_both_get_through() {
     let mesh = Stage::two_rooms().bake();
     let mut walk = Walk::between(&mesh, [(WEST, EAST), (EAST, WEST)]);
