@@ -125,7 +125,7 @@ pub mod prelude {
         NpcSensesPlugins,
         attention::{Attention, Role, RoleChanged},
         combat::Shot,
-        cover::*,
+        cover::{CoverHeight, CoverSpot, Gunman, GunmanState, Stance},
         defs::{DefName, Defs, DefsAppExt},
         faction::Faction,
         flock::{Bite, DogHandler, Flocking, Sheep, SheepState, Wolf, WolfState},

@@ -42,10 +42,20 @@ impl<D: Demo> Game<D> {
         layout: Layout,
     ) -> Self {
         let assets = options.asset_plugin(options.assets.is_some() && !options.headless);
-        app.add_plugins((MinimalPlugins, assets, TransformPlugin));
+        let threads = options.threads.map_or(1, usize::from);
+        let mut task_pool_options = TaskPoolOptions::default();
+        (task_pool_options.compute.min_threads, task_pool_options.compute.max_threads) =
+            (threads, threads);
+        app.add_plugins((
+            MinimalPlugins.set(TaskPoolPlugin { task_pool_options }),
+            assets,
+            TransformPlugin,
+        ));
         launch::add_rules::<D>(&mut app, options, flags, layout);
         // A tick's systems form one chain, so handing each to another thread only adds delay.
-        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        for (_, schedule) in
+            app.world_mut().resource_mut::<Schedules>().iter_mut().filter(|_| threads == 1)
+        {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
         app.finish();

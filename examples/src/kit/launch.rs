@@ -32,6 +32,9 @@ pub struct Options {
     /// Save a picture of the game to this PNG file, and exit
     #[arg(long, value_name = "FILE", value_parser = png_path)]
     pub screenshot: Option<PathBuf>,
+    /// With --headless, run on this many threads. The game is the same on any number
+    #[arg(long, value_name = "N", requires = "headless", value_parser = clap::value_parser!(u8).range(1..))]
+    pub threads: Option<u8>,
     /// Skip this far into the round; with --headless, stop there
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub at: Option<f32>,

@@ -3,3 +3,4 @@
 mod cover;
 mod sheep;
 mod stealth;
+mod threads;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Happening, Scenario, ScenarioRun, script::Cast};
+use super::{Event, Happening, Scenario, ScenarioRun, cast::Cast};
 use crate::{
     attention::{Attention, Role},
     defs::{DefName, Faults},

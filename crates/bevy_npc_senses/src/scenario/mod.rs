@@ -24,6 +24,7 @@
 //! ```
 
 mod bake;
+mod cast;
 mod check;
 mod expect;
 mod journal;

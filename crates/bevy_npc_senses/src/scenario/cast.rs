@@ -1,0 +1,103 @@
+//! Checks that the names and numbers in a scenario's actors and timeline make sense.
+
+use bevy::prelude::*;
+use bevy_npc_senses_defs::did_you_mean;
+
+use super::{
+    Scenario,
+    level_file::check_place,
+    script::{Action, Actor, ActorKind},
+};
+use crate::defs::{DefName, Defs};
+
+/// What the names in a scenario may refer to.
+pub(super) struct Cast<'a> {
+    pub scenario: &'a Scenario,
+    /// Every actor written, so that a fault in one is not reported again at each use of its name.
+    pub actors: Vec<String>,
+    /// `None` if the defs are broken, for the same reason.
+    pub defs: Option<&'a Defs>,
+    pub level_is_whole: bool,
+}
+
+impl Cast<'_> {
+    pub fn actor(&self, name: &str) -> Result<(), String> {
+        one_of("actor", name, self.actors.iter().map(String::as_str))
+    }
+
+    pub fn def(&self, section: &str, name: DefName) -> Result<(), String> {
+        self.defs.map_or(Ok(()), |defs| {
+            one_of(&format!("def in `{section}`"), name.as_str(), defs.names(section).into_iter())
+        })
+    }
+
+    pub fn check_actor(&self, actor: &Actor) -> Result<(), String> {
+        actor.patrol.iter().chain([&actor.at]).try_for_each(|place| check_place(*place))?;
+        if actor.facing.xz().try_normalize().is_none() {
+            return Err("`facing` must point somewhere other than straight up or down".to_owned());
+        }
+        if !actor.patrol.is_empty() && actor.kind != ActorKind::Guard {
+            return Err("only a `Guard` has a `patrol`".to_owned());
+        }
+        if actor.wait < 0.0 {
+            return Err(format!("`wait` must not be negative, but is {}", actor.wait));
+        }
+        actor.faction.map_or(Ok(()), |faction| self.def("factions", faction))?;
+        match (actor.def, actor.kind.defs()) {
+            (Some(def), Some((section, _))) => self.def(section, def),
+            (Some(_), None) => Err("a `Player` has no `def`".to_owned()),
+            (None, _) => Ok(()),
+        }
+    }
+
+    pub fn check_action(&self, (time, action): &(f64, Action)) -> Result<(), String> {
+        if *time < 0.0 {
+            return Err(format!("a time must not be negative, but this is {time}"));
+        }
+        match action {
+            Action::Emit { loudness: Some(loudness), .. } if *loudness < 0.0 => {
+                return Err("`loudness` must not be negative".to_owned());
+            }
+            Action::Walk { speed, .. } if *speed <= 0.0 => {
+                return Err("`speed` must be more than 0".to_owned());
+            }
+            Action::Emit { def, at, .. } => self.def("interests", *def).and(check_place(*at))?,
+            Action::Teleport { to, .. }
+            | Action::Walk { to, .. }
+            | Action::Hit { from: to, .. } => check_place(*to)?,
+            _ => {}
+        }
+        let level = &self.scenario.level;
+        let (doors, boxes) = (
+            level.doors.iter().map(|door| door.name.as_str()),
+            level.boxes.iter().map(|block| block.name.as_str()),
+        );
+        match action {
+            Action::SetDoor { .. } | Action::Despawn { .. } | Action::Teleport { .. }
+                if !self.level_is_whole =>
+            {
+                Ok(())
+            }
+            Action::SetDoor { name, .. } => one_of("door", name, doors),
+            Action::Despawn { name } | Action::Teleport { name, .. } => one_of(
+                "actor, door or box",
+                name,
+                self.actors.iter().map(String::as_str).chain(doors).chain(boxes),
+            ),
+            _ => action.subject().map_or(Ok(()), |name| self.actor(name)),
+        }
+    }
+}
+
+fn one_of<'a>(
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<(), String> {
+    let known = known.filter(|other| !other.is_empty());
+    if known.clone().any(|other| other == name) {
+        Ok(())
+    } else {
+        Err(format!("there is no {what} called \"{name}\"{}", did_you_mean(name, known)))
+    }
+}
