@@ -5,6 +5,7 @@ mod bad_defs;
 mod combat;
 mod cover;
 mod defs;
+mod diagnostics;
 mod doors;
 mod flock;
 mod hearing;

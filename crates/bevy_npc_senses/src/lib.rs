@@ -88,7 +88,7 @@
 //! | [`guard`], [`flock`], [`cover`] | the ready-made behaviours |
 //! | [`attention`], [`machine`], [`combat`] | the parts to make your own from |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
-//! | [`why`], [`recorder`] | explanations and reports |
+//! | [`why`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -102,6 +102,7 @@ pub mod cover;
 #[cfg(feature = "debug")]
 pub mod debug;
 pub mod defs;
+pub mod diagnostics;
 pub mod faction;
 pub mod flock;
 pub mod guard;

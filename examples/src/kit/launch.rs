@@ -135,6 +135,15 @@ fn play_headless<D: Demo>(
     Ok(AppExit::Success)
 }
 
+/// Fails, with `advice` on what to run instead, if there is no display.
+pub fn require_display(advice: &str) -> Result<(), String> {
+    let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
+    if needs_x11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err(format!("There is no display to open a window on. {advice}"));
+    }
+    Ok(())
+}
+
 fn play_in_window<D: Demo>(
     options: Options,
     flags: D::Flags,
@@ -144,10 +153,7 @@ fn play_in_window<D: Demo>(
         "To have the game played and told in the terminal, run: cargo run --example {} -- --headless",
         D::NAME
     );
-    let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
-    if needs_x11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        return Err(format!("There is no display to open a window on. {advice}"));
-    }
+    require_display(&advice)?;
     let mut app = App::new();
     // Bevy panics if the display does not answer, or if nothing can draw.
     panic::catch_unwind(AssertUnwindSafe(|| view::add_window::<D>(&mut app, &options)))

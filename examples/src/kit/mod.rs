@@ -46,7 +46,7 @@ pub use self::{
     aim::{Aim, Hit, Hitbox},
     game::Game,
     intent::{Binding, Intent},
-    launch::{NoFlags, Options, run},
+    launch::{NoFlags, Options, require_display, run},
     player::{Player, PlayerDef, PlayerHead},
     round::{InRound, Layout, Outcome, Round, Setup, Story, Turn},
     script::Walk,
