@@ -133,29 +133,6 @@ fn a_save_is_written_whole_or_not_at_all() {
 #[test]
 fn a_version_1_save_still_loads_and_goes_on() {
     let mut stage = Stage::floor(12.0);
-    if std::env::var_os("WRITE").is_some() {
-        stage.block(Vec3::new(3.0, 0.55, 3.0), Vec3::new(2.0, 1.1, 1.0));
-        stage.character(
-            (Guard::default(), Patrol::through([at(-4.0, -4.0), at(-4.0, 0.0)])),
-            at(-4.0, -4.0),
-            Vec3::NEG_X,
-        );
-        stage.character(Gunman::default(), at(4.0, 5.0), Vec3::Z);
-        stage.character(Sheep::default(), at(-4.0, 4.0), Vec3::Z);
-        stage.character(Wolf::default(), at(-2.0, 4.0), Vec3::Z);
-        stage.character((Perceivable::default(), Emitter::of("stench")), at(50.0, 4.0), Vec3::Z);
-        stage.spawn((
-            Door::new(Vec3::new(1.0, 2.0, 0.1), DoorState::Closed),
-            Transform::from_xyz(0.0, 1.0, 5.0),
-        ));
-        stage.settle().emit("teapot_crash", at(4.0, -4.0)).run_for(0.5);
-        std::fs::write(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/behaviour/version-1.snapshot.ron"),
-            save(&mut stage),
-        )
-        .unwrap();
-        return;
-    }
     stage.block(Vec3::new(3.0, 0.55, 3.0), Vec3::new(2.0, 1.1, 1.0));
     let saved =
         Snapshot::read(concat!(env!("CARGO_MANIFEST_DIR"), "/behaviour/version-1.snapshot.ron"));

@@ -117,7 +117,7 @@ impl Town {
         }
     }
 
-    /// Spawns the characters, and enough trouble to keep about a tenth of them engaged.
+    /// Spawns the characters, and a few intruders or wolves among them.
     pub fn populate(&mut self, commands: &mut Commands, kind: Kind, count: usize) {
         for _ in 0..count {
             let pose = self.any_pose();

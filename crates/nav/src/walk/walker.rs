@@ -21,9 +21,9 @@ const NOTICE: f32 = 1.5;
 const STUCK_AFTER: f32 = 5.0;
 /// A held-up walker starts to squeeze past others after the first of these times, in seconds, and
 /// needs no room at all by the second. This is what clears a doorway too narrow for two.
-const SQUEEZE: (f32, f32) = (1.0, 3.0);
+const SQUEEZE: (f32, f32) = (1.5, 4.0);
 /// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
-const SWERVE: f32 = 1.2;
+const SWERVE: f32 = 0.8;
 /// Seconds of being held up after which it swerves in full.
 const SWERVE_AFTER: f32 = 0.3;
 /// Seconds without headway after which a walker is held up, however briskly it dodges to and fro.
