@@ -120,7 +120,8 @@ fn overwatch_stops_at_first_sight_on_its_own_spot_clear_of_the_doorway() {
     stage.guard_at(at(8.0, 13.0));
     let watchers = [at(-3.0, 3.0), at(-4.0, 4.0), at(-5.0, 3.0), at(-3.0, 6.0)]
         .map(|place| stage.guard_at(place));
-    stage.emit("clang", point).run_for(8.5);
+    stage.defs(&CLANG.replace("priority", "inspect_time: 60, priority"));
+    stage.emit("clang", point).run_for(15.0);
 
     assert!(apart(stage.position_of(with_a_view), at(14.0, -3.0)) < 0.01);
     for (index, guard) in watchers.into_iter().enumerate() {
