@@ -165,3 +165,8 @@ impl PluginGroup for NpcSensesPlugins {
             .add(flock::FlockPlugin)
     }
 }
+
+/// Compiles the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -175,9 +175,10 @@ impl MachineAppExt for App {
         let (turn, label) = (count.0, DefName::new(name));
         let system = move |machines: Query<(&Pose, &mut Machine<S>, &mut Activity)>,
                            sim: Res<Simulation>,
+                           mut herald: Local<Herald<S>>,
                            messages: MessageWriter<StateChanged>,
                            commands: Commands| {
-            announce(label, machines, &sim, messages, commands);
+            announce(label, machines, &sim, &mut herald, messages, commands);
         };
         self.add_message::<StateChanged>()
             .save_component::<Activity>("activity")
@@ -189,33 +190,54 @@ impl MachineAppExt for App {
     }
 }
 
+/// What announcing keeps between ticks, so as not to allocate.
+#[derive(Default)]
+struct Herald<S> {
+    outbox: Outbox<(Entity, Option<S>, S, StateLabel)>,
+    names: Vec<(S, DefName)>,
+}
+
+impl<S: MachineState> Herald<S> {
+    fn name_of(&mut self, state: S) -> DefName {
+        /// States that hold data are without number.
+        const MOST_NAMES: usize = 64;
+        let known = self.names.iter().find(|(known, _)| *known == state);
+        known.map(|(_, name)| *name).unwrap_or_else(|| {
+            self.names.truncate(MOST_NAMES);
+            self.names.push_mut((state, DefName::new(&format!("{state:?}")))).1
+        })
+    }
+}
+
 fn announce<S: MachineState>(
     name: DefName,
     mut machines: Query<(&Pose, &mut Machine<S>, &mut Activity)>,
     sim: &Simulation,
+    herald: &mut Herald<S>,
     mut messages: MessageWriter<StateChanged>,
     mut commands: Commands,
 ) {
-    let mut outbox = Outbox::default();
     for (pose, mut machine, mut activity) in &mut machines {
         if pose.is_active() {
             machine.elapsed += sim.dt();
         }
         // One spawned in mid-tick has no pose yet.
-        if pose.id().get() == 0 {
+        if machine.changes.is_empty() || pose.id().get() == 0 {
             continue;
         }
         for (from, to, reason) in machine.changes.drain(..) {
-            let label =
-                StateLabel { machine: name, state: DefName::new(&format!("{to:?}")), reason };
+            let label = StateLabel { machine: name, state: herald.name_of(to), reason };
             match activity.0.iter_mut().find(|known| known.machine == name) {
                 Some(known) => *known = label.clone(),
-                None => activity.0.push(label.clone()),
+                None => {
+                    activity.0.reserve_exact(1);
+                    activity.0.push(label.clone());
+                }
             }
-            outbox.push(pose.id(), (pose.who().entity, from, to, label));
+            herald.outbox.push(pose.id(), (pose.who().entity, from, to, label));
         }
     }
-    for (entity, from, state, to) in outbox.drain() {
+    for (entity, from, state, to) in herald.outbox.drain() {
         if let Some(state) = from {
             commands.trigger(Exited { entity, state });
         }

@@ -18,6 +18,7 @@ pub(crate) fn sides<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> + '_
     corners.iter().copied().zip(next.copied())
 }
 
+#[inline]
 pub(crate) fn closest_on_segment(point: Vec2, a: Vec2, b: Vec2) -> Vec2 {
     let along = b - a;
     let reach = (point - a).dot(along);

@@ -1,13 +1,17 @@
 //! Thousands of characters seen from above, with the time of each stage on screen.
 
 mod town;
+mod trouble;
 
 use bevy::{diagnostic::DiagnosticsStore, log::LogPlugin, prelude::*};
 use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, scenario::headless_app};
 use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 use clap::Parser;
 
-use self::town::{Intruder, Kind, Town};
+use self::{
+    town::{Kind, Town},
+    trouble::{Intruder, is_engaged, make_trouble},
+};
 use crate::kit::{require_display, view::text};
 
 /// Ticks that a headless run lasts.
@@ -92,14 +96,14 @@ fn add_town(app: &mut App, flags: Flags) {
         .insert_resource(flags)
         .add_plugins(NpcDiagnosticsPlugin::default())
         .add_systems(Startup, set_up)
-        .add_systems(FixedUpdate, town::roam.in_set(NpcStage::Decide));
+        .add_systems(FixedPreUpdate, make_trouble);
 }
 
 fn report(world: &mut World) -> String {
     let engaged = world
         .query_filtered::<EntityRef, With<Pose>>()
         .iter(world)
-        .filter(|character| town::is_engaged(*character))
+        .filter(|character| is_engaged(*character))
         .count();
     let (flags, store) = (world.resource::<Flags>(), world.resource::<DiagnosticsStore>());
     let average =
@@ -176,7 +180,7 @@ fn draw_town(
 fn dress(characters: Query<EntityRef, With<Pose>>, looks: Res<Looks>, mut commands: Commands) {
     for character in &characters {
         let colour = &looks.colours
-            [if character.contains::<Intruder>() { 2 } else { town::is_engaged(character).into() }];
+            [if character.contains::<Intruder>() { 2 } else { is_engaged(character).into() }];
         if character.get::<MeshMaterial3d<StandardMaterial>>().is_none_or(|worn| worn.0 != *colour)
         {
             commands

@@ -19,7 +19,7 @@ pub const DEFS: &str = r#"(
     interests: {
         "call": (notice_radius: 10.0),
         "gunshot": (notice_radius: 14.0),
-        "boom": (inherit: "explosion", notice_radius: 10000.0, inspect_time: 2.0),
+        "explosion": (notice_radius: 10000.0, inspect_time: 2.0),
     },
     guards: { "guard": (search_time: 5.0, search_radius: 12.0) },
     sheep: { "sheep": (rest: (0.0, 0.0)) },
@@ -38,10 +38,6 @@ pub enum Kind {
     /// Wandering gunmen, with intruders among them.
     Gunmen,
 }
-
-/// Someone who walks from room to room, and cannot be killed.
-#[derive(Component)]
-pub struct Intruder;
 
 /// A square of rooms, each with a crate, and a doorway to each neighbour.
 #[derive(Resource, Clone)]
@@ -117,9 +113,9 @@ impl Town {
         }
     }
 
-    /// Spawns the characters, and a few intruders or wolves among them.
+    /// Spawns the characters.
     pub fn populate(&mut self, commands: &mut Commands, kind: Kind, count: usize) {
-        for _ in 0..count {
+        for index in 0..count {
             let pose = self.any_pose();
             match kind {
                 Kind::Guards => {
@@ -130,40 +126,10 @@ impl Town {
                     ];
                     commands.spawn((Guard::default(), Patrol::through(stops), pose))
                 }
+                Kind::Sheep if index % 10 == 9 => commands.spawn((Wolf::default(), pose)),
                 Kind::Sheep => commands.spawn((Sheep::default(), pose)),
                 Kind::Gunmen => commands.spawn((Gunman::default(), pose)),
             };
         }
-        for _ in 0..count.div_ceil(if kind == Kind::Sheep { 10 } else { 125 }) {
-            match kind {
-                Kind::Sheep => commands.spawn((Wolf::default(), self.any_pose())),
-                _ => commands.spawn((
-                    Intruder,
-                    Perceivable::default(),
-                    NavAgent::default(),
-                    self.any_pose(),
-                )),
-            };
-        }
     }
-}
-
-/// Keeps intruders walking.
-pub fn roam(mut intruders: Query<(&Pose, &mut NavAgent), With<Intruder>>, mut town: ResMut<Town>) {
-    const SPEED: f32 = 1.5;
-    for (pose, mut agent) in
-        intruders.iter_mut().filter(|(_, agent)| agent.goal().is_none() || agent.status().is_over())
-    {
-        agent.stop();
-        agent.go_to(town.near(pose.position(), 1), SPEED);
-    }
-}
-
-/// Whether a character is dealing with an enemy or a point, or is a wolf.
-pub fn is_engaged(character: EntityRef) -> bool {
-    character
-        .get::<Machine<GuardState>>()
-        .is_some_and(|machine| machine.state() != GuardState::Routine)
-        || character.get::<Memory>().is_some_and(|memory| memory.threat().is_some())
-        || character.contains::<Wolf>()
 }

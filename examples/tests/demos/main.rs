@@ -1,6 +1,7 @@
 //! The demos, played headless by their scripted players.
 
 mod cover;
+mod fitting_in;
 mod sheep;
 mod stealth;
 mod threads;

@@ -10,7 +10,7 @@ use crate::{
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     senses::{Lead, Leads, Memory},
-    sim::{Condition, Outbox, Pose, SimId, SimIndex, Simulation, for_each_parallel},
+    sim::{Condition, Effort, Outbox, Pose, SimId, SimIndex, Simulation, for_each_parallel},
     why::Verdict,
 };
 
@@ -118,6 +118,7 @@ pub(super) fn choose_tasks(
         characters.iter().filter_map(|(.., attention, _)| attention.occupies()).collect();
     for_each_parallel(
         &mut characters,
+        Effort::Slight,
         |(pose, &faction, memory, &condition, needs, mut attention, mut leads)| {
             if leads.0.is_empty() && attention.task.is_none() {
                 return;

@@ -5,10 +5,7 @@ use super::{
     GunmanState::*,
     gunman::{Fight, Flank, Notes},
 };
-use crate::{
-    navigation::NavStatus,
-    senses::{Known, Sense},
-};
+use crate::{navigation::NavStatus, senses::Known};
 
 /// All that a gunman's choice rests on. Of the enemy it holds only a memory.
 pub(super) struct Situation<'a> {
@@ -61,14 +58,9 @@ impl Situation<'_> {
         if !self.def.takes_cover || self.now < self.fight.retry_at {
             return None;
         }
-        let why = match enemy.sense {
-            _ if self.fight.retry_at > 0.0 => "it is time to try for cover again",
-            Sense::Sight => "it saw the enemy",
-            Sense::Hearing => "it heard trouble",
-            Sense::Damage => "it was hit",
-            Sense::Report => "an ally told it of trouble",
-            _ => "it sensed the enemy",
-        };
+        let is_retry = self.fight.retry_at > 0.0;
+        let why =
+            if is_retry { "it is time to try for cover again" } else { enemy.sense.as_reason() };
         enter(LookForCover, why)
     }
 

@@ -8,7 +8,7 @@ use crate::{
     defs::Defs,
     machine::Machine,
     senses::{Gaze, Perceivable, Perceiver, PerceiverDef},
-    sim::{Pose, Simulation, for_each_parallel},
+    sim::{Effort, Pose, Simulation, for_each_parallel},
 };
 
 /// Metres a second below which feet are still.
@@ -43,35 +43,39 @@ pub(super) fn take_stance(
 ) {
     let (gunman_defs, cover_defs, senses) =
         (defs.of::<GunmanDef>(), defs.of::<CoverDef>(), defs.of::<PerceiverDef>());
-    for_each_parallel(&mut gunmen, |(mind, (mut stance, mut gaze, perceivable))| {
-        let (pose, gunman, machine, seeker, perceiver) = mind;
-        let def = gunman_defs.get(gunman.def);
-        let (body, state) = (cover_defs.get(def.cover), machine.state());
-        let is_at = |place: Vec3, within: f32| place.distance(pose.position()) < within;
-        let hiding = seeker
-            .cover()
-            .filter(|cover| state == GunmanState::TakeCover && is_at(cover.position, IN_PLACE));
-        let peeking = seeker.cover().filter(|cover| {
-            matches!(state, GunmanState::LookForEnemy | GunmanState::Shoot)
-                && is_at(cover.peek, body.step_out / 2.0)
-        });
-        let crouch = f32::from(hiding.is_some_and(|cover| cover.is_low()));
-        let lean = peeking.map_or(Vec3::ZERO, |cover| pose.rotation().inverse() * cover.lean);
-        let step = sim.dt() / def.stance_time;
-        let next = Stance {
-            is_walking: pose.is_up() && pose.velocity().xz().length() > STILL,
-            taking_cover: hiding.is_some(),
-            able_to_shoot: pose.is_active() && gunman.fight.has_turn,
-            crouch: crouch.max(stance.crouch - step).min(stance.crouch + step),
-            lean: stance.lean.move_towards(lean, step * body.lean.max(stance.lean.length())),
-        };
-        // While it stands upright, the eye and stature are the game's to set.
-        if (next.crouch, next.lean) != (stance.crouch, stance.lean) {
-            let stature = 1.0.lerp(body.crouch, next.crouch);
-            gaze.offset =
-                next.lean - Vec3::Y * senses.get(perceiver.def).eye_height * (1.0 - stature);
-            perceivable.into_iter().for_each(|mut perceivable| perceivable.stature = stature);
-        }
-        stance.set_if_neq(next);
-    });
+    for_each_parallel(
+        &mut gunmen,
+        Effort::Slight,
+        |(mind, (mut stance, mut gaze, perceivable))| {
+            let (pose, gunman, machine, seeker, perceiver) = mind;
+            let def = gunman_defs.get(gunman.def);
+            let (body, state) = (cover_defs.get(def.cover), machine.state());
+            let is_at = |place: Vec3, within: f32| place.distance(pose.position()) < within;
+            let hiding = seeker
+                .cover()
+                .filter(|cover| state == GunmanState::TakeCover && is_at(cover.position, IN_PLACE));
+            let peeking = seeker.cover().filter(|cover| {
+                matches!(state, GunmanState::LookForEnemy | GunmanState::Shoot)
+                    && is_at(cover.peek, body.step_out / 2.0)
+            });
+            let crouch = f32::from(hiding.is_some_and(|cover| cover.is_low()));
+            let lean = peeking.map_or(Vec3::ZERO, |cover| pose.rotation().inverse() * cover.lean);
+            let step = sim.dt() / def.stance_time;
+            let next = Stance {
+                is_walking: pose.is_up() && pose.velocity().xz().length() > STILL,
+                taking_cover: hiding.is_some(),
+                able_to_shoot: pose.is_active() && gunman.fight.has_turn,
+                crouch: crouch.max(stance.crouch - step).min(stance.crouch + step),
+                lean: stance.lean.move_towards(lean, step * body.lean.max(stance.lean.length())),
+            };
+            // While it stands upright, the eye and stature are the game's to set.
+            if (next.crouch, next.lean) != (stance.crouch, stance.lean) {
+                let stature = 1.0.lerp(body.crouch, next.crouch);
+                gaze.offset =
+                    next.lean - Vec3::Y * senses.get(perceiver.def).eye_height * (1.0 - stature);
+                perceivable.into_iter().for_each(|mut perceivable| perceivable.stature = stature);
+            }
+            stance.set_if_neq(next);
+        },
+    );
 }

@@ -1,12 +1,13 @@
 //! Def files, read and watched through Bevy's asset server.
 
-use std::{path::PathBuf, time::Duration};
+use std::{hash::BuildHasher, path::PathBuf, time::Duration};
 
 use bevy::{
     asset::{
         AssetLoadFailedEvent, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadState,
         io::Reader,
     },
+    platform::hash::FixedHasher,
     prelude::*,
     tasks::{IoTaskPool, Task, futures::check_ready, futures_lite::StreamExt},
 };
@@ -63,7 +64,12 @@ impl Plugin for DefsPlugin {
                 .init_resource::<Requested>()
                 .add_systems(PreUpdate, (request_files, take_files).chain());
         } else {
-            app.add_systems(PreStartup, |mut defs: ResMut<Defs>| {
+            app.add_systems(PreStartup, |mut defs: ResMut<Defs>, server: Option<Res<AssetServer>>| {
+                if server.is_some() {
+                    defs.problems.report(
+                        "def files will not be loaded: add `NpcSensesPlugins` after `DefaultPlugins`",
+                    );
+                }
                 defs.apply_assets();
                 defs.ready = true;
             });
@@ -89,8 +95,7 @@ impl AssetLoader for DefsLoader {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> std::io::Result<DefsFile> {
-        let mut bytes = Vec::new();
-        reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        let bytes = read_capped(reader).await?;
         Ok(DefsFile(Node::read(&context.path().to_string(), &bytes)))
     }
 
@@ -103,10 +108,15 @@ impl AssetLoader for DefsLoader {
 struct Requested {
     /// In order of path. `None` until the folder has been listed.
     files: Option<Vec<(AssetPath<'static>, Handle<DefsFile>)>>,
-    listing: Option<Task<Vec<AssetPath<'static>>>>,
+    listing: Option<Task<Listing>>,
+    /// What the last listing found.
+    digests: Vec<(AssetPath<'static>, u64)>,
     next_listing: Duration,
     stale: bool,
 }
+
+/// The files, and a hash of each that Bevy does not watch.
+type Listing = (Vec<AssetPath<'static>>, Vec<(AssetPath<'static>, u64)>);
 
 fn request_files(
     mut requested: ResMut<Requested>,
@@ -118,11 +128,21 @@ fn request_files(
         || server.watching_for_changes() && time.elapsed() >= requested.next_listing;
     if due && requested.listing.is_none() {
         requested.next_listing = time.elapsed() + RELIST;
-        requested.listing =
-            Some(IoTaskPool::get().spawn(list_files(wanted.clone(), server.clone())));
+        let (wanted, server) = (wanted.clone(), server.clone());
+        requested.listing = Some(IoTaskPool::get().spawn(async move {
+            let paths = list_files(wanted, &server).await;
+            let digests = digest_unwatched(&paths, &server).await;
+            (paths, digests)
+        }));
     }
-    let Some(paths) = requested.listing.as_mut().and_then(check_ready) else { return };
+    let Some((paths, digests)) = requested.listing.as_mut().and_then(check_ready) else { return };
     requested.listing = None;
+    for (path, digest) in &digests {
+        if requested.digests.iter().any(|(known, old)| known == path && old != digest) {
+            server.reload(path);
+        }
+    }
+    requested.digests = digests;
     if requested.files.as_ref().is_none_or(|files| !files.iter().map(|(path, _)| path).eq(&paths)) {
         requested.files =
             Some(paths.into_iter().map(|path| (path.clone(), server.load(path))).collect());
@@ -132,7 +152,7 @@ fn request_files(
 
 /// Bevy's own `load_folder` fails as a whole on any file that it has no loader for, such as an
 /// editor's backup.
-async fn list_files(wanted: DefsPlugin, server: AssetServer) -> Vec<AssetPath<'static>> {
+async fn list_files(wanted: DefsPlugin, server: &AssetServer) -> Vec<AssetPath<'static>> {
     let mut paths: Vec<_> = wanted.files.into_iter().map(AssetPath::from).collect();
     if let Some(root) =
         wanted.folder.filter(|_| cfg!(not(target_family = "wasm"))).map(AssetPath::from)
@@ -158,6 +178,31 @@ async fn list_files(wanted: DefsPlugin, server: AssetServer) -> Vec<AssetPath<'s
     paths.sort_by_key(ToString::to_string);
     paths.dedup();
     paths
+}
+
+/// Bevy does not watch an assets folder that was not there at start-up, so its files are polled.
+async fn digest_unwatched(
+    paths: &[AssetPath<'static>],
+    server: &AssetServer,
+) -> Vec<(AssetPath<'static>, u64)> {
+    let mut digests = Vec::new();
+    for path in paths.iter().filter(|_| server.watching_for_changes()) {
+        if let Ok(source) = server.get_source(path.source())
+            && source.event_receiver().is_none()
+            && let Ok(mut reader) = source.reader().read(path.path()).await
+            && let Ok(bytes) = read_capped(&mut *reader).await
+        {
+            digests.push((path.clone(), FixedHasher.hash_one(bytes)));
+        }
+    }
+    digests
+}
+
+/// One byte past the limit is enough to refuse a file by.
+async fn read_capped(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+    Ok(bytes)
 }
 
 fn take_files(

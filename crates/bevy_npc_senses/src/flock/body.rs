@@ -8,7 +8,7 @@ use crate::{
     faction::Faction,
     navigation::NavAgent,
     senses::{Perceivable, Perceiver},
-    sim::for_each_parallel,
+    sim::{Effort, for_each_parallel},
 };
 
 pub(super) fn faction() -> Faction {
@@ -50,7 +50,7 @@ pub(super) fn fit_bodies(
     defs: Res<Defs>,
 ) {
     let (sheep_defs, wolf_defs) = (defs.of::<SheepDef>(), defs.of::<WolfDef>());
-    for_each_parallel(&mut grazers, |((wolf, sheep), mut flocking, body)| {
+    for_each_parallel(&mut grazers, Effort::Slight, |((wolf, sheep), mut flocking, body)| {
         let disguise = wolf.map(|wolf| wolf_defs.get(wolf.def).disguise);
         let Some(name) = disguise.or(sheep.map(|sheep| sheep.def)) else { return };
         if flocking.def != name {

@@ -17,7 +17,7 @@ use crate::{
     machine::Machine,
     navigation::{NavAgent, NavStatus, Navigation},
     senses::{Noticed, Perceivable, Perceiver, Sense},
-    sim::{Neighbours, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Neighbours, Pose, Simulation, for_each_parallel},
 };
 
 /// Places that are tried for a free one, before the last is taken as it is.
@@ -168,66 +168,70 @@ pub(super) fn graze(
 ) {
     let defs = defs.of::<SheepDef>();
     let pasture = Pasture { navigation: &navigation, neighbours: &neighbours };
-    for_each_parallel(&mut animals, |(pose, mut flocking, mut agent, mut machine)| {
-        // One spawned in mid-tick has no pose yet.
-        if pose.id().get() == 0 {
-            return;
-        }
-        if flocking.unmasked || !pose.is_conscious() {
-            if flocking.state.is_some()
-                && let Some(machine) = &mut machine
-            {
-                machine.go(SheepState::Idle, "it is down");
-                machine.begin();
-                agent.stop();
+    for_each_parallel(
+        &mut animals,
+        Effort::Moderate,
+        |(pose, mut flocking, mut agent, mut machine)| {
+            // One spawned in mid-tick has no pose yet.
+            if pose.id().get() == 0 {
+                return;
             }
-            return flocking.break_off();
-        }
-        if !pose.is_active() {
-            return;
-        }
-        let def = defs.get(flocking.def);
-        flocking.elapsed += sim.dt();
-        let forced = machine.as_mut().and_then(|it| it.begin().then_some(it.state()));
-        let walking = flocking.state == Some(SheepState::Moving);
-        let jammed = walking && pasture.is_jammed(pose, def, flocking.elapsed);
-        let state = match flocking.next(agent.status(), jammed, def) {
-            Some((state, why)) if forced.is_none() || flocking.scare.is_some() => {
-                if let Some(machine) = &mut machine {
-                    machine.go(state, why);
+            if flocking.unmasked || !pose.is_conscious() {
+                if flocking.state.is_some()
+                    && let Some(machine) = &mut machine
+                {
+                    machine.go(SheepState::Idle, "it is down");
                     machine.begin();
+                    agent.stop();
                 }
-                state
+                return flocking.break_off();
             }
-            _ => match forced {
-                Some(state) => state,
-                None if flocking.state == Some(SheepState::Idle) && flocking.rest.is_none() => {
-                    SheepState::Idle
+            if !pose.is_active() {
+                return;
+            }
+            let def = defs.get(flocking.def);
+            flocking.elapsed += sim.dt();
+            let forced = machine.as_mut().and_then(|it| it.begin().then_some(it.state()));
+            let walking = flocking.state == Some(SheepState::Moving);
+            let jammed = walking && pasture.is_jammed(pose, def, flocking.elapsed);
+            let state = match flocking.next(agent.status(), jammed, def) {
+                Some((state, why)) if forced.is_none() || flocking.scare.is_some() => {
+                    if let Some(machine) = &mut machine {
+                        machine.go(state, why);
+                        machine.begin();
+                    }
+                    state
                 }
-                None => return,
-            },
-        };
+                _ => match forced {
+                    Some(state) => state,
+                    None if flocking.state == Some(SheepState::Idle) && flocking.rest.is_none() => {
+                        SheepState::Idle
+                    }
+                    None => return,
+                },
+            };
 
-        let mut rng = sim.rng(pose.id(), "graze");
-        let resumed = flocking.state.replace(state).is_none() && flocking.rest.is_some();
-        agent.stop();
-        if state == SheepState::Idle {
-            if !resumed {
-                (flocking.elapsed, flocking.rest) = (0.0, Some(rng.random()));
+            let mut rng = sim.rng(pose.id(), "graze");
+            let resumed = flocking.state.replace(state).is_none() && flocking.rest.is_some();
+            agent.stop();
+            if state == SheepState::Idle {
+                if !resumed {
+                    (flocking.elapsed, flocking.rest) = (0.0, Some(rng.random()));
+                }
+                return;
             }
-            return;
-        }
-        (flocking.elapsed, flocking.rest) = (0.0, None);
-        let (goal, speeds) = match flocking.scare.take() {
-            Some(away) => (pasture.refuge(&agent, away, def, &mut rng), def.flee_speed),
-            None => {
-                let flock = flocking.flock.and_then(|id| flocks.get(id));
-                (pasture.resting_place(pose, &agent, flock, def, &mut rng), def.walk_speed)
-            }
-        };
-        // One that is off the mesh asks for a path all the same, which reports the mistake.
-        agent.go_to(goal.unwrap_or(pose.position()), between(speeds, rng.random()));
-    });
+            (flocking.elapsed, flocking.rest) = (0.0, None);
+            let (goal, speeds) = match flocking.scare.take() {
+                Some(away) => (pasture.refuge(&agent, away, def, &mut rng), def.flee_speed),
+                None => {
+                    let flock = flocking.flock.and_then(|id| flocks.get(id));
+                    (pasture.resting_place(pose, &agent, flock, def, &mut rng), def.walk_speed)
+                }
+            };
+            // One that is off the mesh asks for a path all the same, which reports the mistake.
+            agent.go_to(goal.unwrap_or(pose.position()), between(speeds, rng.random()));
+        },
+    );
 }
 
 /// Picks places to walk to.

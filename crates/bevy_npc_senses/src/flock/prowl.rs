@@ -16,7 +16,7 @@ use crate::{
     machine::Machine,
     navigation::{NavAgent, NavStatus, Navigation},
     senses::{Watcher, Watching},
-    sim::{Neighbours, Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Neighbours, Outbox, Pose, Simulation, for_each_parallel},
     walls::Walls,
 };
 
@@ -240,7 +240,7 @@ pub(super) fn decide(
     let pasture = Pasture { navigation: &navigation, neighbours: &neighbours };
     let range =
         &Range { flocks: &flocks, herd: &herd, pasture, walls: &walls, sim: &sim, bites: &outbox };
-    for_each_parallel(&mut wolves, |(pose, wolf, machine, flocking, agent)| {
+    for_each_parallel(&mut wolves, Effort::Great, |(pose, wolf, machine, flocking, agent)| {
         let (wolf, machine) = (wolf.into_inner(), machine.into_inner());
         let (flocking, agent) = (flocking.into_inner(), agent.into_inner());
         let down = !pose.is_conscious() && pose.id().get() != 0;

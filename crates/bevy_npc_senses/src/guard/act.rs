@@ -17,7 +17,7 @@ use crate::{
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
     senses::{Eye, Gaze, Known, Memory, Sense, Stimulus},
-    sim::{Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
 /// The share of a distance that a guard aims to stop at, so that it ends up safely inside it.
@@ -65,7 +65,7 @@ pub(super) fn decide(
     mut commands: Commands,
 ) {
     let (guard_defs, interests, deeds) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
-    for_each_parallel(&mut guards, |mut guard| {
+    for_each_parallel(&mut guards, Effort::Moderate, |mut guard| {
         if guard.pose.is_active() || !guard.pose.is_conscious() && guard.pose.id().get() != 0 {
             let around = Surroundings {
                 def: guard_defs.get(guard.guard.def),

@@ -67,6 +67,7 @@ impl GuardState {
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Attention, NavAgent, Machine<GuardState>, Faction = Faction::named("guards"))]
+#[require(Post = Post::NOT_YET_TAKEN)]
 pub struct Guard {
     /// The name of its [`GuardDef`].
     pub def: DefName,

@@ -19,7 +19,8 @@ const RETRY: f32 = 3.0;
 /// A metre of height counts as this many on the level, so that the nearest waypoint is on this storey.
 const CLIMB: f32 = 4.0;
 
-/// Where a guard without a [`Patrol`] stands. A guard is given one where it is spawned.
+/// Where a guard without a [`Patrol`] stands. One that is given none takes the place where it is
+/// on its first tick.
 #[derive(Component, Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 pub struct Post {
@@ -27,6 +28,11 @@ pub struct Post {
     pub position: Vec3,
     /// The direction that it faces.
     pub facing: Vec3,
+}
+
+impl Post {
+    /// Inserting a post later would move every guard to a new table, and leave the old one allocated.
+    pub(super) const NOT_YET_TAKEN: Self = Self { position: Vec3::MAX, facing: Vec3::ZERO };
 }
 
 /// Waypoints that a guard walks round in a loop. After any interruption it resumes at the nearest.
@@ -78,18 +84,20 @@ pub(super) fn report_for_duty(
         &mut Perceiver,
         &mut Attention,
         &mut NavAgent,
-        Has<Post>,
+        Option<&mut Post>,
     )>,
     defs: Res<Defs>,
     mut commands: Commands,
 ) {
     let defs = defs.of::<GuardDef>();
-    for (pose, mut guard, mut perceiver, mut attention, mut agent, has_post) in &mut guards {
+    for (pose, mut guard, mut perceiver, mut attention, mut agent, post) in &mut guards {
         let def = defs.get(guard.def);
-        if !has_post && pose.is_up() {
-            commands
-                .entity(pose.who().entity)
-                .try_insert(Post { position: pose.position(), facing: pose.facing() });
+        let here = || Post { position: pose.position(), facing: pose.facing() };
+        match post {
+            _ if !pose.is_up() => {}
+            Some(mut post) if post.position == Post::NOT_YET_TAKEN.position => *post = here(),
+            Some(_) => {}
+            None => _ = commands.entity(pose.who().entity).try_insert(here()),
         }
         if let Some(senses) = def.senses.filter(|senses| *senses != perceiver.def) {
             perceiver.def = senses;

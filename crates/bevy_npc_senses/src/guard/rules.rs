@@ -137,7 +137,7 @@ impl Situation<'_> {
             && unsensed < self.def.tactics_lose_time
             && (self.state == Combat || !self.state.is_hunting() || fresh_news)
         {
-            return self.enter(Combat, news_of(threat));
+            return self.enter(Combat, threat.sense.as_reason());
         }
         let walk_is_over =
             self.rooted || self.walk.is_over() || self.elapsed > self.def.walk_timeout;
@@ -149,7 +149,7 @@ impl Situation<'_> {
             }
             Pursue => None,
             LookRound | Search if !fresh_news => self.search(),
-            _ => self.enter(Pursue, news_of(threat)),
+            _ => self.enter(Pursue, threat.sense.as_reason()),
         }
     }
 
@@ -165,15 +165,5 @@ impl Situation<'_> {
 
     fn enter(&self, state: GuardState, why: &'static str) -> Option<Decision> {
         (self.state != state).then_some(Decision::Enter(state, why))
-    }
-}
-
-fn news_of(threat: &Known) -> &'static str {
-    match threat.sense {
-        Sense::Sight => "it caught sight of the enemy",
-        Sense::Hearing => "it heard trouble",
-        Sense::Damage => "it was hit",
-        Sense::Report => "an ally told it of trouble",
-        _ => "it sensed the enemy",
     }
 }

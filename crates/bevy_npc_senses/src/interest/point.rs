@@ -139,6 +139,10 @@ impl InterestPoint {
         self.emitted_with.map(|first| first.entity)
     }
 
+    pub(crate) fn was_sensed_by(&self, perceiver: Who) -> bool {
+        self.sensed_by.binary_search(&perceiver.id).is_ok()
+    }
+
     /// True only the first time that it is asked for this perceiver.
     pub(crate) fn first_sensed_by(&mut self, perceiver: Who) -> bool {
         self.sensed_by

@@ -17,7 +17,23 @@ use crate::sim::{Problems, Simulation, mix};
 
 /// One oven for each agent size.
 #[derive(Resource, Default)]
-pub(super) struct Bakery(Vec<Oven>);
+pub(super) struct Bakery {
+    ovens: Vec<Oven>,
+    /// Whether the game has colliders that Rapier has yet to take in.
+    awaits_rapier: bool,
+}
+
+impl Bakery {
+    /// Whether the ground at a position is about to change.
+    pub fn is_outdated_at(&self, position: Vec3) -> bool {
+        self.awaits_rapier
+            || self.ovens.iter().any(|oven| {
+                let IVec2 { x, y: z } =
+                    (position.xz() / oven.settings.tile_size()).floor().as_ivec2();
+                oven.pending.contains_key(&TileCoord { x, z })
+            })
+    }
+}
 
 struct Oven {
     settings: BakeSettings,
@@ -157,20 +173,20 @@ pub(super) fn bake(
             .is_ok()
     };
     let sizes = settings.sizes.iter().filter(usable);
-    if sizes.clone().eq(bakery.0.iter().map(|oven| &oven.settings)) {
-        for oven in &mut bakery.0 {
+    if sizes.clone().eq(bakery.ovens.iter().map(|oven| &oven.settings)) {
+        for oven in &mut bakery.ovens {
             removed.iter().for_each(|piece| oven.file(piece, false, &problems));
             added.iter().for_each(|piece| oven.file(piece, true, &problems));
         }
     } else {
-        bakery.0 =
+        bakery.ovens =
             sizes.clone().map(|size| Oven::new(size.clone(), &geometry, &problems)).collect();
         navigation.meshes = sizes.cloned().map(NavMesh::new).collect();
         navigation.new_passages = true;
     }
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
-    for (oven, mesh) in bakery.0.iter_mut().zip(&mut navigation.meshes) {
+    for (oven, mesh) in bakery.ovens.iter_mut().zip(&mut navigation.meshes) {
         // A restarted clock must not leave tiles waiting for a tick that is now far off.
         let latest = sim.tick() + settings.bake_delay;
         oven.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
@@ -182,8 +198,9 @@ pub(super) fn bake(
             mesh.update(tiles, &navigation.passages.doorways, &navigation.passages.links);
         }
     }
-    navigation.tiles_pending =
-        Some(bakery.0.iter().map(|oven| oven.pending.len() + oven.dirty.len()).sum());
+    bakery.awaits_rapier = geometry.awaits_rapier;
+    let pending = bakery.ovens.iter().map(|oven| oven.pending.len() + oven.dirty.len()).sum();
+    navigation.tiles_pending = Some(pending).filter(|&count| count > 0 || !bakery.awaits_rapier);
 }
 
 /// The tiles themselves are saved: one that is about to be replaced cannot be baked again.
@@ -205,7 +222,7 @@ struct SavedSize {
 pub(super) fn save(world: &mut World) -> Saved {
     world.resource_scope(|world, mut bakery: Mut<Bakery>| {
         let navigation = world.resource::<Navigation>();
-        let sizes = bakery.0.iter_mut().zip(&navigation.meshes).map(|(oven, mesh)| SavedSize {
+        let sizes = bakery.ovens.iter_mut().zip(&navigation.meshes).map(|(oven, mesh)| SavedSize {
             settings: oven.settings.clone(),
             tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
             baked_from: oven.baked_from.iter().map(|(coord, hash)| (*coord, *hash)).collect(),
@@ -239,7 +256,7 @@ pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Sa
         ovens.push(oven);
         meshes.push(mesh);
     }
-    world.resource_mut::<Bakery>().0 = ovens;
+    world.resource_mut::<Bakery>().ovens = ovens;
     let mut navigation = world.resource_mut::<Navigation>();
     (navigation.meshes, navigation.passages, navigation.revision) = (meshes, passages, revision);
 }

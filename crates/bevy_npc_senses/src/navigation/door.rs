@@ -134,16 +134,18 @@ pub(super) fn switch_colliders(
 
 pub(super) fn list_passages(
     doors: Query<(Entity, &SimId, &Door)>,
-    links: Query<(&SimId, &NavLink)>,
+    links: Query<(Entity, &SimId, &NavLink)>,
     poses: Poses,
     mut navigation: ResMut<Navigation>,
-    mut passages: Local<Passages>,
+    (mut passages, mut order): (Local<Passages>, Local<Vec<Who>>),
 ) {
     passages.doors.clear();
     passages.doorways.clear();
     passages.links.clear();
     navigation.locks.clear();
-    for (entity, &id, door) in doors.iter().sort::<&SimId>() {
+    order.extend(doors.iter().map(|(entity, &id, _)| Who { id, entity }));
+    order.sort_unstable();
+    for (entity, &id, door) in doors.iter_many(order.drain(..).map(|who| who.entity)) {
         if let Some(pose) = poses.of(entity).filter(|_| door.size.is_finite()) {
             passages.doors.push(Who { id, entity });
             passages.doorways.push(Doorway {
@@ -154,7 +156,9 @@ pub(super) fn list_passages(
             navigation.locks.push((door.state, door.key));
         }
     }
-    let links = links.iter().sort::<&SimId>().map(|(_, link)| Link {
+    order.extend(links.iter().map(|(entity, &id, _)| Who { id, entity }));
+    order.sort_unstable();
+    let links = links.iter_many(order.drain(..).map(|who| who.entity)).map(|(.., link)| Link {
         from: link.from,
         to: link.to,
         two_way: link.two_way,

@@ -7,6 +7,7 @@ use bevy_npc_senses_nav::Shape;
 use bevy_rapier3d::{
     parry::{math::Pose as Placement, shape::SharedShape},
     plugin::context::{DefaultRapierContext, RapierContextColliders, RapierRigidBodySet},
+    prelude::{Collider, RapierColliderHandle, RigidBody, Sensor},
     rapier::geometry::ColliderHandle,
 };
 
@@ -40,6 +41,8 @@ pub(super) struct Geometry {
     /// By the index of Rapier's handle.
     slots: Vec<Option<Slot>>,
     markers_changed: bool,
+    /// In its default schedule, Rapier sees a new collider only after this frame's ticks.
+    pub awaits_rapier: bool,
     pub added: Vec<Piece>,
     pub removed: Vec<Piece>,
 }
@@ -77,6 +80,10 @@ pub(super) fn watch_markers(app: &mut App) {
 pub(super) fn find_changes(
     physics: Query<(&RapierContextColliders, &RapierRigidBodySet), With<DefaultRapierContext>>,
     markers: Query<(Option<&ChildOf>, Option<&NavBaking>, Has<Door>, Has<Veil>, Has<Pose>)>,
+    unseen: Query<
+        (Entity, Option<&RigidBody>),
+        (With<Collider>, Without<RapierColliderHandle>, Without<Sensor>),
+    >,
     (settings, wall_settings, problems): (Res<NavSettings>, Res<WallSettings>, Res<Problems>),
     mut geometry: ResMut<Geometry>,
 ) {
@@ -90,7 +97,10 @@ pub(super) fn find_changes(
         }
         entity = parent?.parent();
     };
-    let Geometry { slots, markers_changed, added, removed } = &mut *geometry;
+    let Geometry { slots, markers_changed, awaits_rapier, added, removed } = &mut *geometry;
+    *awaits_rapier = unseen.iter().any(|(entity, body)| {
+        body != Some(&RigidBody::Dynamic) && rule_of(entity) != Some(NavBaking::Never)
+    });
     let markers_changed = std::mem::take(markers_changed);
     for (handle, collider) in colliders.colliders.iter() {
         let (index, entity) = (

@@ -3,14 +3,15 @@
 mod agent;
 mod bakery;
 mod door;
+mod footing;
 mod geometry;
+mod mistakes;
 mod paths;
 mod plan;
 mod triangles;
 mod walk;
 
 use bevy::prelude::*;
-pub use bevy_npc_senses_nav as mesh;
 use bevy_npc_senses_nav::{Access, BakeSettings, DoorId, Doorway, Link, NavMesh, Place, TileCoord};
 use bevy_rapier3d::plugin::PhysicsSet;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,14 @@ use crate::{
     save::SaveAppExt,
     sim::{NpcStage, PosesRead, Who},
 };
+
+/// The navmesh itself, and what its queries take and give.
+pub mod mesh {
+    pub use bevy_npc_senses_nav::{
+        Access, BakeError, BakeSettings, Baker, DoorId, Flood, LinkId, NavMesh, Path, Place, Reach,
+        Scratch, TileCoord, Wall,
+    };
+}
 
 /// How the navmesh is baked and used.
 #[derive(Resource, Clone, Debug, Reflect)]
@@ -176,7 +185,7 @@ pub struct NavigationPlugin;
 impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
         let prepare =
-            (geometry::find_changes, door::list_passages, bakery::bake, walk::find_footing);
+            (geometry::find_changes, door::list_passages, bakery::bake, footing::find_footing);
         app.init_resource::<NavSettings>()
             .init_resource::<Navigation>()
             .init_resource::<geometry::Geometry>()
@@ -194,7 +203,7 @@ impl Plugin for NavigationPlugin {
                         .before(NpcStage::Prepare),
                     prepare.chain().in_set(MeshRead).in_set(NpcStage::Prepare).after(PosesRead),
                     (plan::plan_paths, door::work_doors).chain().in_set(NpcStage::Navigate),
-                    walk::walk.in_set(NpcStage::Move),
+                    (mistakes::check_bodies, walk::walk).chain().in_set(NpcStage::Move),
                 ),
             );
         geometry::watch_markers(app);

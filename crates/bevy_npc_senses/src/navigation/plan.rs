@@ -6,7 +6,10 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::Path;
 
 use super::{Motion, NavAgent, NavFailure, NavStatus, Paths, agent::Order};
-use crate::sim::{Budgets, Pose, Problems, Who, map_parallel};
+use crate::{
+    sim::{Budgets, Pose, Problems, Who, map_parallel},
+    walls::WallSettings,
+};
 
 pub(super) struct Job {
     waited: u32,
@@ -24,7 +27,7 @@ pub(super) fn plan_paths(
     mut agents: Query<(&Pose, &mut NavAgent)>,
     paths: Paths,
     budgets: Res<Budgets>,
-    problems: Res<Problems>,
+    (problems, wall_settings): (Res<Problems>, Res<WallSettings>),
     mut jobs: Local<Vec<Job>>,
 ) {
     for (pose, mut agent) in
@@ -40,7 +43,7 @@ pub(super) fn plan_paths(
     }
     jobs.sort_unstable_by_key(|job| (Reverse(job.waited), job.who));
     jobs.truncate(budgets.paths.max(1));
-    map_parallel(&mut jobs, 4, |job| {
+    map_parallel(&mut jobs, 8, |job| {
         if let Ok((_, agent @ NavAgent { order: Some(order), .. })) = agents.get(job.who.entity) {
             job.plan = plan(agent, order, &paths);
         }
@@ -60,7 +63,11 @@ pub(super) fn plan_paths(
                 agent.end(NavStatus::Failed(failure));
                 if failure == NavFailure::NotBaked && agent.motion != Motion::Rooted {
                     problems.report_once(Problems::NO_GROUND, || {
-                        "nobody can walk, as there is no navmesh: give the level a floor with a Rapier `Collider`".to_owned()
+                        let remedy = match wall_settings.groups {
+                            Some(_) => "give the level a floor whose `CollisionGroups` match `WallSettings::groups`",
+                            None => "give the level a floor with a Rapier `Collider`, no later than its characters",
+                        };
+                        format!("nobody can walk, as there is no navmesh: {remedy}")
                     });
                 }
             }

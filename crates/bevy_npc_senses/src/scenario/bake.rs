@@ -1,13 +1,11 @@
 //! Bakes a level without an app, for tools.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{
     Access, BakeError, BakeSettings, DoorId, Doorway, Link, NavMesh, Shape, bake_tile,
+    shapes_by_tile,
 };
 
 use super::{Level, Material};
@@ -24,15 +22,9 @@ impl Level {
         let solids = self.boxes.iter().filter(|block| !matches!(block.material, Material::Veil(_)));
         let solids = solids
             .map(|block| Shape::cuboid(block.center, block.size / 2.0, block.transform().rotation));
-        let mut touching = BTreeMap::<_, Vec<_>>::new();
-        for shape in solids.chain(self.meshes.iter().cloned().map(Ok)) {
-            let shape = Arc::new(shape?);
-            let (min, max) = shape.bounds();
-            settings
-                .tiles_touching(min, max)?
-                .into_iter()
-                .for_each(|coord| touching.entry(coord).or_default().push(shape.clone()));
-        }
+        let shapes =
+            solids.chain(self.meshes.iter().cloned().map(Ok)).map(|shape| shape.map(Arc::new));
+        let touching = shapes_by_tile(&shapes.collect::<Result<Vec<_>, _>>()?, settings)?;
         let total = touching.len();
         let (queue, done) = (Mutex::new(touching.into_iter()), Mutex::new(Vec::new()));
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();

@@ -9,7 +9,7 @@ use crate::{
     defs::Defs,
     faction::{Faction, FactionDef, Relation},
     interest::{EmitInterest, Interest},
-    sim::{Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
 /// The share of eye height at which an unseen target's chest is supposed to be.
@@ -61,63 +61,72 @@ pub(super) fn remember(
 ) {
     let (perceiver_defs, factions, outcomes) =
         (defs.of::<PerceiverDef>(), defs.of::<FactionDef>(), &*outbox);
-    for_each_parallel(&mut perceivers, |(pose, perceiver, &faction, glances, mut memory)| {
-        if memory.known.is_empty()
-            && memory.pending.is_empty()
-            && memory.wary <= 0.0
-            && glances.0.is_empty()
-        {
-            return;
-        }
-        let def = perceiver_defs.get(perceiver.def);
-        let identify = |target: Entity| {
-            let (other, &theirs) = others.get(target).ok().filter(|(other, _)| other.is_up())?;
-            Some((other.who(), factions.relation(faction, theirs)))
-        };
-        let haste = if memory.is_wary() { def.wariness } else { 1.0 };
-        memory.wary -= sim.dt();
-        memory.known.iter_mut().for_each(|known| known.visible = false);
-
-        for glance in &glances.0 {
-            if let Some(view) = &glance.view
-                && let Some((who, relation)) = identify(glance.who.entity)
+    for_each_parallel(
+        &mut perceivers,
+        Effort::Slight,
+        |(pose, perceiver, &faction, glances, mut memory)| {
+            if memory.known.is_empty()
+                && memory.pending.is_empty()
+                && memory.wary <= 0.0
+                && glances.0.is_empty()
             {
-                let seen_at = sim.now() - f64::from(glance.age.unwrap_or(0) as f32 * sim.dt());
-                let gain = sim.dt() * haste * view.rate
-                    / def.fill_time(view.position.distance(pose.position())).max(f32::EPSILON);
-                see(memory.entry(Some(who), relation), view, seen_at, gain);
+                return;
             }
-        }
-        for stimulus in std::mem::take(&mut memory.pending) {
-            let (who, relation) = match stimulus.target.map(identify) {
-                Some(Some((who, relation))) => (Some(who), relation),
-                Some(None) if stimulus.sense != Sense::Damage => continue,
-                _ => (None, Relation::Hostile),
+            let def = perceiver_defs.get(perceiver.def);
+            let identify = |target: Entity| {
+                let (other, &theirs) =
+                    others.get(target).ok().filter(|(other, _)| other.is_up())?;
+                Some((other.who(), factions.relation(faction, theirs)))
             };
-            if pose.is_active() && stimulus.position.is_finite() && who != Some(pose.who()) {
-                learn(memory.entry(who, relation), &stimulus, pose, def, sim.now());
-            }
-        }
+            let haste = if memory.is_wary() { def.wariness } else { 1.0 };
+            memory.wary -= sim.dt();
+            memory.known.iter_mut().for_each(|known| known.visible = false);
 
-        // An enemy in plain view accounts for the shot that came from nowhere.
-        let culprit_found = memory.known.iter().any(|known| known.is_threat && known.in_sights());
-        memory.known.retain_mut(|known| {
-            let relation =
-                known.entity().map_or((!culprit_found).then_some(Relation::Hostile), |target| {
-                    identify(target).map(|(_, relation)| relation)
-                });
-            let kept =
-                relation.is_some() && (known.visible || sim.since(known.time) <= def.forget_after);
-            known.relation = relation.unwrap_or(known.relation);
-            if !kept {
-                known.awareness = 0.0;
-            } else if !known.visible && sim.since(known.time) > def.hold_time {
-                known.awareness = (known.awareness - def.decay * sim.dt()).max(0.0);
+            for glance in &glances.0 {
+                if let Some(view) = &glance.view
+                    && let Some((who, relation)) = identify(glance.who.entity)
+                {
+                    let seen_at = sim.now() - f64::from(glance.age.unwrap_or(0) as f32 * sim.dt());
+                    let gain = sim.dt() * haste * view.rate
+                        / def.fill_time(view.position.distance(pose.position())).max(f32::EPSILON);
+                    see(memory.entry(Some(who), relation), view, seen_at, gain);
+                }
             }
-            react(known, pose, def, &sim, outcomes);
-            kept
-        });
-    });
+            let mut pending = std::mem::take(&mut memory.pending);
+            for stimulus in pending.drain(..) {
+                let (who, relation) = match stimulus.target.map(identify) {
+                    Some(Some((who, relation))) => (Some(who), relation),
+                    Some(None) if stimulus.sense != Sense::Damage => continue,
+                    _ => (None, Relation::Hostile),
+                };
+                if pose.is_active() && stimulus.position.is_finite() && who != Some(pose.who()) {
+                    learn(memory.entry(who, relation), &stimulus, pose, def, sim.now());
+                }
+            }
+            memory.pending = pending;
+
+            // An enemy in plain view accounts for the shot that came from nowhere.
+            let culprit_found =
+                memory.known.iter().any(|known| known.is_threat && known.in_sights());
+            memory.known.retain_mut(|known| {
+                let relation = known
+                    .entity()
+                    .map_or((!culprit_found).then_some(Relation::Hostile), |target| {
+                        identify(target).map(|(_, relation)| relation)
+                    });
+                let kept = relation.is_some()
+                    && (known.visible || sim.since(known.time) <= def.forget_after);
+                known.relation = relation.unwrap_or(known.relation);
+                if !kept {
+                    known.awareness = 0.0;
+                } else if !known.visible && sim.since(known.time) > def.hold_time {
+                    known.awareness = (known.awareness - def.decay * sim.dt()).max(0.0);
+                }
+                react(known, pose, def, &sim, outcomes);
+                kept
+            });
+        },
+    );
     for outcome in outbox.drain() {
         match outcome {
             Outcome::Spotted(message) => _ = spotted.write(message),

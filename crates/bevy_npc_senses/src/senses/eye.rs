@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Memory, Perceiver, PerceiverDef};
 use crate::{
     defs::Defs,
-    sim::{Pose, Poses, Simulation, for_each_parallel},
+    sim::{Effort, Pose, Poses, Problems, Simulation, for_each_parallel},
 };
 
 /// Sight follows this entity, such as an animated bone, instead of [`Gaze`]. It looks along its
@@ -106,30 +106,45 @@ impl Eye {
 pub(super) fn place_eyes(
     mut perceivers: Query<(&Pose, &Perceiver, &Gaze, &Memory, Option<&HeadBone>, &mut Eye)>,
     poses: Poses,
-    defs: Res<Defs>,
+    names: Query<&Name>,
+    (defs, problems): (Res<Defs>, Res<Problems>),
 ) {
     let defs = defs.of::<PerceiverDef>();
-    for_each_parallel(&mut perceivers, |(pose, perceiver, gaze, memory, bone, mut eye)| {
-        let (position, rotation) = match bone.and_then(|bone| poses.of(bone.0)) {
-            Some(head) => (head.translation, head.rotation),
-            None => {
-                let local = Vec3::Y * defs.get(perceiver.def).eye_height + gaze.offset;
-                let turned = if gaze.angles == Vec2::ZERO {
-                    pose.rotation()
-                } else {
-                    pose.rotation() * gaze.rotation()
-                };
-                (pose.position() + pose.rotation() * local, turned)
+    for_each_parallel(
+        &mut perceivers,
+        Effort::Slight,
+        |(pose, perceiver, gaze, memory, bone, mut eye)| {
+            let head = bone.and_then(|bone| poses.of(bone.0));
+            if bone.is_some() && head.is_none() && pose.is_up() {
+                problems.report_once("lost head", || {
+                let name = Problems::name(pose.who().entity, names.get(pose.who().entity).ok());
+                format!(
+                    "the `HeadBone` of {name} is gone or has no valid `Transform`, so it sees from \
+                     its usual eye: point it at a bone, or remove it"
+                )
+            });
             }
-        };
-        *eye = Eye {
-            position,
-            rotation,
-            feet: pose.position(),
-            body_facing: pose.facing(),
-            in_combat: memory.threat().is_some(),
-        };
-    });
+            let (position, rotation) = match head {
+                Some(head) => (head.translation, head.rotation),
+                None => {
+                    let local = Vec3::Y * defs.get(perceiver.def).eye_height + gaze.offset;
+                    let turned = if gaze.angles == Vec2::ZERO {
+                        pose.rotation()
+                    } else {
+                        pose.rotation() * gaze.rotation()
+                    };
+                    (pose.position() + pose.rotation() * local, turned)
+                }
+            };
+            *eye = Eye {
+                position,
+                rotation,
+                feet: pose.position(),
+                body_facing: pose.facing(),
+                in_combat: memory.threat().is_some(),
+            };
+        },
+    );
 }
 
 /// Also runs down blindness and deafness, after the tick that they applied to.
@@ -139,7 +154,7 @@ pub(super) fn turn_heads(
     sim: Res<Simulation>,
 ) {
     let defs = defs.of::<PerceiverDef>();
-    for_each_parallel(&mut heads, |(pose, eye, mut perceiver, mut gaze)| {
+    for_each_parallel(&mut heads, Effort::Slight, |(pose, eye, mut perceiver, mut gaze)| {
         if perceiver.is_blind() || perceiver.is_deaf() {
             perceiver.blind -= sim.dt();
             perceiver.deaf -= sim.dt();

@@ -1,20 +1,29 @@
 //! Who hears a noise, or smells a smell.
 
+use std::cell::Cell;
+
 use bevy::prelude::*;
 use bevy_npc_senses_nav::Flood;
 
 use super::{
     Eye, Leads, Perceiver, PerceiverDef, Sense,
-    leads::{Sensed, Sensing},
+    leads::{Sensed, Sensing, is_own_sides},
 };
 use crate::{
     defs::Defs,
+    faction::Faction,
     interest::{InterestDef, InterestKind, InterestPoint, Propagation},
     navigation::Paths,
     sim::{Budgets, Neighbours, Pose, Simulation, Who, map_parallel},
-    walls::Walls,
+    walls::{Muffling, Walls},
     why::Verdict,
 };
+
+/// Solid stretches after which a sound's straight way is left uncounted, until it is known whether
+/// the way round is louder anyway.
+const FIRST_COUNT: usize = 3;
+/// Listeners that are worth waking another thread for.
+const BATCH: usize = 256;
 
 /// The most that a def can sharpen hearing or smell by is found afresh after each reload.
 #[derive(Default)]
@@ -67,7 +76,7 @@ pub(super) struct Attempt {
     verdict: Verdict,
     /// Where the sound seems to come from.
     from: Vec3,
-    obstructed: bool,
+    muffling: Muffling,
 }
 
 impl Attempt {
@@ -82,7 +91,7 @@ impl Attempt {
             distance,
             verdict: default(),
             from,
-            obstructed: false,
+            muffling: Muffling::Walls(0),
         }
     }
 
@@ -97,13 +106,23 @@ impl Attempt {
         }
     }
 
-    fn straight(&mut self, point: &InterestPoint, def: &InterestDef, walls: &Walls) {
+    fn is_obstructed(&self) -> bool {
+        self.muffling != Muffling::Walls(0)
+    }
+
+    fn straight(
+        &mut self,
+        point: &InterestPoint,
+        def: &InterestDef,
+        walls: &Walls,
+        patience: usize,
+    ) {
         let own = [self.who.entity, point.source().unwrap_or(Entity::PLACEHOLDER)];
-        let muffling = walls.muffling(point.origin(def), self.ear, &own);
-        self.obstructed = muffling != Ok(0);
-        match muffling {
-            Err(by) => self.verdict = Verdict::SoundStopped { by },
-            Ok(count) => {
+        self.muffling = walls.muffling(point.origin(def), self.ear, &own, patience);
+        match self.muffling {
+            Muffling::Uncounted => {}
+            Muffling::Stopped(by) => self.verdict = Verdict::SoundStopped { by },
+            Muffling::Walls(count) => {
                 let radius = self.radius * def.through_walls.powi(count as i32);
                 self.verdict = Verdict::Muffled { walls: count, by: self.distance - radius };
                 self.offer(Sense::Hearing, self.distance, radius, point.position());
@@ -112,45 +131,66 @@ impl Attempt {
     }
 }
 
+/// A point that is due, and its listeners. Jobs are kept for their buffers.
+#[derive(Default)]
+pub(super) struct Job {
+    point: Who,
+    attempts: Vec<Attempt>,
+}
+
 pub(super) fn hear_and_smell(
     points: Query<&InterestPoint>,
-    listeners: Query<(&Pose, &Eye, &Perceiver, &Leads)>,
+    listeners: Query<(&Pose, &Eye, &Perceiver, &Faction, &Leads)>,
     neighbours: Res<Neighbours>,
     paths: Paths,
-    defs: Res<Defs>,
-    budgets: Res<Budgets>,
-    sim: Res<Simulation>,
+    (defs, budgets, sim): (Res<Defs>, Res<Budgets>, Res<Simulation>),
     mut sensed: ResMut<Sensed>,
-    (mut attempts, mut flood, mut keenest): (Local<Vec<Attempt>>, Local<Flood>, Local<Keenest>),
+    (mut jobs, mut keenest): (Local<Vec<Job>>, Local<Keenest>),
 ) {
-    let (interest_defs, perceiver_defs) = (defs.of::<InterestDef>(), defs.of::<PerceiverDef>());
+    thread_local!(static FLOOD: Cell<Flood> = Cell::default());
+    let (interest_defs, perceiver_defs, factions) =
+        (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), defs.of());
     if keenest.revision != defs.revision() {
         let scale =
             perceiver_defs.iter().map(|(_, def)| def.hearing.max(def.smell)).fold(1.0, f32::max);
         *keenest = Keenest { revision: defs.revision(), scale };
     }
+    let mut count = 0;
     for point in &points {
-        let def = interest_defs.get(point.def());
         let due = point.is_new(&sim) || sim.every(budgets.recheck_interval, point.who().id);
-        if !due || !point.is_public() || def.kind == InterestKind::Visual {
-            continue;
+        if due && point.is_public() && interest_defs.get(point.def()).kind != InterestKind::Visual {
+            if jobs.len() == count {
+                jobs.push(default());
+            }
+            jobs[count].point = point.who();
+            count += 1;
         }
-        attempts.clear();
-        for neighbour in neighbours.within(point.position(), point.radius(def) * keenest.scale) {
-            let Ok((pose, eye, perceiver, leads)) = listeners.get(neighbour.who.entity) else {
-                continue;
-            };
+    }
+    let (jobs, keenest) = (&mut jobs[..count], keenest.scale);
+    let next_check = sim.now() + f64::from(2.0 * budgets.recheck_interval);
+    map_parallel(jobs, 4, |Job { point, attempts }| {
+        let Ok(point) = points.get(point.entity) else { return };
+        let def = interest_defs.get(point.def());
+        let near = neighbours.within(point.position(), point.radius(def) * keenest);
+        attempts.extend(near.filter_map(|neighbour| {
+            let (pose, eye, perceiver, &faction, leads) =
+                listeners.get(neighbour.who.entity).ok()?;
             let listener =
                 Listener { pose, eye, perceiver, def: perceiver_defs.get(perceiver.def) };
-            if let Ok(radius) = within_earshot(&listener, point, def)
-                && !leads.covers(point, def, sim.now() + f64::from(2.0 * budgets.recheck_interval))
-            {
-                attempts.push(Attempt::new(&listener, point, radius));
-            }
-        }
-        carry(&mut attempts, point, def, &paths, &mut flood);
-        sensed.0.extend(attempts.iter().map(|attempt| Sensing {
-            point: point.who(),
+            let radius = within_earshot(&listener, point, def).ok()?;
+            let told_all = leads.covers(point, def, next_check)
+                || point.was_sensed_by(pose.who())
+                    && is_own_sides(point, def, pose.who(), faction, factions);
+            (!told_all).then(|| Attempt::new(&listener, point, radius))
+        }));
+        // Taken, not borrowed: while this waits for its batches, the thread may run another job.
+        let mut flood = FLOOD.take();
+        carry(attempts, point, def, &paths, &mut flood);
+        FLOOD.set(flood);
+    });
+    for Job { point, attempts } in jobs {
+        sensed.0.extend(attempts.drain(..).map(|attempt| Sensing {
+            point: *point,
             perceiver: attempt.who,
             verdict: attempt.verdict,
             direction: (attempt.from - attempt.feet).normalize_or_zero(),
@@ -170,8 +210,10 @@ fn carry(
             attempt.offer(def.kind.into(), attempt.distance, attempt.radius, point.position());
         }
     } else {
-        map_parallel(attempts, 64, |attempt| attempt.straight(point, def, paths.walls()));
-        go_round_corners(attempts, point.position(), paths, flood);
+        map_parallel(attempts, BATCH, |attempt| {
+            attempt.straight(point, def, paths.walls(), FIRST_COUNT)
+        });
+        go_round_corners(attempts, point, def, paths, flood);
     }
 }
 
@@ -196,27 +238,31 @@ pub(crate) fn retrace(
 }
 
 /// One flood serves every listener whose straight route has something in the way.
-fn go_round_corners(attempts: &mut [Attempt], source: Vec3, paths: &Paths, flood: &mut Flood) {
-    let farthest = attempts
-        .iter()
-        .filter(|attempt| attempt.obstructed)
-        .map(|attempt| attempt.radius)
-        .reduce(f32::max);
-    let Some((mesh, start)) = farthest.and_then(|radius| paths.flood_sound(flood, source, radius))
-    else {
-        return;
-    };
-    let (flood, to_floor) = (&*flood, start.position.xz().distance(source.xz()));
-    map_parallel(attempts, 64, |attempt| {
-        let place =
-            attempt.obstructed.then(|| paths.navigation().footing(mesh, attempt.feet)).flatten();
-        if let Some(reach) = place.and_then(|place| flood.reach(mesh, place)) {
-            attempt.offer(
-                Sense::Hearing,
-                (reach.distance + to_floor).max(attempt.distance),
-                attempt.radius,
-                reach.via,
-            );
+fn go_round_corners(
+    attempts: &mut [Attempt],
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+    flood: &mut Flood,
+) {
+    let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
+    let Some(farthest) = obstructed.map(|attempt| attempt.radius).reduce(f32::max) else { return };
+    let flooded = paths.flood_sound(flood, point.position(), farthest);
+    let flood = &*flood;
+    map_parallel(attempts, BATCH, |attempt| {
+        let way_round = flooded.filter(|_| attempt.is_obstructed()).and_then(|(mesh, start)| {
+            let reach = flood.reach(mesh, paths.navigation().footing(mesh, attempt.feet)?)?;
+            let to_floor = start.position.xz().distance(point.position().xz());
+            Some(((reach.distance + to_floor).max(attempt.distance), reach.via))
+        });
+        let beats_one_wall = way_round.is_some_and(|(distance, _)| {
+            distance <= attempt.radius && distance * def.through_walls < attempt.distance
+        });
+        if attempt.muffling == Muffling::Uncounted && !beats_one_wall {
+            attempt.straight(point, def, paths.walls(), usize::MAX);
+        }
+        if let Some((distance, via)) = way_round {
+            attempt.offer(Sense::Hearing, distance, attempt.radius, via);
         }
     });
 }

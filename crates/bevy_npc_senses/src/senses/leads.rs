@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Memory, Perceiver, PerceiverDef, Sense, Stimulus};
 use crate::{
-    defs::{DefName, Defs},
+    defs::{DefName, DefTable, Defs},
     faction::{Faction, FactionDef, Relation},
     interest::{Incidents, InterestDef, InterestKind, InterestPoint, Needs},
     sim::{Condition, Pose, SimId, Simulation, Who},
@@ -147,9 +147,7 @@ pub(super) fn notice_points(
         if point.first_sensed_by(who) {
             memory.extend(news(&point, def, who, relation, sense));
         }
-        let own_doing = point.culprit().is_some_and(|(culprit, _)| culprit == who);
-        let refusal = if own_doing || relation == Some(Relation::Friendly) && !def.distracts_allies
-        {
+        let refusal = if is_own_sides(&point, def, who, faction, factions) {
             Some(Verdict::FromAlly)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {
             Some(Verdict::NotNeeded)
@@ -181,6 +179,20 @@ pub(super) fn notice_points(
             });
         }
     }
+}
+
+/// Whether a point is no distraction, since the character or an ally made it.
+pub(super) fn is_own_sides(
+    point: &InterestPoint,
+    def: &InterestDef,
+    who: Who,
+    faction: Faction,
+    factions: &DefTable<FactionDef>,
+) -> bool {
+    point.culprit().is_some_and(|(culprit, theirs)| {
+        culprit == who
+            || !def.distracts_allies && factions.relation(faction, theirs) == Relation::Friendly
+    })
 }
 
 /// What a point tells of an enemy. Priority and duplicates never stand in the way of this.
@@ -238,6 +250,7 @@ fn follow(
         dismissed: false,
     };
     let Some(lead) = leads.0.iter_mut().find(|lead| lead.is_on(point)) else {
+        leads.0.reserve_exact(1);
         leads.0.push(fresh);
         return true;
     };

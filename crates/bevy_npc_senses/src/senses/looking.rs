@@ -5,15 +5,14 @@ use std::cmp::Reverse;
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Eye, Glances, Memory, Perceiver, PerceiverDef, Targets, Viewer,
+    Alertness, Glances, Memory, PerceiverDef, Sighted, Targets, Viewer,
     leads::{Sensed, Sensing},
     sight::{Frame, View},
 };
 use crate::{
     defs::Defs,
-    faction::Faction,
     sim::{Budgets, Pose, SimId, Simulation, Who, map_parallel},
-    walls::Walls,
+    walls::{Suspect, Walls},
     why::Verdict,
 };
 
@@ -41,12 +40,13 @@ pub(super) struct Request {
     glance: usize,
     target: u32,
     frame: Frame,
+    suspect: Suspect,
     outcome: (Verdict, Option<View>),
 }
 
 pub(super) fn cast_rays(
     mut glancers: Query<(&Pose, &Memory, &mut Glances)>,
-    viewers: Query<(&Pose, &Eye, &Perceiver, &Faction)>,
+    viewers: Query<Sighted>,
     targets: Res<Targets>,
     walls: Walls,
     defs: Res<Defs>,
@@ -88,6 +88,7 @@ pub(super) fn cast_rays(
                 glance: index,
                 target: glance.target,
                 frame,
+                suspect: glance.suspect,
                 outcome: default(),
             });
         }
@@ -97,18 +98,17 @@ pub(super) fn cast_rays(
     load.waiting = wanted - requests.len();
 
     let (perceiver_defs, factions) = (defs.of::<PerceiverDef>(), defs.of());
-    map_parallel(&mut requests, 32, |request| {
-        if let Ok((pose, eye, perceiver, &faction)) = viewers.get(request.perceiver.entity) {
-            let viewer = Viewer {
-                pose,
-                eye,
-                perceiver,
-                def: perceiver_defs.get(perceiver.def),
-                faction,
-                factions,
-            };
+    map_parallel(&mut requests, 256, |request| {
+        if let Ok(sighted) = viewers.get(request.perceiver.entity) {
+            let viewer = Viewer::new(sighted, perceiver_defs, factions);
             let target = targets.get(request.target);
-            request.outcome = viewer.look(request.frame, target, targets.samples(target), &walls);
+            request.outcome = viewer.look(
+                request.frame,
+                target,
+                targets.samples(target),
+                &walls,
+                &mut request.suspect,
+            );
         }
     });
 
@@ -122,7 +122,7 @@ pub(super) fn cast_rays(
         load.worst_urgent_delay =
             load.worst_urgent_delay.max(if request.urgent { delay } else { 0.0 });
         (glance.verdict, glance.view) = request.outcome;
-        (glance.age, glance.waited) = (Some(0), 0);
+        (glance.age, glance.waited, glance.suspect) = (Some(0), 0, request.suspect);
         let target = targets.get(request.target);
         if target.faction.is_none() && glance.view.is_some() {
             let direction = (target.position - pose.position()).normalize_or_zero();

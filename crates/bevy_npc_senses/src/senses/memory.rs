@@ -30,6 +30,19 @@ pub enum Sense {
     Custom(DefName),
 }
 
+impl Sense {
+    /// Why a character reacts to an enemy that it has sensed in this way.
+    pub(crate) fn as_reason(self) -> &'static str {
+        match self {
+            Self::Sight => "it saw the enemy",
+            Self::Hearing => "it heard trouble",
+            Self::Damage => "it was hit",
+            Self::Report => "an ally told it of trouble",
+            _ => "it sensed the enemy",
+        }
+    }
+}
+
 impl From<InterestKind> for Sense {
     fn from(kind: InterestKind) -> Self {
         match kind {
@@ -238,6 +251,8 @@ impl Memory {
                     spotted: false,
                     glimpsed: false,
                 };
+                // Most characters only ever know of one or two.
+                self.known.reserve_exact(1);
                 self.known.insert(index, blank);
                 index
             });

@@ -29,7 +29,7 @@ pub use self::{
 };
 pub(crate) use self::{
     hearing::{Listener, retrace, within_earshot},
-    sight::{Glances, Viewer},
+    sight::{Glances, Sighted, Viewer},
     targets::Targets,
 };
 use crate::{

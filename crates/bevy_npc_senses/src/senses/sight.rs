@@ -2,13 +2,14 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Eye, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
 use crate::{
     defs::{DefTable, Defs},
     faction::{Faction, FactionDef, Relation},
-    sim::{Pose, Who, for_each_parallel},
-    walls::{SightLine, Walls},
+    sim::{Effort, Pose, Who, for_each_parallel},
+    walls::{SightLine, Suspect, Walls},
     why::Verdict,
 };
 
@@ -30,6 +31,8 @@ pub(crate) struct Glance {
     pub(super) frame: Option<Frame>,
     #[serde(skip)]
     pub(super) target: u32,
+    #[serde(skip)]
+    pub(super) suspect: Suspect,
 }
 
 /// What a look showed.
@@ -79,7 +82,18 @@ pub(crate) struct Viewer<'a> {
     pub factions: &'a DefTable<FactionDef>,
 }
 
-impl Viewer<'_> {
+/// The components that make a [`Viewer`].
+pub(crate) type Sighted<'a> = (&'a Pose, &'a Eye, &'a Perceiver, &'a Faction);
+
+impl<'a> Viewer<'a> {
+    pub fn new(
+        (pose, eye, perceiver, &faction): Sighted<'a>,
+        senses: &'a DefTable<PerceiverDef>,
+        factions: &'a DefTable<FactionDef>,
+    ) -> Self {
+        Self { pose, eye, perceiver, def: senses.get(perceiver.def), faction, factions }
+    }
+
     /// Everything that can be decided without a ray.
     pub fn frame(&self, target: &Target, samples: &[Vec3]) -> Result<Frame, Verdict> {
         if !self.pose.is_active() {
@@ -107,12 +121,14 @@ impl Viewer<'_> {
         } else if target.concealed && distance > self.def.concealed_distance {
             Verdict::Concealed
         } else {
-            for (index, sample) in samples.iter().enumerate() {
-                for strength in
-                    self.def.zones.iter().filter_map(|zone| zone.strength_at(self.eye, *sample))
-                {
-                    frame.samples |= 1 << index;
-                    frame.strength = frame.strength.max(strength);
+            for zone in
+                self.def.zones.iter().filter(|zone| zone.comes_near(self.eye, target.bounds))
+            {
+                for (index, sample) in samples.iter().enumerate() {
+                    if let Some(strength) = zone.strength_at(self.eye, *sample) {
+                        frame.samples |= 1 << index;
+                        frame.strength = frame.strength.max(strength);
+                    }
                 }
             }
             match distance - self.def.sight_range() {
@@ -124,20 +140,21 @@ impl Viewer<'_> {
     }
 
     /// The ray to each framed sample.
-    pub fn lines<'s>(
-        &'s self,
+    pub fn lines(
+        &self,
         frame: Frame,
-        target: &'s Target,
-        samples: &'s [Vec3],
-        walls: &'s Walls,
-    ) -> impl Iterator<Item = (Vec3, SightLine)> {
+        target: &Target,
+        samples: &[Vec3],
+        walls: &Walls,
+        suspect: &mut Suspect,
+    ) -> impl Iterator<Item = (Vec3, SightLine)> + use<> {
         let own = [self.pose.who().entity, target.body];
         let is_ally = |theirs| self.factions.relation(self.faction, theirs) == Relation::Friendly;
         let framed =
-            samples.iter().enumerate().filter(move |(index, _)| frame.samples & 1 << index != 0);
-        framed.map(move |(_, &sample)| {
-            (sample, walls.sight(self.eye.position(), sample, &own, is_ally))
-        })
+            samples.iter().enumerate().filter(|(index, _)| frame.samples & 1 << index != 0);
+        let ends: SmallVec<[Vec3; 4]> = framed.map(|(_, sample)| *sample).collect();
+        let lines = walls.sight_fan(self.eye.position(), &ends, &own, is_ally, suspect);
+        ends.into_iter().zip(lines)
     }
 
     pub(super) fn look(
@@ -146,10 +163,11 @@ impl Viewer<'_> {
         target: &Target,
         samples: &[Vec3],
         walls: &Walls,
+        suspect: &mut Suspect,
     ) -> (Verdict, Option<View>) {
         let (mut clear, mut aim, mut blocker) = (0.0, None, None);
         let middle = samples.iter().sum::<Vec3>() / samples.len().max(1) as f32;
-        for (sample, line) in self.lines(frame, target, samples, walls) {
+        for (sample, line) in self.lines(frame, target, samples, walls, suspect) {
             match line {
                 SightLine::Blocked(entity) => blocker = blocker.or(Some(entity)),
                 SightLine::Clear(clarity) => {
@@ -196,21 +214,17 @@ impl Viewer<'_> {
 }
 
 pub(super) fn frame_targets(
-    mut perceivers: Query<(&Pose, &Eye, &Perceiver, &Faction, &mut Glances)>,
+    mut perceivers: Query<(Sighted, &mut Glances)>,
     targets: Res<Targets>,
     defs: Res<Defs>,
 ) {
     let (perceiver_defs, factions) = (defs.of::<PerceiverDef>(), defs.of::<FactionDef>());
-    for_each_parallel(&mut perceivers, |(pose, eye, perceiver, &faction, mut glances)| {
-        let viewer = Viewer {
-            pose,
-            eye,
-            perceiver,
-            def: perceiver_defs.get(perceiver.def),
-            faction,
-            factions,
-        };
+    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, mut glances)| {
+        let viewer = Viewer::new(sighted, perceiver_defs, factions);
         let glances = &mut glances.bypass_change_detection().0;
+        if targets.is_empty() || viewer.def.zones.is_empty() && viewer.def.touch_distance <= 0.0 {
+            return glances.clear();
+        }
         glances.iter_mut().for_each(|glance| glance.frame = None);
         for index in targets.within(viewer.footprint()) {
             let target = targets.get(index);
@@ -218,6 +232,7 @@ pub(super) fn frame_targets(
                 let slot = glances
                     .binary_search_by_key(&target.who, |glance| glance.who)
                     .unwrap_or_else(|slot| {
+                        glances.reserve_exact(1);
                         glances.insert(slot, Glance { who: target.who, ..default() });
                         slot
                     });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bevy::prelude::*;
+use bevy::{math::bounding::BoundingSphere, prelude::*};
 
 use super::Perceivable;
 use crate::{
@@ -27,6 +27,8 @@ pub(crate) struct Target {
     pub concealed: bool,
     /// Metres beyond which nobody sees it.
     pub range: f32,
+    /// Holds all its samples.
+    pub bounds: BoundingSphere,
     samples: Range<usize>,
 }
 
@@ -40,6 +42,10 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     pub fn get(&self, index: u32) -> &Target {
         &self.list[index as usize]
     }
@@ -63,13 +69,24 @@ impl Targets {
             .map(|(_, index)| *index)
     }
 
-    fn add_samples(&mut self, position: Vec3, samples: impl Iterator<Item = Vec3>) -> Range<usize> {
+    fn add_samples(
+        &mut self,
+        position: Vec3,
+        samples: impl Iterator<Item = Vec3>,
+    ) -> (Range<usize>, BoundingSphere) {
+        /// Metres, for rounding.
+        const MARGIN: f32 = 0.01;
+        let (mut min, mut max) = (position, position);
         let start = self.samples.len();
         for sample in samples.filter(|sample| sample.is_finite()) {
             self.spread = self.spread.max((sample - position).xz().abs().max_element());
+            (min, max) = (min.min(sample), max.max(sample));
             self.samples.push(sample);
         }
-        start..self.samples.len()
+        (
+            start..self.samples.len(),
+            BoundingSphere::new(min.midpoint(max), min.distance(max) / 2.0 + MARGIN),
+        )
     }
 }
 
@@ -84,7 +101,7 @@ pub(super) fn list_targets(
     targets.samples.clear();
     targets.spread = 0.0;
     for (pose, perceivable, faction) in characters.iter().filter(|(pose, ..)| pose.is_up()) {
-        let samples = targets.add_samples(pose.position(), perceivable.samples_at(pose));
+        let (samples, bounds) = targets.add_samples(pose.position(), perceivable.samples_at(pose));
         targets.list.push(Target {
             who: pose.who(),
             body: pose.who().entity,
@@ -95,13 +112,15 @@ pub(super) fn list_targets(
             concealed: perceivable.concealed,
             range: f32::INFINITY,
             samples,
+            bounds,
         });
     }
     let defs = defs.of::<InterestDef>();
     for point in points.iter().filter(|point| point.is_public()) {
         let def = defs.get(point.def());
         if def.kind == InterestKind::Visual {
-            let samples = targets.add_samples(point.position(), [point.origin(def)].into_iter());
+            let (samples, bounds) =
+                targets.add_samples(point.position(), [point.origin(def)].into_iter());
             targets.list.push(Target {
                 who: point.who(),
                 body: point.source().unwrap_or(Entity::PLACEHOLDER),
@@ -112,6 +131,7 @@ pub(super) fn list_targets(
                 concealed: false,
                 range: point.radius(def),
                 samples,
+                bounds,
             });
         }
     }

@@ -61,24 +61,36 @@ impl Watching<'_, '_> {
     /// Whether `observer` sees any sample point of `target`, or its origin if it is not [`Perceivable`].
     pub fn sees(&self, observer: Entity, target: Entity) -> bool {
         match self.targets.get(target) {
-            Ok((pose, perceivable)) => perceivable
-                .samples_at(pose)
-                .any(|sample| self.sees_sample(observer, sample, target, perceivable.concealed)),
+            Ok((pose, perceivable)) => perceivable.samples_at(pose).any(|sample| {
+                self.sees_sample(
+                    observer,
+                    sample,
+                    target,
+                    perceivable.concealed.then(|| pose.position()),
+                )
+            }),
             Err(_) => self
                 .poses
                 .of(target)
-                .is_some_and(|pose| self.sees_sample(observer, pose.translation, target, false)),
+                .is_some_and(|pose| self.sees_sample(observer, pose.translation, target, None)),
         }
     }
 
     /// Whether `observer` sees a point.
     pub fn sees_point(&self, observer: Entity, point: Vec3) -> bool {
-        self.sees_sample(observer, point, Entity::PLACEHOLDER, false)
+        self.sees_sample(observer, point, Entity::PLACEHOLDER, None)
     }
 
-    fn sees_sample(&self, observer: Entity, point: Vec3, body: Entity, concealed: bool) -> bool {
+    /// `hideout` is the feet of a target that is concealed.
+    fn sees_sample(
+        &self,
+        observer: Entity,
+        point: Vec3,
+        body: Entity,
+        hideout: Option<Vec3>,
+    ) -> bool {
         let view = if let Ok((_, watcher)) = self.watchers.get(observer) {
-            self.poses.of(observer).filter(|_| !concealed).and_then(|pose| {
+            self.poses.of(observer).filter(|_| hideout.is_none()).and_then(|pose| {
                 let from = pose.translation + pose.rotation * watcher.offset;
                 let inside = from.distance(point) <= watcher.range
                     && within_angle(point - from, *pose.forward(), watcher.degrees);
@@ -88,7 +100,7 @@ impl Watching<'_, '_> {
             self.perceivers.get(observer).ok().and_then(|(pose, eye, perceiver)| {
                 let def = self.defs.of::<PerceiverDef>().get(perceiver.def);
                 let hidden =
-                    concealed && point.xz().distance(eye.feet().xz()) > def.concealed_distance;
+                    hideout.is_some_and(|feet| feet.distance(eye.feet()) > def.concealed_distance);
                 let inside = def.zones.iter().any(|zone| zone.strength_at(eye, point).is_some());
                 (pose.is_active() && !perceiver.is_blind() && !hidden && inside)
                     .then_some((eye.position(), def.faintest))

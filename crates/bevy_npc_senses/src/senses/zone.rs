@@ -1,6 +1,6 @@
 //! The shapes that a character sees within.
 
-use bevy::prelude::*;
+use bevy::{math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::Eye;
@@ -115,6 +115,23 @@ impl Zone {
                 (offset.length_squared() <= range * range
                     && within_angle(offset, eye.forward(), degrees))
                 .then_some(strength)
+            }
+        }
+    }
+
+    /// A quick test, false only if no point of the sphere is inside.
+    pub(super) fn comes_near(&self, eye: &Eye, sphere: BoundingSphere) -> bool {
+        let (center, girth) = (Vec3::from(sphere.center), sphere.radius());
+        match *self {
+            Self::Box { length, half_width, .. } => {
+                let local = eye.to_local(center);
+                local.x.abs() <= half_width + girth && (-girth..=length + girth).contains(&-local.z)
+            }
+            Self::Near { radius, .. } => {
+                center.xz().distance_squared(eye.feet().xz()) <= (radius + girth).powi(2)
+            }
+            Self::Cone { range, .. } => {
+                center.distance_squared(eye.position()) <= (range + girth).powi(2)
             }
         }
     }

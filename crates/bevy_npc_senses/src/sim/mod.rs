@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     grid::Grid,
-    parallel::{Outbox, for_each_parallel, map_parallel},
+    parallel::{Effort, Outbox, for_each_parallel, map_parallel},
     pose::Poses,
 };
 pub use self::{

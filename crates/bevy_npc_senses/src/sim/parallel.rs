@@ -13,19 +13,39 @@ use bevy::{
 
 use super::SimId;
 
-/// Below this many entities, waking other threads costs more than it saves.
-const SMALLEST_BATCH: usize = 256;
+/// About how long the work on one entity takes. Waking other threads takes some 50 µs, so there
+/// must be a few times that to share.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort {
+    /// 25 ns.
+    Slight,
+    /// 100 ns.
+    Moderate,
+    /// 400 ns.
+    Great,
+}
+
+impl Effort {
+    fn fewest_worth_sharing(self) -> usize {
+        match self {
+            Self::Slight => 6144,
+            Self::Moderate => 1536,
+            Self::Great => 384,
+        }
+    }
+}
 
 /// Runs `work` on each entity. It must write only to that entity or to an [`Outbox`].
 pub(crate) fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
     query: &mut Query<'_, 's, D, F>,
+    effort: Effort,
     work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
 ) {
-    if query.iter().size_hint().1.is_some_and(|count| count <= SMALLEST_BATCH) {
+    let fewest = effort.fewest_worth_sharing();
+    if query.iter().size_hint().1.is_some_and(|count| count < fewest) {
         query.iter_mut().for_each(work);
     } else {
-        let batches =
-            BatchingStrategy::new().min_batch_size(SMALLEST_BATCH / 2).batches_per_thread(4);
+        let batches = BatchingStrategy::new().min_batch_size(fewest / 4).batches_per_thread(4);
         query.par_iter_mut().batching_strategy(batches).for_each(&work);
     }
 }

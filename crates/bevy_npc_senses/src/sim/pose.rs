@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Problems, SimId, Simulation, Who, for_each_parallel};
+use super::{Effort, Grid, Problems, SimId, Simulation, Who, for_each_parallel};
 
 /// Metres in one tick past which a move is a teleport, and gives no velocity.
 const TELEPORT: f32 = 1.5;
@@ -142,6 +142,7 @@ pub(super) fn read_poses(
 ) {
     for_each_parallel(
         &mut characters,
+        Effort::Slight,
         |(entity, &id, local, parent, condition, suspended, mut pose)| {
             pose.who = Who { id, entity };
             pose.up = condition.is_up();

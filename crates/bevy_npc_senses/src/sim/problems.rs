@@ -24,6 +24,11 @@ impl Problems {
         self.lock().iter().map(|(_, message)| message.clone()).collect()
     }
 
+    /// How a message names an entity.
+    pub(crate) fn name(entity: Entity, name: Option<&Name>) -> String {
+        name.map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()))
+    }
+
     pub(crate) fn report(&self, message: impl Into<String>) {
         let message = message.into();
         self.report_once(&message, || message.clone());

@@ -1,5 +1,6 @@
 //! Rays against the Rapier world, and the markers that say what a collider lets through.
 
+mod sight;
 mod sound;
 
 use std::ops::ControlFlow;
@@ -14,6 +15,8 @@ use bevy_rapier3d::{
     rapier::{geometry::Collider, pipeline::QueryFilter},
 };
 
+pub use self::sight::SightLine;
+pub(crate) use self::{sight::Suspect, sound::Muffling};
 use crate::{faction::Faction, navigation::Door, sim::Pose};
 
 /// Sight passes through this collider, and its children. It still muffles sound and stops shots.
@@ -55,22 +58,6 @@ impl WallSettings {
     pub(crate) fn admits(&self, collider: &Collider) -> bool {
         collider.is_enabled()
             && self.groups.is_none_or(|groups| collider.collision_groups().test(groups.into()))
-    }
-}
-
-/// The outcome of one line of sight.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SightLine {
-    /// The share that gets through smoke and foliage: 1 in clear air.
-    Clear(f32),
-    /// The collider, or the door that it belongs to, that is in the way.
-    Blocked(Entity),
-}
-
-impl SightLine {
-    /// Whether nothing solid is in the way.
-    pub fn is_clear(self) -> bool {
-        matches!(self, Self::Clear(_))
     }
 }
 
@@ -116,32 +103,6 @@ pub struct Walls<'w, 's> {
 }
 
 impl Walls<'_, '_> {
-    /// A line of sight. It passes glass, triggers, the colliders on or under `own` entities, and
-    /// characters whose faction is `see_past`.
-    pub fn sight(
-        &self,
-        from: Vec3,
-        to: Vec3,
-        own: &[Entity],
-        see_past: impl Fn(Faction) -> bool,
-    ) -> SightLine {
-        // Wide, so that the order in which veils are met does not show in the result.
-        let mut clarity = 1.0_f64;
-        let blocker = self.each_crossed(from, to, |entity, collider| {
-            let Some(surface) = self.surface(entity, own) else { return ControlFlow::Continue(()) };
-            if let Some(veil) = surface.veil {
-                clarity *= f64::from(veil.clamp(0.0, 1.0));
-            } else if !(collider.is_sensor()
-                || surface.glass
-                || surface.character && surface.faction.is_some_and(&see_past))
-            {
-                return ControlFlow::Break(surface.closed_door.unwrap_or(entity));
-            }
-            ControlFlow::Continue(())
-        });
-        blocker.map_or(SightLine::Clear(clarity as f32), SightLine::Blocked)
-    }
-
     /// A collider between two points that would stop a shot: glass does; characters, triggers and
     /// veils do not.
     pub fn solid_between(&self, from: Vec3, to: Vec3) -> Option<Entity> {
@@ -210,14 +171,25 @@ impl Walls<'_, '_> {
         to: Vec3,
         mut visit: impl FnMut(Entity, &Collider) -> ControlFlow<T>,
     ) -> Option<T> {
+        let ray = segment(from, to)?;
+        self.near_segment(ray, Vec3::ZERO)?
+            .map(|(_, collider)| collider)
+            .filter(|collider| self.settings.admits(collider) && crosses(&ray, collider))
+            .try_for_each(|collider| {
+                visit(RapierContextColliders::entity_from_collider(collider), collider)
+            })
+            .break_value()
+    }
+
+    /// The colliders whose boxes come within `girth` of a segment along each axis, with their indices.
+    fn near_segment(
+        &self,
+        ray: Ray,
+        girth: Vec3,
+    ) -> Option<impl Iterator<Item = (u32, &Collider)>> {
         let (simulation, colliders, bodies) = self.physics.single().ok()?;
-        let ray = Ray::new(from, to - from);
-        // Rapier does not check its inputs.
-        if !ray.dir.is_finite() || ray.dir.length_squared() < 1e-8 {
-            return None;
-        }
-        let (start, inverse) =
-            (Vec3A::from(from), Vec3A::from(ray.dir).recip().clamp(Vec3A::MIN, Vec3A::MAX));
+        let (low, high) = (Vec3A::from(ray.origin + girth), Vec3A::from(ray.origin - girth));
+        let inverse = Vec3A::from(ray.dir).recip().clamp(Vec3A::MIN, Vec3A::MAX);
         let pipeline = simulation.broad_phase.as_query_pipeline(
             &DefaultQueryDispatcher,
             &bodies.bodies,
@@ -225,24 +197,23 @@ impl Walls<'_, '_> {
             QueryFilter::new(),
         );
         // Rapier's own ray queries divide at each node and work out a normal for each hit.
-        let candidates = pipeline.bvh.leaves(|node| {
-            let near = (Vec3A::from(node.mins()) - start) * inverse;
-            let far = (Vec3A::from(node.maxs()) - start) * inverse;
+        let leaves = pipeline.bvh.leaves(move |node| {
+            let near = (Vec3A::from(node.mins()) - low) * inverse;
+            let far = (Vec3A::from(node.maxs()) - high) * inverse;
             near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
         });
-        candidates
-            .filter_map(|leaf| {
-                colliders.colliders.get_unknown_gen(leaf).map(|(collider, _)| collider)
-            })
-            .filter(|collider| {
-                self.settings.admits(collider)
-                    && collider.shape().intersects_ray(collider.position(), &ray, 1.0)
-            })
-            .try_for_each(|collider| {
-                visit(RapierContextColliders::entity_from_collider(collider), collider)
-            })
-            .break_value()
+        Some(leaves.filter_map(|leaf| Some((leaf, colliders.colliders.get_unknown_gen(leaf)?.0))))
     }
+}
+
+/// A ray that ends at 1, if it can be cast: Rapier does not check its inputs.
+fn segment(from: Vec3, to: Vec3) -> Option<Ray> {
+    let way = to - from;
+    (way.is_finite() && way.length_squared() >= 1e-8).then(|| Ray::new(from, way))
+}
+
+fn crosses(segment: &Ray, collider: &Collider) -> bool {
+    collider.shape().intersects_ray(collider.position(), segment, 1.0)
 }
 
 impl Surface {

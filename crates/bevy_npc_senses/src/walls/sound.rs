@@ -18,10 +18,20 @@ const PAST_FACE: f32 = 0.01;
 /// Distances along the way at which something solid starts and ends.
 type Stretches = SmallVec<[(f32, f32); 8]>;
 
+/// What lies on a sound's straight way.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Muffling {
+    /// This many walls and floors.
+    Walls(u32),
+    /// A closed door or a soundproof collider.
+    Stopped(Entity),
+    /// At least one wall. The rest were not looked at.
+    Uncounted,
+}
+
 impl Walls<'_, '_> {
-    /// The number of walls and floors between two points, or the closed door or soundproof
-    /// collider that stops sound altogether.
-    pub(crate) fn muffling(&self, a: Vec3, b: Vec3, own: &[Entity]) -> Result<u32, Entity> {
+    /// What lies between two points. It gives up after more than `patience` solid stretches.
+    pub(crate) fn muffling(&self, a: Vec3, b: Vec3, own: &[Entity], patience: usize) -> Muffling {
         // Always cast the same way, so that the answer is the same in both directions.
         let (from, to) = if a.to_array() < b.to_array() { (a, b) } else { (b, a) };
         let (direction, length) = (to - from).normalize_and_length();
@@ -42,14 +52,22 @@ impl Walls<'_, '_> {
             );
             found.retain(|(start, end)| *end > END_SLACK && *start < length - END_SLACK);
             if !found.is_empty() && (surface.soundproof || surface.closed_door.is_some()) {
-                return ControlFlow::Break(surface.closed_door.unwrap_or(entity));
+                return ControlFlow::Break(Muffling::Stopped(
+                    surface.closed_door.unwrap_or(entity),
+                ));
             }
             if !self.is_loose(collider) {
                 stretches.extend(found);
             }
-            ControlFlow::Continue(())
+            if stretches.len() > patience {
+                ControlFlow::Break(Muffling::Uncounted)
+            } else {
+                ControlFlow::Continue(())
+            }
         });
-        stopper.map_or_else(|| Ok(count_walls(stretches, self.settings.wall_thickness)), Err)
+        stopper.unwrap_or_else(|| {
+            Muffling::Walls(count_walls(stretches, self.settings.wall_thickness))
+        })
     }
 }
 

@@ -13,13 +13,9 @@ pub use self::verdict::Verdict;
 use crate::{
     attention::Attention,
     defs::Defs,
-    faction::Faction,
     interest::{Incidents, InterestDef, InterestKind, InterestPoint},
     navigation::Paths,
-    senses::{
-        Eye, Glances, Leads, Listener, Memory, Perceiver, PerceiverDef, Targets, Viewer, retrace,
-        within_earshot,
-    },
+    senses::{Glances, Leads, Listener, Memory, Sighted, Targets, Viewer, retrace, within_earshot},
     sim::{Neighbour, Pose, SimId, Simulation},
     walls::SightLine,
 };
@@ -44,7 +40,7 @@ impl fmt::Display for Explanation {
 /// Asks why, as of the last tick.
 #[derive(SystemParam)]
 pub struct Why<'w, 's> {
-    perceivers: Query<'w, 's, (&'static Pose, &'static Eye, &'static Perceiver, &'static Faction)>,
+    perceivers: Query<'w, 's, Sighted<'static>>,
     minds: Query<
         'w,
         's,
@@ -76,7 +72,7 @@ impl Why<'_, '_> {
         let lines = self.viewer(perceiver).zip(target).and_then(|(viewer, target)| {
             let samples = self.targets.samples(target);
             let frame = viewer.frame(target, samples).ok()?;
-            Some(viewer.lines(frame, target, samples, self.paths.walls()).collect())
+            Some(viewer.lines(frame, target, samples, self.paths.walls(), &mut default()).collect())
         });
         lines.unwrap_or_default()
     }
@@ -118,15 +114,7 @@ impl Why<'_, '_> {
     }
 
     fn viewer(&self, entity: Entity) -> Option<Viewer<'_>> {
-        let (pose, eye, perceiver, &faction) = self.perceivers.get(entity).ok()?;
-        Some(Viewer {
-            pose,
-            eye,
-            perceiver,
-            def: self.defs.of::<PerceiverDef>().get(perceiver.def),
-            faction,
-            factions: self.defs.of(),
-        })
+        Some(Viewer::new(self.perceivers.get(entity).ok()?, self.defs.of(), self.defs.of()))
     }
 
     fn place(&self, subject: Entity) -> Option<Vec3> {

@@ -96,6 +96,15 @@ pub fn bake_level(
     shapes: &[Arc<Shape>],
     settings: &BakeSettings,
 ) -> Result<Vec<(TileCoord, Tile)>, BakeError> {
+    let bake = |(coord, shapes): (_, Vec<_>)| Ok((coord, bake_tile(coord, &shapes, settings)?));
+    shapes_by_tile(shapes, settings)?.into_iter().map(bake).collect()
+}
+
+/// The shapes that touch each tile, for sharing [`bake_tile`] among threads.
+pub fn shapes_by_tile(
+    shapes: &[Arc<Shape>],
+    settings: &BakeSettings,
+) -> Result<BTreeMap<TileCoord, Vec<Arc<Shape>>>, BakeError> {
     let mut touching = BTreeMap::<TileCoord, Vec<Arc<Shape>>>::new();
     for shape in shapes.iter().filter(|shape| !shape.triangles().is_empty()) {
         let (min, max) = shape.bounds();
@@ -103,10 +112,7 @@ pub fn bake_level(
             touching.entry(coord).or_default().push(shape.clone());
         }
     }
-    touching
-        .into_iter()
-        .map(|(coord, shapes)| Ok((coord, bake_tile(coord, &shapes, settings)?)))
-        .collect()
+    Ok(touching)
 }
 
 /// Adds the group's patch to the tile, or returns false if the group must be halved first.

@@ -53,6 +53,7 @@ pub(crate) struct Polygon {
 }
 
 impl Polygon {
+    #[inline]
     pub fn edges(&self) -> Range<usize> {
         self.edges.start as usize..self.edges.end as usize
     }
@@ -77,16 +78,19 @@ pub(crate) struct Edge {
 
 impl Edge {
     /// How far a point is on the polygon's side of this edge's line, in metres.
+    #[inline]
     pub fn depth(&self, point: Vec2) -> f32 {
         self.direction.perp_dot(point - self.from)
     }
 
+    #[inline]
     pub fn touches(&self, point: Vec2, tolerance: f32) -> bool {
         self.depth(point) <= tolerance
             && closest_on_segment(point, self.from, self.to).distance(point) <= tolerance
     }
 
     /// How far a line along a unit `heading` goes before it meets this edge, in metres.
+    #[inline]
     pub fn crossing(&self, start: Vec2, heading: Vec2) -> f32 {
         let (a, b) = (heading.dot(self.from - start), heading.dot(self.to - start));
         (-self.depth(start) / self.direction.perp_dot(heading)).max(a.min(b)).min(a.max(b))
@@ -233,6 +237,7 @@ impl Graph {
         first_from(polygon)..first_from(polygon + 1)
     }
 
+    #[inline]
     pub fn edges_of(&self, polygon: u32) -> &[Edge] {
         &self.edges[self.polygons[polygon as usize].edges()]
     }
@@ -247,6 +252,7 @@ impl Graph {
         if edge == edges.start { edges.end - 1 } else { edge - 1 }
     }
 
+    #[inline]
     pub fn doors_of(&self, polygon: u32) -> &[DoorSide] {
         let doors = &self.polygons[polygon as usize].doors;
         &self.door_sides[doors.start as usize..doors.end as usize]
@@ -279,6 +285,7 @@ impl Graph {
                 || self.barring_door(edge.polygon, edge.across, barrier, access).is_none())
     }
 
+    #[inline]
     pub fn height(&self, polygon: u32, point: Vec2) -> f32 {
         let polygon = &self.polygons[polygon as usize];
         polygon.level.unwrap_or_else(|| {
@@ -287,6 +294,7 @@ impl Graph {
         })
     }
 
+    #[inline]
     pub fn place(&self, polygon: u32, point: Vec2) -> Place {
         Place { position: lift(point, self.height(polygon, point)), polygon, stamp: self.stamp }
     }

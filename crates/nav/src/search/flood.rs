@@ -60,10 +60,12 @@ impl Aim for Spread {
         0.0
     }
 
+    #[inline]
     fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
         eye.distance(closest_on_segment(eye, right, left))
     }
 
+    #[inline]
     fn visit(&mut self, index: u32, view: &View) {
         let earlier =
             std::mem::replace(&mut self.latest[view.polygon as usize], self.entries.len() as u32);

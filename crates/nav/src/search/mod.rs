@@ -1,6 +1,7 @@
 //! Shortest ways over the mesh, at any angle.
 
 mod flood;
+mod front;
 mod outlook;
 mod path;
 mod route;
@@ -83,6 +84,7 @@ impl Aim for Goal {
         point.distance(self.point)
     }
 
+    #[inline]
     fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
         // A goal on the near side is as far as its mirror image on the far side.
         let across = (left - right).perp();
@@ -97,6 +99,7 @@ impl Aim for Goal {
         }
     }
 
+    #[inline]
     fn visit(&mut self, index: u32, view: &View) {
         if view.polygon == self.polygon
             && let Some(distance) = view.distance_to(self.point)

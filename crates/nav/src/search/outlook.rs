@@ -3,6 +3,8 @@
 //! With it a search leaps from corner to corner instead of crossing the polygons between them. An
 //! outlook depends on the mesh alone, so it makes no difference which search first asked for it.
 
+use std::cell::Cell;
+
 use glam::Vec2;
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
 };
 use crate::{
     DoorId,
-    mesh::{Barrier, Graph},
+    mesh::{Barrier, Edge, Graph},
 };
 
 /// A corner that sees more than this has no outlook, which bounds the memory and the first use.
@@ -20,9 +22,9 @@ const MAX_VIEWS: usize = 600;
 #[derive(Debug, Clone)]
 pub(crate) struct Outlook {
     /// The corners in sight that a taut path could go on round.
-    pub(super) sights: Vec<Sight>,
+    pub(super) sights: Box<[Sight]>,
     /// The polygons in sight, sorted.
-    polygons: Vec<u32>,
+    polygons: Box<[u32]>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,9 +47,15 @@ impl Outlook {
     }
 
     fn survey(graph: &Graph, edge: u32) -> Option<Self> {
-        let edge = &graph.edges[edge as usize];
-        let (mut sweep, mut survey) =
-            (Sweep::default(), Survey { graph, polygons: Vec::new(), failed: false });
+        thread_local!(static SWEEP: Cell<Sweep> = Cell::default());
+        let mut sweep = SWEEP.take();
+        let outlook = Self::survey_with(&mut sweep, graph, &graph.edges[edge as usize]);
+        SWEEP.set(sweep);
+        outlook
+    }
+
+    fn survey_with(sweep: &mut Sweep, graph: &Graph, edge: &Edge) -> Option<Self> {
+        let mut survey = Survey { graph, polygons: Vec::new(), failed: false };
         // With every door barred, the corners of their zones count too.
         sweep.run(
             graph,

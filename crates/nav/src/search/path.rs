@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{DoorId, LinkId, Place};
 
@@ -13,7 +14,8 @@ pub struct Path {
     pub complete: bool,
     /// Its length over the ground, in metres.
     pub length: f32,
-    pub(crate) points: Vec<Point>,
+    /// Most paths fit inline, where a walker reads them without a cache miss.
+    pub(crate) points: SmallVec<[Point; 8]>,
     pub(crate) doors: Vec<DoorCrossing>,
     /// The mesh that it is known to be clear on.
     pub(crate) stamp: u32,
@@ -72,7 +74,7 @@ impl Path {
     }
 
     pub(super) fn starting_at(start: Place) -> Self {
-        let mut points = Vec::with_capacity(8);
+        let mut points = SmallVec::new();
         points.push(Point { position: start.position, distance: 0.0, corner: true, link: None });
         Self { complete: false, length: 0.0, points, doors: Vec::new(), stamp: start.stamp }
     }

@@ -62,7 +62,7 @@ impl View {
     }
 
     /// The right and left ends, from the eye, of the part of a far edge that is in view.
-    #[inline]
+    #[inline(always)]
     pub fn window(&self, edge: &Edge, entrance: Option<&Edge>) -> Option<(Vec2, Vec2)> {
         let (from, to) = (edge.from - self.origin, edge.to - self.origin);
         if edge.across == NONE || from.perp_dot(to) <= 0.0 {

@@ -1,9 +1,11 @@
 //! Who is near whom.
 
+use std::cmp::Reverse;
+
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// The side of a grid cell, in metres.
-const CELL: f32 = 1.0;
+const CELL: f32 = 2.0;
 
 /// How many bodies one walker avoids at once.
 pub(super) const MAX_NEIGHBOURS: usize = 6;
@@ -76,9 +78,8 @@ impl Crowd {
             |body: &Body| (body.position + body.velocity + body.radius + body.height).is_finite();
         self.given.clear();
         self.given.extend(bodies.into_iter().filter(finite));
-        self.given.sort_unstable_by_key(|body| body.id);
         self.max_radius = self.given.iter().fold(0.0, |max, body| body.radius.max(max));
-        self.side = (3 * self.given.len().isqrt()).next_power_of_two().clamp(8, 1024) as i32;
+        self.side = (3 * self.given.len().isqrt() / 2).next_power_of_two().clamp(8, 1024) as i32;
 
         let side = self.side;
         let slot = |body: &Body| {
@@ -93,11 +94,17 @@ impl Crowd {
             total += *start;
             *start = total;
         }
-        self.bodies.clone_from(&self.given);
+        // Every entry is overwritten.
+        self.bodies.truncate(self.given.len());
+        self.bodies.extend_from_slice(&self.given[self.bodies.len()..]);
         for body in &self.given {
             let start = &mut self.starts[slot(body)];
             *start -= 1;
             self.bodies[*start as usize] = *body;
+        }
+        for cell in self.starts.windows(2).filter(|cell| cell[1] > cell[0] + 1) {
+            self.bodies[cell[0] as usize..cell[1] as usize]
+                .sort_unstable_by_key(|body| Reverse(body.id));
         }
     }
 

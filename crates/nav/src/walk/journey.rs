@@ -50,6 +50,7 @@ impl Journey {
         journey
     }
 
+    #[inline]
     pub fn target(&self) -> Option<Vec3> {
         self.path.points.get(self.target).map(|point| point.position)
     }
@@ -73,12 +74,14 @@ impl Journey {
     }
 
     /// Metres along the path, judged by the way left to the target.
+    #[inline]
     fn walked(&self, position: Vec3) -> f32 {
         let target = self.path.points.get(self.target);
         target
             .map_or(self.path.length, |target| target.distance - target.position.distance(position))
     }
 
+    #[inline]
     pub fn left(&self, position: Vec3) -> f32 {
         self.path.length - self.walked(position)
     }
@@ -96,13 +99,16 @@ impl Journey {
 
     /// Moves the target on to the next corner once that can be walked to directly.
     pub fn round_corners(&mut self, mesh: &NavMesh, place: Place, open: &impl Access) {
-        while let Some((corner, next)) = self.target().zip(self.next_on_foot()) {
-            let distance = corner.xz().distance(place.position.xz());
+        while let Some(corner) = self.target()
+            && let distance = corner.xz().distance(place.position.xz())
+            && distance < CORNER_REACH
+            && let Some(next) = self.next_on_foot()
+        {
             let at_corner =
                 distance < mesh.graph.tolerance && (corner.y - place.position.y).abs() < 0.5;
             let sees_next =
                 || mesh.walk_straight(place, self.path.points[next].position, open).is_some();
-            if !(at_corner || (self.strayed && distance < CORNER_REACH && sees_next())) {
+            if !(at_corner || (self.strayed && sees_next())) {
                 break;
             }
             self.target = next;
@@ -110,6 +116,7 @@ impl Journey {
     }
 
     /// The link that starts here, with its far end, which becomes the target.
+    #[inline]
     pub fn take_link(&mut self, position: Vec3) -> Option<(LinkId, Vec3)> {
         let reach = if self.strayed { LINK_REACH } else { 0.01 };
         self.target().filter(|start| start.distance(position) <= reach)?;
@@ -142,6 +149,7 @@ impl Journey {
         true
     }
 
+    #[inline]
     pub fn stray(&mut self, metres: f32) {
         self.strayed = metres > 0.0;
         self.drift = (self.drift + metres).min(f32::MAX);
@@ -162,6 +170,7 @@ impl Journey {
         found.map(|(index, _)| self.target = index).is_some()
     }
 
+    #[inline]
     pub fn note_headway(&mut self, position: Vec3, dt: f32) {
         let left = self.left(position);
         if left < self.least_left - HEADWAY {

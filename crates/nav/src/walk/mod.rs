@@ -1,6 +1,7 @@
 //! Walking a path among other bodies.
 
 mod avoid;
+mod clearing;
 mod crowd;
 mod journey;
 mod steer;

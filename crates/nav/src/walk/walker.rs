@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, Crowd,
-    avoid::parting_direction,
+    avoid::{Limits, parting_direction},
+    clearing::Clearing,
     journey::Journey,
     steer::{avoid, walls_near},
 };
-use crate::{Access, DoorId, LinkId, NavMesh, Path, Place};
+use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, plane::lift};
 
 /// How near its end, in metres, a walk counts as done.
 const ARRIVAL: f32 = 0.02;
@@ -64,6 +65,8 @@ pub struct Walker {
     link: Option<(LinkId, Vec3)>,
     /// Roughly the seconds for which others have held it up.
     impatience: f32,
+    #[serde(skip)]
+    clearing: Clearing,
 }
 
 impl Walker {
@@ -78,6 +81,7 @@ impl Walker {
             journey: None,
             link: None,
             impatience: 0.0,
+            clearing: Clearing::default(),
         }
     }
 
@@ -92,6 +96,7 @@ impl Walker {
     }
 
     /// Its entry for [`Crowd::rebuild`].
+    #[inline]
     pub fn body(&self) -> Body {
         let Self { id, radius, height, velocity, .. } = *self;
         Body {
@@ -107,7 +112,7 @@ impl Walker {
     /// Puts it somewhere else, off any link. It keeps its path, if that can be walked from there.
     pub fn relocate(&mut self, place: Place) {
         if place != self.place {
-            (self.place, self.link) = (place, None);
+            (self.place, self.link, self.clearing) = (place, None, Clearing::default());
             self.journey.iter_mut().for_each(|journey| journey.stray(f32::MAX));
         }
     }
@@ -132,12 +137,7 @@ impl Walker {
         self.journey.as_ref().map_or(0.0, |journey| journey.left(self.place.position))
     }
 
-    /// The next door on its path within this many metres' walk, or the one that it is passing.
-    pub fn door_ahead(&self, within: f32) -> Option<DoorId> {
-        self.doors_ahead(within).next()
-    }
-
-    /// Every such door, in order: a double door is two.
+    /// The doors on its path within this many metres' walk, and any that it is passing, in order.
     pub fn doors_ahead(&self, within: f32) -> impl Iterator<Item = DoorId> {
         self.journey
             .iter()
@@ -172,8 +172,7 @@ impl Walker {
         let progress = if let Some((_, end)) = self.link {
             self.climb(mesh, end, speed * dt);
             either(self, Progress::Walking)
-        } else if let Some(place) = mesh.graph.current(self.place) {
-            self.place = place;
+        } else if self.find_ground(mesh, speed * dt) {
             let progress = self.walk(mesh, crowd, open, speed, dt);
             if matches!(progress, Progress::Idle | Progress::OffPath) {
                 self.make_room(mesh, crowd, open, dt);
@@ -187,6 +186,16 @@ impl Walker {
             (self.journey, self.impatience) = (None, 0.0);
         }
         progress
+    }
+
+    /// Whether it is on the mesh. Its clearing is renewed if a stride might leave it.
+    #[inline]
+    fn find_ground(&mut self, mesh: &NavMesh, stride: f32) -> bool {
+        if !self.clearing.holds(&mesh.graph, self.place, stride) {
+            let Some(place) = mesh.graph.current(self.place) else { return false };
+            (self.place, self.clearing) = (place, Clearing::around(&mesh.graph, place));
+        }
+        true
     }
 
     fn climb(&mut self, mesh: &NavMesh, end: Vec3, distance: f32) {
@@ -226,15 +235,22 @@ impl Walker {
         }
 
         let wish = ((target - own.position).xz() / dt).clamp_length_max(speed.min(to_go / dt));
+        let in_the_open = self.clearing.holds(&mesh.graph, place, speed * dt);
         let velocity = if neighbours.is_empty() {
             wish
         } else {
             let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
-            let walls = walls_near(mesh, place, speed, dt);
+            let walls =
+                if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
             let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
             avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), dt)
         };
-        let (moved, bumped) = mesh.graph.slide(place, velocity * dt, open);
+        let (moved, bumped) = if in_the_open {
+            let position = lift(own.position.xz() + velocity * dt, own.position.y);
+            (Place { position, ..place }, None)
+        } else {
+            mesh.graph.slide(place, velocity * dt, open)
+        };
         self.place = moved;
         let achieved = (moved.position - own.position).xz();
         let deflected = achieved.distance(velocity * dt) > mesh.graph.tolerance / 2.0;

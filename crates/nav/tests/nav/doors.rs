@@ -85,13 +85,13 @@ fn a_door_does_not_bar_the_storey_above() {
 fn a_walker_waits_at_a_closed_door_and_goes_on_when_it_opens() {
     let mesh = Stage::two_rooms().bake();
     let mut walk = Walk::between(&mesh, [(vec3(-4.0, 0.0, 3.0), vec3(4.0, 0.0, 3.0))]);
-    assert_eq!(walk.walkers[0].door_ahead(1.0), None);
+    assert_eq!(walk.walkers[0].doors_ahead(1.0).next(), None);
     walk.run_for(12.0, &closed);
     assert_eq!(walk.progress, [Progress::AtDoor(DoorId(0))]);
-    assert_eq!(walk.walkers[0].door_ahead(0.5), Some(DoorId(0)));
+    assert_eq!(walk.walkers[0].doors_ahead(0.5).next(), Some(DoorId(0)));
     assert!((walk.position(0).x + 0.35).abs() < 0.02);
     walk.run_for(1.5, &open);
-    assert_eq!(walk.walkers[0].door_ahead(9.0), None);
+    assert_eq!(walk.walkers[0].doors_ahead(9.0).next(), None);
     walk.finish(17.0, |_| {});
 }
 

@@ -4,6 +4,8 @@ mod baking;
 mod doors;
 mod import;
 mod measure;
+mod peers;
+mod places;
 mod random_level;
 mod reference;
 mod searching;

@@ -5,12 +5,10 @@ use std::{path::PathBuf, time::Instant};
 
 use bevy_npc_senses_nav::{import::read_level, *};
 use glam::{Vec2, Vec3Swizzles, vec3};
-use rand::SeedableRng;
-use rand_pcg::Pcg32;
 
 use crate::{
+    peers::*,
     random_level,
-    reference::*,
     stage::*,
     truth::{Score, Truth},
 };
@@ -96,30 +94,26 @@ fn maze_queries() {
     let map = std::fs::read_to_string(file(MAZE)).unwrap();
     let rows: Vec<&[u8]> = map.lines().skip(4).map(str::as_bytes).collect();
     let blocked = |point: Vec2| rows[point.y as usize][point.x as usize] != b'.';
-    let (reference, mut scratch) = (polyanya_mesh(&mesh), Scratch::default());
-    let (mut ratios, mut ours, mut theirs) = (Vec::new(), 0.0, 0.0);
+    let reference = polyanya_mesh(&mesh, at(&mesh, vec3(16.0, 0.0, 16.0)));
+    let (mut ratios, mut scratch) = (Vec::new(), Scratch::default());
     for query in std::fs::read_to_string(file(&format!("{MAZE}.scen"))).unwrap().lines().skip(1) {
         let numbers: Vec<f32> =
             query.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
         let [from, to] = [0, 2].map(|i| vec3(numbers[i] + 0.5, 0.0, numbers[i + 1] + 0.5));
-        let (path, seconds) =
-            timed(|| mesh.find_path(&mut scratch, at(&mesh, from), at(&mesh, to), &open));
+        let path = mesh.find_path(&mut scratch, at(&mesh, from), at(&mesh, to), &open);
         assert!(path.complete && path.length <= numbers[4] + 0.01, "{query}: {path:?}");
         assert!(
             (0..(path.length * 10.0) as u32)
                 .all(|step| !blocked(path.point_at(step as f32 / 10.0).xz())),
             "{query}"
         );
-        let (shortest, reference_seconds) =
-            timed(|| polyanya_length(&reference, at(&mesh, from), at(&mesh, to)).unwrap());
+        let shortest = polyanya_length(&reference, at(&mesh, from), at(&mesh, to)).unwrap();
         ratios.push(if shortest > 0.0 { path.length / shortest } else { 1.0 + path.length });
-        (ours, theirs) = (ours + seconds, theirs + reference_seconds);
     }
     let count = ratios.len() as f32;
     let (mean, worst) =
         (ratios.iter().sum::<f32>() / count, ratios.iter().copied().fold(0.0, f32::max));
     println!("{count} queries: {mean:.5} of polyanya's length on average, {worst:.5} at worst");
-    println!("{:.0} us a query; polyanya {:.0} us", ours / count * 1e6, theirs / count * 1e6);
     assert!(mean <= 1.01 && worst <= 1.05);
 }
 
@@ -138,49 +132,5 @@ fn two_hundred_cross_each_level() {
                 walk.seconds, walk.replans
             );
         }
-    }
-}
-
-#[test]
-#[ignore = "needs public levels"]
-fn search_and_walk_times() {
-    for name in OBJ_LEVELS {
-        let mesh = level(name).bake();
-        let places = random_places(&mesh, 2001, &mut Pcg32::seed_from_u64(1));
-        let (mut scratch, mut flood) = (Scratch::default(), Flood::default());
-        let mut length = |from, to| mesh.find_path(&mut scratch, from, to, &open).length;
-        let (metres, seconds) =
-            timed(|| places.windows(2).map(|pair| length(pair[0], pair[1])).sum::<f32>());
-        println!("{name}: {:.1} us a path of {:.0} m", seconds * 500.0, metres / 2000.0);
-
-        let (mut flooding, mut pathing) = (0.0, 0.0);
-        for &source in &places[..50] {
-            let mut listeners = places.clone();
-            listeners.retain(|place| place.position.distance(source.position) < 20.0);
-            listeners.truncate(200);
-            pathing +=
-                timed(|| listeners.iter().map(|&listener| length(source, listener)).sum::<f32>()).1;
-            flooding += timed(|| {
-                mesh.flood(&mut flood, source, 20.0, &open);
-                listeners.iter().filter_map(|&listener| flood.reach(&mesh, listener)).count()
-            })
-            .1;
-        }
-        println!(
-            "{name}: a 20 m flood for up to 200 listeners {:.0} us, a path for each {:.0} us",
-            flooding * 2e4,
-            pathing * 2e4
-        );
-
-        let (mut walkers, mut crowd) = (Walk::across(&mesh, 2000, 1).walkers, Crowd::default());
-        let ((), seconds) = timed(|| {
-            for _ in 0..500 {
-                crowd.rebuild(walkers.iter().map(Walker::body));
-                walkers
-                    .iter_mut()
-                    .for_each(|walker| _ = walker.step(&mesh, &crowd, &open, SPEED, TICK));
-            }
-        });
-        println!("{name}: {:.2} ms a tick for 2,000 walkers", seconds * 2.0);
     }
 }

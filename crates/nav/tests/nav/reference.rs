@@ -1,52 +1,7 @@
 //! Other ways to get the answers that a search gives.
 
-use std::collections::BTreeMap;
-
 use bevy_npc_senses_nav::*;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-
-/// The same single-storey mesh, for polyanya.
-pub fn polyanya_mesh(mesh: &NavMesh) -> polyanya::Mesh {
-    let mut ids = BTreeMap::new();
-    let mut points = Vec::new();
-    let mut id_of = |point: Vec2| {
-        *ids.entry((point * 1000.0).round().as_ivec2().to_array()).or_insert_with(|| {
-            points.push(point);
-            points.len() as u32 - 1
-        })
-    };
-    let polygons: Vec<Vec<u32>> =
-        mesh.polygons().map(|p| p.iter().map(|corner| id_of(corner.xz())).collect()).collect();
-
-    // For each vertex: a polygon at it, and that polygon's vertices after and before it.
-    let mut fans = vec![Vec::new(); points.len()];
-    for (index, polygon) in (0_u32..).zip(&polygons) {
-        for (corner, &vertex) in polygon.iter().enumerate() {
-            let offset = |by: usize| polygon[(corner + by) % polygon.len()];
-            fans[vertex as usize].push((index, offset(1), offset(polygon.len() - 1)));
-        }
-    }
-    let vertices = points.iter().zip(fans).map(|(&point, mut fan)| {
-        let angle = |vertex: u32| (points[vertex as usize] - point).to_angle();
-        fan.sort_by(|a, b| angle(a.1).total_cmp(&angle(b.1)));
-        let mut around = Vec::new();
-        for (index, &(polygon, _, before)) in fan.iter().enumerate() {
-            around.push(polygon);
-            around.extend((fan[(index + 1) % fan.len()].1 != before).then_some(u32::MAX));
-        }
-        polyanya::Vertex::new(point.to_array().into(), around)
-    });
-    let vertices = vertices.collect();
-    let polygons = polygons.into_iter().map(|polygon| polyanya::Polygon::new(polygon, false));
-    let mut mesh = polyanya::Mesh::new(vertices, polygons.collect()).unwrap();
-    mesh.bake();
-    mesh
-}
-
-pub fn polyanya_length(mesh: &polyanya::Mesh, from: Place, to: Place) -> Option<f32> {
-    let coords = |place: Place| polyanya::Coords::on_mesh(place.position.xz().to_array().into());
-    mesh.path(coords(from), coords(to)).map(|path| path.length)
-}
 
 /// Dijkstra over every pair of polygon corners on the ground floor that see each other.
 pub struct BruteForce {

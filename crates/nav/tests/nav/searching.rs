@@ -3,7 +3,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::{random_level, reference::*, stage::*};
+use crate::{peers::*, random_level, reference::*, stage::*};
 
 #[test]
 fn paths_are_as_short_as_brute_force_finds_whichever_doors_are_barred() {
@@ -40,8 +40,8 @@ fn paths_are_as_short_as_polyanya_finds() {
     let mut stage = random_level::flat(2);
     stage.doorways.clear();
     let mesh = stage.bake();
-    let reference = polyanya_mesh(&mesh);
-    let places = random_places(&mesh, 300, &mut Pcg32::seed_from_u64(1));
+    let places = connected_places(&mesh, 300, 1);
+    let reference = polyanya_mesh(&mesh, places[0]);
     let mut compared = 0;
     for pair in places.windows(2).filter(|pair| mesh.connected(pair[0], pair[1])) {
         let length = mesh.find_path(&mut Scratch::default(), pair[0], pair[1], &open).length;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy_npc_senses_nav::*;
 use glam::{Quat, Vec3, Vec3Swizzles, vec3};
 use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+
+pub use crate::places::*;
 
 pub const BAKERS: [Baker; 2] = [Baker::Rerecast, Baker::Oxidized];
 pub const TICK: f32 = 1.0 / 64.0;
@@ -114,26 +115,6 @@ pub fn length_from_above(path: &Path) -> f32 {
     path.points().zip(path.points().skip(1)).map(|(a, b)| a.xz().distance(b.xz())).sum()
 }
 
-/// Places spread evenly over the mesh's area.
-pub fn random_places(mesh: &NavMesh, count: usize, random: &mut Pcg32) -> Vec<Place> {
-    let mut total = 0.0;
-    let mut triangles = Vec::new();
-    for polygon in mesh.polygons() {
-        for pair in polygon[1..].windows(2) {
-            total += (pair[0] - polygon[0]).xz().perp_dot((pair[1] - polygon[0]).xz()).max(0.0);
-            triangles.push((total, [polygon[0], pair[0], pair[1]]));
-        }
-    }
-    let mut pick = || {
-        let share = random.random_range(0.0..total);
-        let [a, b, c] = triangles[triangles.partition_point(|triangle| triangle.0 < share)].1;
-        let point = a.lerp(b.lerp(c, random.random()), random.random::<f32>().sqrt());
-        mesh.locate(point, 0.01, 1.0)
-            .unwrap_or_else(|| panic!("{point} is between {a}, {b} and {c}"))
-    };
-    (0..count).map(|_| pick()).collect()
-}
-
 /// Walkers with goals, who replan when they are pushed off their paths, as a game would have them.
 pub struct Walk<'a> {
     pub mesh: &'a NavMesh,
@@ -175,11 +156,11 @@ impl<'a> Walk<'a> {
 
     /// Trips between random places on the largest island.
     pub fn across(mesh: &'a NavMesh, count: usize, seed: u64) -> Self {
-        let places = random_places(mesh, 10 * count, &mut Pcg32::seed_from_u64(seed));
-        let island = |of: Place| places.iter().filter(move |&&place| mesh.connected(of, place));
-        let largest = *places[..20].iter().max_by_key(|&&place| island(place).count()).unwrap();
-        let ends: Vec<_> = island(largest).map(|place| place.position).collect();
-        Self::between(mesh, (0..count).map(|trip| (ends[trip], ends[count + trip])))
+        let ends = connected_places(mesh, 2 * count, seed);
+        Self::between(
+            mesh,
+            (0..count).map(|trip| (ends[trip].position, ends[count + trip].position)),
+        )
     }
 
     pub fn tick(&mut self, doors: &impl Access) {

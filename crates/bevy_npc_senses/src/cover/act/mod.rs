@@ -19,7 +19,7 @@ use crate::{
     machine::Machine,
     navigation::{NavAgent, Navigation},
     senses::{Eye, Gaze, Known, Memory, Perceiver, PerceiverDef, Sense},
-    sim::{Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
 #[derive(QueryData)]
@@ -64,7 +64,7 @@ pub(super) fn decide(
 ) {
     let (gunman_defs, senses, deeds) =
         (defs.of::<GunmanDef>(), defs.of::<PerceiverDef>(), &*outbox);
-    for_each_parallel(&mut gunmen, |mut gunman| {
+    for_each_parallel(&mut gunmen, Effort::Moderate, |mut gunman| {
         let def = gunman_defs.get(gunman.gunman.def);
         if let Some(senses) = def.senses.filter(|senses| *senses != gunman.perceiver.def) {
             gunman.perceiver.def = senses;

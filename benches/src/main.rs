@@ -1,0 +1,93 @@
+//! Measures the library beside peers. `docs/performance.md` has the method and the figures.
+
+mod baking;
+mod hearing;
+mod landmass;
+mod levels;
+mod measure;
+mod paths;
+#[path = "../../crates/nav/tests/nav/peers.rs"]
+mod peers;
+#[path = "../../crates/nav/tests/nav/places.rs"]
+mod places;
+mod plot;
+mod sight;
+mod ticks;
+#[path = "../../examples/src/crowd/town.rs"]
+mod town;
+#[path = "../../examples/src/crowd/trouble.rs"]
+mod trouble;
+mod walking;
+
+use std::{alloc::System, path::PathBuf};
+
+use bevy::prelude::Result;
+use clap::{Parser, ValueEnum};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+use crate::town::Kind;
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Sight,
+    Hearing,
+    Paths,
+    Walking,
+    Baking,
+    Ticks,
+}
+
+/// Measures speed and memory beside peers, and fails if their answers differ from ours.
+#[derive(Parser)]
+struct Flags {
+    /// The parts to run [default: all]
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+    /// A folder with dungeon.obj, maze512-32-9.map and its .scen. Without it, a generated town is used
+    #[arg(long, value_name = "DIR")]
+    levels: Option<PathBuf>,
+    /// Threads for both sides of a pair
+    #[arg(long, default_value_t = bevy::tasks::available_parallelism())]
+    threads: usize,
+    /// The crowds whose ticks are timed
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "guards,sheep,gunmen")]
+    kinds: Vec<Kind>,
+    /// Their sizes
+    #[arg(long, value_delimiter = ',', default_value = "100,1000,2000,10000")]
+    counts: Vec<usize>,
+    /// Plot the tick times in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+fn main() -> Result {
+    let flags = Flags::parse();
+    let wanted = |part| flags.parts.is_empty() || flags.parts.contains(&part);
+    // The first app sets the size of the process's thread pools.
+    drop(bevy_npc_senses::scenario::headless_app(flags.threads));
+    if wanted(Part::Sight) {
+        sight::run()?;
+    }
+    if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking].into_iter().any(wanted) {
+        let levels = levels::read(flags.levels.as_deref())?;
+        let parts: [(_, fn(&levels::Level) -> Result); 4] = [
+            (Part::Hearing, hearing::run),
+            (Part::Paths, paths::run),
+            (Part::Walking, walking::run),
+            (Part::Baking, baking::run),
+        ];
+        for (_, run) in parts.into_iter().filter(|(part, _)| wanted(*part)) {
+            levels.iter().try_for_each(run)?;
+        }
+    }
+    if wanted(Part::Ticks) {
+        let runs = ticks::run(&flags.kinds, &flags.counts)?;
+        if let Some(file) = flags.plot {
+            std::fs::write(file, plot::draw(&runs))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! The whole AI tick for crowds of each kind and size, under the default budgets.
+
+use bevy::prelude::*;
+use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, senses::SightLoad};
+use bevy_rapier3d::plugin::PhysicsSet;
+
+use crate::{
+    HEAP,
+    measure::*,
+    town::{Kind, Town},
+    trouble::{is_engaged, make_trouble},
+};
+
+/// Ticks for everyone to get a first path, and then with nobody engaged.
+const WAKING: usize = 1280;
+const CALM: usize = 320;
+/// Ticks for the engaged share to level off, and then with it level. A small crowd runs up to ten
+/// times as long, since one intruder engages far more than a tenth of it.
+const STIRRING: usize = 640;
+const STEADY: usize = 1216;
+/// Ticks from the explosion on. For a large crowd they are a twentieth of those timed.
+const AFTERMATH: usize = 64;
+/// Milliseconds that a game gives its AI.
+pub const ALLOWANCE: f64 = 2.0;
+
+/// One crowd's ticks, in milliseconds.
+pub struct Run {
+    pub kind: Kind,
+    pub count: usize,
+    pub median: f64,
+    pub high: f64,
+}
+
+/// Heap allocations by the AI's stages in the last tick.
+#[derive(Resource, Default)]
+struct Allocations(usize);
+
+#[derive(Resource)]
+struct Trouble;
+
+pub fn run(kinds: &[Kind], counts: &[usize]) -> Result<Vec<Run>> {
+    let mut runs = Vec::new();
+    for &kind in kinds {
+        let own =
+            counts.iter().map(|&count| time_crowd(kind, count)).collect::<Result<Vec<_>>>()?;
+        if let Some([a, b]) =
+            own.array_windows().find(|[a, b]| (a.median..b.median).contains(&ALLOWANCE))
+        {
+            let fit = (a.count as f64)
+                .lerp(b.count as f64, (ALLOWANCE - a.median) / (b.median - a.median));
+            println!("About {fit:.0} {kind:?} fit in {ALLOWANCE} ms");
+        }
+        runs.extend(own);
+    }
+    Ok(runs)
+}
+
+fn time_crowd(kind: Kind, count: usize) -> Result<Run> {
+    let mut app = empty_town(count)?;
+    count_allocations(&mut app);
+    app.add_systems(FixedPreUpdate, make_trouble.run_if(resource_exists::<Trouble>));
+    let empty = heap_bytes();
+    settle(&mut app, |town, commands| town.populate(commands, kind, count));
+    Ticks::run(&mut app, WAKING);
+    let calm = Ticks::run(&mut app, CALM);
+    app.insert_resource(Trouble);
+    Ticks::run(&mut app, STIRRING);
+    app.insert_resource(SightLoad::default());
+    let steady = Ticks::run(&mut app, STEADY * (1000 / count.max(1)).clamp(1, 10));
+    let bytes = (heap_bytes() - empty - calm.bytes() - steady.bytes()) / count as f64;
+
+    if std::env::var_os("DUMP").is_some() {
+        let w = app.world();
+        for t in w.storages().tables.iter().filter(|t| t.capacity() > 50) {
+            println!("table {} of {} cols {}", t.entity_count(), t.capacity(), t.component_count());
+        }
+        for a in w.archetypes().iter().filter(|a| a.len() >= 900) {
+            for c in a.components() {
+                let i = w.components().get_info(*c).unwrap();
+                print!("{} ", i.layout().size());
+            }
+            println!();
+        }
+    }
+    let middle = Vec3::new(0.47, 0.0, 0.48) * app.world().resource::<Town>().side();
+    app.world_mut().commands().emit_interest("explosion", middle);
+    app.world_mut().flush();
+    let aftermath = Ticks::run(&mut app, AFTERMATH);
+
+    let times = [&steady.times[..], &aftermath.times[..]].concat();
+    let run = Run { kind, count, median: median(&times), high: quantile(&times, 0.99) };
+    println!(
+        "{count} {kind:?}: median {:.3} ms, 99th percentile {:.3} ({:.1} times), worst {:.3}",
+        run.median,
+        run.high,
+        run.high / run.median,
+        quantile(&times, 1.0)
+    );
+    let sight = app.world().resource::<SightLoad>();
+    println!(
+        "  {bytes:.0} bytes each; worst sight delay {:.3} s near, {:.3} s anywhere",
+        sight.worst_urgent_delay + TICK,
+        sight.worst_delay + TICK
+    );
+    let heard = aftermath.heard.iter().sum::<usize>();
+    let last = aftermath.heard.iter().rposition(|count| *count > 0).map_or(0, |index| index + 1);
+    println!("  {heard} heard the explosion, within {last} ticks; digest {:08x}", digest(&mut app));
+    for (name, ticks) in [("calm", calm), ("steady", steady), ("explosion", aftermath)] {
+        println!("  {name:<9} {}", ticks.summary());
+    }
+    Ok(run)
+}
+
+/// What was measured in each of a stretch of ticks.
+#[derive(Default)]
+struct Ticks {
+    times: Vec<f64>,
+    stages: Vec<Vec<f64>>,
+    allocations: Vec<f64>,
+    engaged: Vec<f64>,
+    moving: Vec<f64>,
+    heard: Vec<usize>,
+}
+
+impl Ticks {
+    fn run(app: &mut App, count: usize) -> Self {
+        let mut ticks = Self { stages: vec![Vec::new(); NpcStage::ALL.len()], ..default() };
+        let mut notices = app.world().resource::<Messages<Noticed>>().get_cursor_current();
+        for tick in 0..count {
+            app.update();
+            ticks.times.push(latest(app, &NpcDiagnosticsPlugin::TICK));
+            for (times, &stage) in ticks.stages.iter_mut().zip(NpcStage::ALL) {
+                times.push(stage_time(app, stage));
+            }
+            let world = app.world_mut();
+            ticks.allocations.push(world.resource::<Allocations>().0 as f64);
+            ticks
+                .heard
+                .push(notices.read(world.resource()).filter(|it| it.def == "explosion").count());
+            if tick % 16 == 15 {
+                let all: Vec<_> =
+                    world.query_filtered::<EntityRef, With<Perceiver>>().iter(world).collect();
+                let percent = |test: fn(EntityRef) -> bool| {
+                    100.0 * all.iter().filter(|it| test(**it)).count() as f64 / all.len() as f64
+                };
+                ticks.engaged.push(percent(is_engaged));
+                ticks.moving.push(percent(|it| {
+                    it.get::<Pose>().is_some_and(|it| it.velocity().length() > 0.1)
+                }));
+            }
+        }
+        ticks
+    }
+
+    /// The heap that the samples themselves take.
+    fn bytes(&self) -> f64 {
+        let series = [&self.times, &self.allocations, &self.engaged, &self.moving];
+        let samples: usize = series.into_iter().chain(&self.stages).map(Vec::capacity).sum();
+        (samples * size_of::<f64>() + self.heard.capacity() * size_of::<usize>()) as f64
+    }
+
+    fn summary(&self) -> String {
+        let mean = |samples: &[f64]| samples.iter().sum::<f64>() / samples.len() as f64;
+        let stages = NpcStage::ALL.iter().zip(&self.stages).map(|(stage, times)| {
+            format!(" {stage:?} {:.2}/{:.2}", median(times), quantile(times, 0.99))
+        });
+        format!(
+            "{:.0}% engaged, {:.0}% moving, {} allocations; median/99th ms {:.2}/{:.2}:{}",
+            mean(&self.engaged),
+            mean(&self.moving),
+            median(&self.allocations),
+            median(&self.times),
+            quantile(&self.times, 0.99),
+            stages.collect::<String>()
+        )
+    }
+}
+
+/// Of where everyone ends up. It must be the same whatever the number of threads.
+fn digest(app: &mut App) -> u32 {
+    let world = app.world_mut();
+    let mut poses = world.query::<&Pose>();
+    poses
+        .iter(world)
+        .flat_map(|pose| pose.position().to_array())
+        .map(f32::to_bits)
+        .fold(0, u32::wrapping_add)
+}
+
+fn heap_bytes() -> f64 {
+    let stats = HEAP.stats();
+    stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
+}
+
+fn count_allocations(app: &mut App) {
+    let so_far = || HEAP.stats().allocations + HEAP.stats().reallocations;
+    let start = move |mut count: ResMut<Allocations>| count.0 = so_far();
+    let stop = move |mut count: ResMut<Allocations>| count.0 = so_far() - count.0;
+    app.init_resource::<Allocations>().add_systems(
+        FixedUpdate,
+        (start.after(PhysicsSet::Writeback).before(NpcStage::Prepare), stop.after(NpcStage::Move)),
+    );
+}

@@ -1,0 +1,50 @@
+//! 2,000 agents who walk and avoid each other, on one thread, beside landmass.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{Crowd, Progress, Scratch, Walker};
+
+use crate::{
+    landmass,
+    levels::{Level, open},
+    measure::*,
+    places::connected_places,
+};
+
+const AGENTS: usize = 2000;
+pub const TICKS: usize = 320;
+/// Metres a second.
+pub const SPEED: f32 = 1.5;
+
+pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
+    let ends = connected_places(mesh, 2 * AGENTS, 3);
+    let trips: Vec<_> = ends.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
+    let (radius, height) = (mesh.settings().agent_radius, mesh.settings().agent_height);
+    let mut walkers: Vec<_> =
+        (0..).zip(&trips).map(|(id, (start, _))| Walker::new(id, radius, height, *start)).collect();
+    let (mut crowd, mut scratch) = (Crowd::default(), Scratch::default());
+    let mut tick = |is_first: bool| {
+        crowd.rebuild(walkers.iter().map(Walker::body));
+        for (walker, (_, goal)) in walkers.iter_mut().zip(&trips) {
+            if is_first || walker.step(mesh, &crowd, &open, SPEED, TICK) == Progress::OffPath {
+                walker.follow(mesh.find_path(&mut scratch, walker.place(), *goal, &open), 0.0);
+            }
+        }
+    };
+    let ours: Vec<_> = (0..TICKS).map(|index| timed(|| tick(index == 0)).1).collect();
+    let (theirs, their_ends) = landmass::walk(level, &trips)?;
+    compare(&format!("A tick of walking, {name}"), median(&ours), "landmass", median(&theirs));
+
+    let mut way_left = |from: Vec3, goal| {
+        Some(mesh.find_path(&mut scratch, mesh.locate(from, 2.0, 2.0)?, goal, &open).length)
+    };
+    let mut headway = |ends: Vec<Vec3>| {
+        let gains = trips.iter().zip(ends).filter_map(|(&(start, goal), end)| {
+            Some(way_left(start.position, goal)? - way_left(end, goal)?)
+        });
+        gains.sum::<f32>() / trips.len() as f32
+    };
+    let gained = headway(walkers.iter().map(|walker| walker.place().position).collect());
+    let they_gained = headway(their_ends);
+    println!("  each came {gained:.2} m nearer its goal; with landmass, {they_gained:.2} m");
+    require(gained > 0.5 * they_gained && they_gained > 0.5 * gained, "the walks differ too much")
+}

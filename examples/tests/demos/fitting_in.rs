@@ -1,0 +1,106 @@
+//! The examples of games that have their own ways.
+
+#![allow(dead_code, reason = "each example's `main` is unused here")]
+
+#[path = "../../character_controller.rs"]
+mod character_controller;
+#[path = "../../collision_groups.rs"]
+mod collision_groups;
+#[path = "../../default_schedule.rs"]
+mod default_schedule;
+#[path = "../../head_bone.rs"]
+mod head_bone;
+#[path = "../../level_states.rs"]
+mod level_states;
+
+use bevy::prelude::*;
+use bevy_npc_senses::{prelude::*, walls::WallSettings};
+use level_states::Screen;
+use npc_senses_tests::*;
+
+fn the<C: Component>(stage: &mut Stage) -> Entity {
+    stage.ask(|one: Single<Entity, With<C>>| *one)
+}
+
+/// Where the guard is on each tick, until it inspects something.
+fn walk_to_inspect(stage: &mut Stage) -> Vec<Vec3> {
+    let (guard, mut trail) = (the::<Guard>(stage), Vec::new());
+    stage.run_until(15.0, |stage| {
+        trail.push(stage.position_of(guard));
+        stage.state_of::<GuardState>(guard) == GuardState::Inspect
+    });
+    assert_eq!(stage.problems(), [""; 0]);
+    trail
+}
+
+/// The x at which a trail crosses z = 0, where these levels have their walls.
+fn crossing(trail: &[Vec3]) -> Option<f32> {
+    trail.iter().find(|place| place.z < 0.0).map(|place| place.x)
+}
+
+#[test]
+fn a_character_controller_takes_a_guard_round_a_wall_up_a_step_and_home() {
+    let mut stage = Stage::on(character_controller::game());
+    let trail = walk_to_inspect(stage.tick());
+    assert!(crossing(&trail).unwrap().abs() > 2.2);
+    let guard = the::<Guard>(&mut stage);
+    let end = stage.position_of(guard);
+    assert!(apart(end, at(0.0, -7.0)) < 2.0 && (0.19..0.26).contains(&end.y), "{end}");
+    assert!(stage.run_for(25.0).position_of(guard).distance(at(0.0, 4.0)) < 0.4);
+    assert_eq!(stage.problems(), [""; 0]);
+}
+
+#[test]
+fn sight_turns_with_an_animated_head() {
+    let mut stage = Stage::on(head_bone::game());
+    let (lookout, thief) = (the::<Perceiver>(stage.tick()), the::<Perceivable>(&mut stage));
+    assert_eq!(stage.run_for(2.0).awareness(lookout, thief), 0.0);
+    assert!(stage.run_for(4.0).sees(lookout, thief));
+    assert_eq!(stage.messages::<Spotted>().count(), 1);
+    assert!(!stage.run_for(3.0).sees(lookout, thief));
+    assert_eq!(stage.facing_of(lookout), Vec3::NEG_Z);
+}
+
+#[test]
+fn a_level_is_spawned_late_replaced_and_unloaded() {
+    let mut stage = Stage::on(level_states::game());
+    let go_to = |stage: &mut Stage, screen| {
+        stage.app.insert_resource(NextState::Pending(screen));
+        stage.tick();
+    };
+    go_to(stage.run_for(2.0), Screen::Cellar);
+    assert!(crossing(&walk_to_inspect(&mut stage)).unwrap() > 2.2);
+    go_to(&mut stage, Screen::Attic);
+    let trail = walk_to_inspect(&mut stage);
+    assert!(crossing(&trail).unwrap() < -2.2);
+    assert!(trail.iter().all(|place| place.x < 0.05), "it set off by the old level's way");
+
+    go_to(&mut stage, Screen::Menu);
+    assert!(stage.run_for(1.0).world().resource::<Navigation>().mesh().is_none());
+    assert_eq!(stage.ask(|left: Query<(), Or<(With<Pose>, With<InterestPoint>)>>| left.count()), 0);
+    go_to(&mut stage, Screen::Cellar);
+    assert!(crossing(&walk_to_inspect(&mut stage)).unwrap() > 2.2);
+}
+
+#[test]
+fn rapier_in_its_default_schedule_serves_a_late_level_at_any_frame_rate() {
+    for frames_a_second in [10, 30, 240] {
+        let mut stage = Stage::on(default_schedule::game(frames_a_second));
+        stage.run_for(1.0).ask(default_schedule::set_up);
+        let guard = the::<Guard>(&mut stage);
+        // A patrol asks for a path at once, before Rapier has seen the floor.
+        stage.insert(guard, Patrol::through([at(1.0, 3.0), at(-1.0, 3.0)]));
+        assert!(crossing(&walk_to_inspect(&mut stage)).unwrap().abs() > 2.2);
+    }
+}
+
+#[test]
+fn colliders_outside_the_games_groups_stop_neither_sight_nor_feet() {
+    let mut stage = Stage::on(collision_groups::game());
+    assert!(crossing(&walk_to_inspect(stage.tick())).unwrap().abs() < 0.1);
+    let lookout = stage.perceiver_at(at(5.0, 5.0));
+    let thief = stage.player_at(at(5.0, -5.0));
+    assert!(stage.run_for(0.1).sees(lookout, thief));
+    stage.world().resource_mut::<WallSettings>().groups = None;
+    assert!(!stage.run_for(0.1).sees(lookout, thief));
+}
