@@ -58,6 +58,9 @@ struct Flags {
     /// Their sizes
     #[arg(long, value_delimiter = ',', default_value = "100,1000,2000,10000")]
     counts: Vec<usize>,
+    /// Time the ticks under Bevy's default executor, which hands each system to another thread
+    #[arg(long)]
+    default_executor: bool,
     /// Plot the tick times in this SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -84,7 +87,7 @@ fn main() -> Result {
         }
     }
     if wanted(Part::Ticks) {
-        let runs = ticks::run(&flags.kinds, &flags.counts)?;
+        let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor)?;
         if let Some(file) = flags.plot {
             std::fs::write(file, plot::draw(&runs))?;
         }

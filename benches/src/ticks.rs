@@ -1,11 +1,13 @@
 //! The whole AI tick for crowds of each kind and size, under the default budgets.
 
-use bevy::prelude::*;
+use bevy::{ecs::schedule::MultiThreadedExecutor, prelude::*};
 use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, senses::SightLoad};
+use bevy_npc_senses_nav::Scratch;
 use bevy_rapier3d::plugin::PhysicsSet;
 
 use crate::{
     HEAP,
+    levels::open,
     measure::*,
     town::{Kind, Town},
     trouble::{is_engaged, make_trouble},
@@ -38,11 +40,13 @@ struct Allocations(usize);
 #[derive(Resource)]
 struct Trouble;
 
-pub fn run(kinds: &[Kind], counts: &[usize]) -> Result<Vec<Run>> {
+pub fn run(kinds: &[Kind], counts: &[usize], default_executor: bool) -> Result<Vec<Run>> {
     let mut runs = Vec::new();
     for &kind in kinds {
-        let own =
-            counts.iter().map(|&count| time_crowd(kind, count)).collect::<Result<Vec<_>>>()?;
+        let own = counts
+            .iter()
+            .map(|&count| time_crowd(kind, count, default_executor))
+            .collect::<Result<Vec<_>>>()?;
         if let Some([a, b]) =
             own.array_windows().find(|[a, b]| (a.median..b.median).contains(&ALLOWANCE))
         {
@@ -55,10 +59,17 @@ pub fn run(kinds: &[Kind], counts: &[usize]) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-fn time_crowd(kind: Kind, count: usize) -> Result<Run> {
+fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Run> {
     let mut app = empty_town(count)?;
     count_allocations(&mut app);
     app.add_systems(FixedPreUpdate, make_trouble.run_if(resource_exists::<Trouble>));
+    if default_executor {
+        app.edit_schedule(FixedUpdate, |schedule| {
+            _ = schedule.set_executor(MultiThreadedExecutor::new())
+        });
+    }
+    let cold = heap_bytes();
+    fill_search_cache(&mut app, count);
     let empty = heap_bytes();
     settle(&mut app, |town, commands| town.populate(commands, kind, count));
     Ticks::run(&mut app, WAKING);
@@ -69,19 +80,6 @@ fn time_crowd(kind: Kind, count: usize) -> Result<Run> {
     let steady = Ticks::run(&mut app, STEADY * (1000 / count.max(1)).clamp(1, 10));
     let bytes = (heap_bytes() - empty - calm.bytes() - steady.bytes()) / count as f64;
 
-    if std::env::var_os("DUMP").is_some() {
-        let w = app.world();
-        for t in w.storages().tables.iter().filter(|t| t.capacity() > 50) {
-            println!("table {} of {} cols {}", t.entity_count(), t.capacity(), t.component_count());
-        }
-        for a in w.archetypes().iter().filter(|a| a.len() >= 900) {
-            for c in a.components() {
-                let i = w.components().get_info(*c).unwrap();
-                print!("{} ", i.layout().size());
-            }
-            println!();
-        }
-    }
     let middle = Vec3::new(0.47, 0.0, 0.48) * app.world().resource::<Town>().side();
     app.world_mut().commands().emit_interest("explosion", middle);
     app.world_mut().flush();
@@ -98,7 +96,8 @@ fn time_crowd(kind: Kind, count: usize) -> Result<Run> {
     );
     let sight = app.world().resource::<SightLoad>();
     println!(
-        "  {bytes:.0} bytes each; worst sight delay {:.3} s near, {:.3} s anywhere",
+        "  {bytes:.0} bytes each, and {:.0} of the level's cache; worst sight delay {:.3} s near, {:.3} s anywhere",
+        (empty - cold) / count as f64,
         sight.worst_urgent_delay + TICK,
         sight.worst_delay + TICK
     );
@@ -173,6 +172,21 @@ impl Ticks {
             quantile(&self.times, 0.99),
             stages.collect::<String>()
         )
+    }
+}
+
+/// Path search keeps what each corner of the level sees, whether for one character or for thousands.
+fn fill_search_cache(app: &mut App, count: usize) {
+    const PATHS_EACH: usize = 20;
+    let (mut town, mut scratch) = (app.world().resource::<Town>().clone(), Scratch::default());
+    let Some(mesh) = app.world().resource::<Navigation>().mesh() else { return };
+    for _ in 0..PATHS_EACH * count {
+        let from = town.anywhere();
+        if let [Some(from), Some(to)] =
+            [from, town.near(from, 2)].map(|end| mesh.locate(end, 1.0, 1.0))
+        {
+            mesh.find_path(&mut scratch, from, to, &open);
+        }
     }
 }
 

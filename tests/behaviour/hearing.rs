@@ -1,7 +1,7 @@
 //! Sound through and round walls, and smell.
 
 use bevy::prelude::*;
-use bevy_npc_senses::prelude::*;
+use bevy_npc_senses::{prelude::*, why::Verdict};
 use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 
@@ -134,4 +134,24 @@ fn keener_ears_hear_farther() {
         ["hare", "guard"].map(|def| stage.character(Perceiver::from_def(def), Vec3::ZERO, Vec3::X));
     stage.emit("flush", at(25.0, 0.0)).tick();
     assert_eq!((stage.noticed_by(hare), stage.noticed_by(guard)), (vec!["flush"], vec![]));
+}
+
+#[test]
+fn every_wall_on_a_long_way_counts_unless_the_way_round_is_louder() {
+    let hear = |through_walls: f32, wall_length: f32| {
+        let mut stage = Stage::floor(30.0);
+        stage.defs(&format!(
+            "interests: {{\"gong\": (notice_radius: 40.0, through_walls: {through_walls})}}"
+        ));
+        for x in [-5.0, -3.0, -1.0, 1.0, 3.0, 5.0] {
+            stage.wall(at(x, -15.0), at(x, wall_length - 15.0));
+        }
+        let listener = stage.settle().perceiver_at(at(7.0, 0.0));
+        let gong = stage.point(Interest::at("gong", at(-7.0, 0.0)));
+        let verdict = stage.tick().why(listener, gong).verdict;
+        (verdict, stage.messages::<Noticed>().next().map(|noticed| noticed.direction))
+    };
+    assert!(matches!(hear(0.5, 30.0), (Verdict::Muffled { walls: 6, .. }, None)));
+    assert!(hear(0.5, 20.0).1.unwrap().z > 0.9, "it comes round the walls' ends");
+    assert!(hear(0.99, 20.0).1.unwrap().x < -0.99, "it comes straight through them");
 }

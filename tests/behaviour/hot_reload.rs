@@ -23,6 +23,10 @@ impl Game {
             fs::create_dir_all(assets.path().join("defs")).unwrap();
             fs::write(assets.path().join("defs").join(name), text).unwrap();
         }
+        Self::in_folder(assets)
+    }
+
+    fn in_folder(assets: TempDir) -> Self {
         // This settles the thread pools as every other test has them.
         drop(Stage::bare());
         let mut app = App::new();
@@ -139,4 +143,19 @@ fn a_game_needs_no_defs_folder_and_one_can_be_added_while_it_runs() {
     game.save(METAL.0, METAL.1);
     game.save("clang.defs.ron", &clang("5"));
     game.wait_for("the new folder", radius_is(5.0));
+}
+
+#[test]
+fn an_assets_folder_made_while_the_game_runs_is_loaded_and_watched() {
+    let assets = TempDir::new().unwrap();
+    fs::remove_dir(assets.path()).unwrap();
+    let mut game = Game::in_folder(assets);
+    fs::create_dir_all(game.assets.path().join("defs")).unwrap();
+    for radius in [4.0, 9.0, 2.0] {
+        game.save(
+            "new.defs.ron",
+            &format!("(interests: {{\"clang\": (notice_radius: {radius})}})"),
+        );
+        game.wait_for("the edit", radius_is(radius));
+    }
 }

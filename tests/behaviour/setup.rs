@@ -1,7 +1,7 @@
 //! Each set-up mistake gives one message that says what to do.
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_npc_senses::prelude::*;
+use bevy_npc_senses::{prelude::*, walls::WallSettings};
 use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 
@@ -87,4 +87,48 @@ fn a_nan_transform() {
         GuardState::Inspect,
         5.0,
     );
+}
+
+#[test]
+fn the_plugins_before_bevys_own() {
+    let mut stage =
+        stage_with((RapierPhysicsPlugin::<NoUserData>::default(), AssetPlugin::default()));
+    assert_one_problem(&mut stage, "add `NpcSensesPlugins` after `DefaultPlugins`");
+}
+
+#[test]
+fn collision_groups_that_leave_out_the_floor() {
+    let mut stage = Stage::floor(20.0);
+    stage.world().resource_mut::<WallSettings>().groups =
+        Some(CollisionGroups::new(Group::ALL, Group::NONE));
+    stage.guard_at(Vec3::ZERO);
+    assert_one_problem(stage.emit("flush", at(5.0, 0.0)), "match `WallSettings::groups`");
+}
+
+#[test]
+fn a_body_that_rapier_and_the_library_both_move() {
+    let mut stage = Stage::floor(20.0);
+    let guard = stage.guard_at(Vec3::ZERO);
+    stage.insert(guard, KinematicCharacterController::default());
+    assert_one_problem(stage.emit("flush", at(9.0, 0.0)), "with_motion(Motion::Game)");
+}
+
+#[test]
+fn a_body_that_nobody_moves() {
+    let mut stage = Stage::floor(20.0);
+    let guard = stage.guard_at(Vec3::ZERO);
+    stage.insert(guard, (NavAgent::default().with_motion(Motion::Game), Name::new("Bob")));
+    assert_one_problem(
+        stage.emit("flush", at(9.0, 0.0)),
+        "\"Bob\" has `Motion::Game`, but nothing moves it",
+    );
+}
+
+#[test]
+fn a_head_bone_that_is_gone() {
+    let mut stage = Stage::floor(20.0);
+    let (lookout, thief) = (stage.perceiver_at(Vec3::ZERO), stage.player_at(at(0.0, -5.0)));
+    let bone = stage.spawn(Transform::default());
+    assert_one_problem(stage.insert(lookout, HeadBone(bone)).despawn(bone), "`HeadBone`");
+    assert!(stage.sees(lookout, thief));
 }

@@ -332,3 +332,22 @@ fn short_of_rays_near_pairs_come_first_nobody_starves_and_the_delay_is_reported(
         "{reported} against {delays:?}"
     );
 }
+
+#[test]
+fn the_wall_that_last_blocked_a_view_stops_counting_as_soon_as_it_changes() {
+    let changes: [fn(&mut Stage, Entity); 4] = [
+        |stage, wall| _ = stage.despawn(wall),
+        |stage, wall| _ = stage.insert(wall, Glass),
+        |stage, wall| _ = stage.insert(wall, bevy_rapier3d::prelude::ColliderDisabled),
+        |stage, wall| _ = stage.insert(wall, Veil { clarity: 0.5 }),
+    ];
+    for (change, exposure) in changes.into_iter().zip([1.0, 1.0, 1.0, 0.5]) {
+        let mut stage = Stage::floor(20.0);
+        let wall = stage.wall(at(-2.0, -3.0), at(2.0, -3.0));
+        let (lookout, thief) = (stage.perceiver_at(Vec3::ZERO), stage.player_at(at(0.0, -6.0)));
+        assert_eq!(stage.run_for(0.1).why(lookout, thief).verdict, Verdict::Blocked { by: wall });
+        change(&mut stage, wall);
+        let seen = Verdict::Sensed { sense: Sense::Sight, strength: exposure };
+        assert_eq!(stage.tick().why(lookout, thief).verdict, seen);
+    }
+}

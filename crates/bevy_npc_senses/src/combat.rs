@@ -69,7 +69,12 @@ impl FiringLine<'_, '_> {
     }
 
     /// An ally of `shooter` who stands on the line. Allies are taken to be of the default agent size.
-    pub fn ally_in_the_way(&self, shooter: Entity, from: Vec3, toward: Vec3) -> Option<Entity> {
+    pub(crate) fn ally_in_the_way(
+        &self,
+        shooter: Entity,
+        from: Vec3,
+        toward: Vec3,
+    ) -> Option<Entity> {
         let (&ours, factions) = (self.factions.get(shooter).ok()?, self.defs.of::<FactionDef>());
         let is_ally = |other| {
             other != shooter

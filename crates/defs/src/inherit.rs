@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{Def, Faults, Field, Names, Node, did_you_mean};
 
 /// The most ancestors that a def may have.
-pub const MAX_INHERITANCE_DEPTH: usize = 64;
+const MAX_INHERITANCE_DEPTH: usize = 64;
 
 /// A def as written: only the fields that it overrides.
 pub(crate) struct Patch {

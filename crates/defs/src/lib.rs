@@ -32,7 +32,6 @@ mod source;
 
 pub use catalog::{Catalog, Resolved};
 pub use fault::{Fault, Faults, did_you_mean};
-pub use inherit::MAX_INHERITANCE_DEPTH;
 pub use kind::{Def, FieldInfo};
 pub use node::{Field, Node};
 pub use rule::{Checked, Interval, Names, Rule};

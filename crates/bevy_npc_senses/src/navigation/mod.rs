@@ -139,7 +139,7 @@ impl Navigation {
     }
 
     /// The tiles that took effect this tick.
-    pub fn new_tiles(&self) -> &[TileCoord] {
+    pub(crate) fn new_tiles(&self) -> &[TileCoord] {
         &self.new_tiles
     }
 
@@ -164,7 +164,7 @@ impl Navigation {
     }
 
     /// Whether a doorway on the same storey is within `distance` metres.
-    pub fn near_door(&self, position: Vec3, distance: f32) -> bool {
+    pub(crate) fn near_door(&self, position: Vec3, distance: f32) -> bool {
         self.passages.doorways.iter().any(|doorway| door::distance_to(doorway, position) < distance)
     }
 

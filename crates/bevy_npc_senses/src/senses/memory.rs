@@ -152,7 +152,7 @@ impl Stimulus {
     }
 
     /// What one character would tell another of a target. It alerts.
-    pub fn report_of(known: &Known) -> Self {
+    pub(crate) fn report_of(known: &Known) -> Self {
         Self {
             velocity: known.velocity,
             time: Some(known.time),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The library that turns walkable cells into polygons.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Baker {
     /// `oxidized_navigation`.
     Oxidized,

@@ -39,6 +39,7 @@ impl Place {
 
 /// A stretch of the mesh's edge, about an agent's radius from the wall or drop that causes it.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Wall {
     /// One end, in metres.
     pub a: Vec3,

@@ -26,6 +26,7 @@ pub struct Flood {
 
 /// How a flood got to a place.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Reach {
     /// The walking distance in metres, as seen from above, plus the full length of any links.
     pub distance: f32,

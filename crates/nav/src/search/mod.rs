@@ -1,7 +1,6 @@
 //! Shortest ways over the mesh, at any angle.
 
 mod flood;
-mod front;
 mod outlook;
 mod path;
 mod route;

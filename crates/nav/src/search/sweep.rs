@@ -10,7 +10,6 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::{
     Outlook,
-    front::Front,
     view::{Aim, Eye, View},
 };
 use crate::{
@@ -32,7 +31,6 @@ pub(super) struct Sweep {
     pub joins_views: bool,
     /// The latest view through each edge, with edges sharing slots.
     latest: Vec<u32>,
-    front: Front,
 }
 
 const IS_EYE: u32 = 1 << 31;
@@ -60,10 +58,7 @@ impl Sweep {
     ) {
         self.clear();
         (self.barrier, self.joins_views) = (barrier, aim.only_goal().is_none());
-        if self.joins_views {
-            self.latest.resize(RECENT_VIEWS, NONE);
-            self.front.restart();
-        }
+        self.latest.resize(RECENT_VIEWS, NONE);
         self.nearest.resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
         self.eyes.push(Eye {
             point: from.position.xz(),
@@ -273,12 +268,9 @@ impl Sweep {
             .get(view.entrance as usize)
             .filter(|edge| !edge.touches(view.origin, view.tolerance));
 
-        let numbers = graph.polygons[view.polygon as usize].edges();
-        for (edge, number) in graph.edges[numbers.clone()].iter().zip(numbers) {
+        for edge in graph.edges_of(view.polygon) {
             let Some((right, left)) = view.window(edge, entrance) else { continue };
-            if !graph.may_cross(edge, self.barrier, access)
-                || self.joins_views && !self.front.admits(view, number as u32, edge, right, left)
-            {
+            if !graph.may_cross(edge, self.barrier, access) {
                 continue;
             }
             let estimate = view.distance

@@ -209,3 +209,19 @@ fn a_gentle_dodge_is_the_one_that_dodgy_picks() {
     }
     assert!(dodges > 20, "{dodges}");
 }
+
+#[test]
+fn what_a_walker_caches_changes_none_of_its_steps() {
+    for seed in 0..seeds(2) {
+        let mesh = crate::random_level::varied(seed).bake();
+        let (mut plain, mut forgetful) =
+            (Walk::across(&mesh, 20, seed), Walk::across(&mesh, 20, seed));
+        for _ in 0..400 {
+            let saved = serde_json::to_string(&forgetful.walkers).unwrap();
+            forgetful.walkers = serde_json::from_str(&saved).unwrap();
+            plain.tick(&open);
+            forgetful.tick(&open);
+            assert_eq!(plain.walkers, forgetful.walkers, "seed {seed}");
+        }
+    }
+}
