@@ -9,7 +9,7 @@ use std::{
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
     recorder::{Recorder, RecorderPlugin, RecorderSystems},
-    scenario::{Event, Happening, Scenario, ScenarioRun, headless_app},
+    scenario::{Happening, JournalEvent, Scenario, ScenarioRun, headless_app},
     sim::Problems,
 };
 
@@ -80,7 +80,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         for happening in app.world_mut().resource_mut::<Unprinted>().0.drain(..) {
             if args.json {
                 writeln!(out, "{}", serde_json::to_string(&happening)?)?;
-            } else if question.is_none() && !matches!(happening.event, Event::Position { .. }) {
+            } else if question.is_none()
+                && !matches!(happening.event, JournalEvent::Position { .. })
+            {
                 writeln!(out, "{happening}")?;
             }
         }

@@ -40,7 +40,7 @@ mod script;
 pub mod view;
 
 use bevy::prelude::*;
-use bevy_npc_senses::scenario::Event;
+use bevy_npc_senses::scenario::JournalEvent;
 
 pub use self::{
     aim::{Aim, Hit, Hitbox},
@@ -73,7 +73,7 @@ pub trait Demo: Send + Sync + 'static {
     fn visuals(app: &mut App);
 
     /// Whether a line of the library's journal belongs in the [`Story`].
-    fn is_news(_event: &Event) -> bool {
+    fn is_news(_event: &JournalEvent) -> bool {
         true
     }
 }

@@ -6,7 +6,9 @@ mod shepherd;
 mod view;
 
 use bevy::prelude::*;
-use bevy_npc_senses::{navigation::NavSettings, prelude::*, save::SaveAppExt, scenario::Event};
+use bevy_npc_senses::{
+    navigation::NavSettings, prelude::*, save::SaveAppExt, scenario::JournalEvent,
+};
 
 pub use self::{
     farm::{Farm, FarmDef},
@@ -66,10 +68,10 @@ impl Demo for SheepDemo {
     }
 
     /// The comings and goings of so many animals would drown the story.
-    fn is_news(event: &Event) -> bool {
+    fn is_news(event: &JournalEvent) -> bool {
         match event {
-            Event::State { state, .. } => *state == "Hunting" || *state == "Acting",
-            Event::Noticed { .. } => false,
+            JournalEvent::State { state, .. } => *state == "Hunting" || *state == "Acting",
+            JournalEvent::Noticed { .. } => false,
             _ => true,
         }
     }

@@ -1,6 +1,6 @@
 //! Prowling, acting, hunting and going berserk.
 
-use bevy_npc_senses::scenario::{Event, Happening};
+use bevy_npc_senses::scenario::{Happening, JournalEvent};
 
 use super::{WolfState::*, *};
 
@@ -92,7 +92,7 @@ fn watched_wolf_acts_for_as_long_as_it_is_watched_and_its_timer_holds() {
     }
     assert_eq!((time_to_hunt(&stage, wolf), stage.living(&flock)), (left, 5));
     let of_wolf =
-        |it: &&Happening| matches!(&it.event, Event::State { actor, .. } if actor == "wolf");
+        |it: &&Happening| matches!(&it.event, JournalEvent::State { actor, .. } if actor == "wolf");
     assert_eq!(stage.messages().filter(of_wolf).count(), 1, "its grazing is no change of state");
 
     assert_ne!(stage.look_away(shepherd).tick().state_of::<WolfState>(wolf), Acting);

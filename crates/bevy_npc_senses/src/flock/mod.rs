@@ -19,6 +19,7 @@ mod flocks;
 mod graze;
 mod hunt;
 mod nose;
+mod pasture;
 mod prowl;
 mod wolf;
 

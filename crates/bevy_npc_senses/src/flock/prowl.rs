@@ -8,8 +8,8 @@ use super::{
     WolfState::*,
     between,
     flocks::Seeker,
-    graze::Pasture,
     hunt::{Herd, Prey},
+    pasture::Pasture,
 };
 use crate::{
     defs::Defs,

@@ -7,6 +7,7 @@ mod overwatch;
 mod routine;
 mod rules;
 mod search;
+mod search_map;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -139,7 +139,7 @@ impl Navigation {
     }
 
     /// The tiles that took effect this tick.
-    pub(crate) fn new_tiles(&self) -> &[TileCoord] {
+    pub fn new_tiles(&self) -> &[TileCoord] {
         &self.new_tiles
     }
 

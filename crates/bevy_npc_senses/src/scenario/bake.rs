@@ -8,7 +8,7 @@ use bevy_npc_senses_nav::{
     shapes_by_tile,
 };
 
-use super::{Level, Material};
+use super::{BlockMaterial, Level};
 use crate::navigation::DoorState;
 
 impl Level {
@@ -19,7 +19,8 @@ impl Level {
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<NavMesh, BakeError> {
         settings.validate()?;
-        let solids = self.boxes.iter().filter(|block| !matches!(block.material, Material::Veil(_)));
+        let solids =
+            self.boxes.iter().filter(|block| !matches!(block.material, BlockMaterial::Veil(_)));
         let solids = solids
             .map(|block| Shape::cuboid(block.center, block.size / 2.0, block.transform().rotation));
         let shapes =

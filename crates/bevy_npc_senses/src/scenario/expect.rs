@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Happening, Scenario, ScenarioRun, cast::Cast};
+use super::{Happening, JournalEvent, Scenario, ScenarioRun, cast::Cast};
 use crate::{
     attention::{Attention, Role},
     defs::{DefName, Faults},
@@ -126,7 +126,7 @@ pub(super) fn watch(
         };
         let (holds, reason) = match claim {
             Expectation::Noticed { def, .. } => {
-                let noticed = events.iter().any(|event| matches!(event, Event::Noticed { actor, def: other } if actor == name && other == def));
+                let noticed = events.iter().any(|event| matches!(event, JournalEvent::Noticed { actor, def: other } if actor == name && other == def));
                 let newest = points
                     .iter()
                     .filter(|point| point.def() == *def && point.is_live())
@@ -134,7 +134,7 @@ pub(super) fn watch(
                 (noticed, newest.map(|point| why.explain(me, point.who().entity).to_string()))
             }
             Expectation::Spotted { target, .. } => {
-                let spotted = events.iter().any(|event| matches!(event, Event::Spotted { actor, target: other } if actor == name && other == target));
+                let spotted = events.iter().any(|event| matches!(event, JournalEvent::Spotted { actor, target: other } if actor == name && other == target));
                 let reason = find(target).filter(|_| spotted || due).map(|(_, other, ..)| {
                     let awareness = memory
                         .and_then(|memory| memory.of(other.who().entity))

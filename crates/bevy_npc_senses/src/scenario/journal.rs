@@ -26,7 +26,7 @@ pub struct Happening {
     pub t: f64,
     /// What happened.
     #[serde(flatten)]
-    pub event: Event,
+    pub event: JournalEvent,
 }
 
 /// What happened. A character goes by its `Name`, or else by its id, as in `#7`.
@@ -34,7 +34,7 @@ pub struct Happening {
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are those of the messages that each variant names")]
-pub enum Event {
+pub enum JournalEvent {
     /// See [`Noticed`].
     Noticed { actor: String, def: DefName },
     /// See [`Spotted`].
@@ -63,33 +63,37 @@ impl fmt::Display for Happening {
     }
 }
 
-impl fmt::Display for Event {
+impl fmt::Display for JournalEvent {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let place = |at: &Vec3| format!("({:.1}, {:.1}, {:.1})", at.x, at.y, at.z);
         match self {
-            Event::Noticed { actor, def } => write!(f, "{actor} notices \"{def}\"."),
-            Event::Spotted { actor, target } => write!(f, "{actor} spots {target}."),
-            Event::Role { actor, role: Some(Role::Investigator) } => {
+            JournalEvent::Noticed { actor, def } => write!(f, "{actor} notices \"{def}\"."),
+            JournalEvent::Spotted { actor, target } => write!(f, "{actor} spots {target}."),
+            JournalEvent::Role { actor, role: Some(Role::Investigator) } => {
                 write!(f, "{actor} is the investigator.")
             }
-            Event::Role { actor, role: Some(Role::Overwatch) } => {
+            JournalEvent::Role { actor, role: Some(Role::Overwatch) } => {
                 write!(f, "{actor} is on overwatch.")
             }
-            Event::Role { actor, role: None } => write!(f, "{actor} has no role any more."),
-            Event::State { actor, state, reason } => write!(f, "{actor} enters {state}: {reason}."),
-            Event::Shot { actor, toward, .. } => {
+            JournalEvent::Role { actor, role: None } => write!(f, "{actor} has no role any more."),
+            JournalEvent::State { actor, state, reason } => {
+                write!(f, "{actor} enters {state}: {reason}.")
+            }
+            JournalEvent::Shot { actor, toward, .. } => {
                 write!(f, "{actor} fires towards {}.", place(toward))
             }
-            Event::Door { actor, door, state: DoorState::Open } => {
+            JournalEvent::Door { actor, door, state: DoorState::Open } => {
                 write!(f, "{actor} opens {door}.")
             }
-            Event::Door { actor, door, .. } => write!(f, "{actor} shuts {door}."),
-            Event::Alarm { actor } => write!(f, "{actor} raises the alarm."),
-            Event::NeedMet { actor, need } => write!(f, "{actor} meets its need for {need}."),
-            Event::Condition { actor, condition } => {
+            JournalEvent::Door { actor, door, .. } => write!(f, "{actor} shuts {door}."),
+            JournalEvent::Alarm { actor } => write!(f, "{actor} raises the alarm."),
+            JournalEvent::NeedMet { actor, need } => {
+                write!(f, "{actor} meets its need for {need}.")
+            }
+            JournalEvent::Condition { actor, condition } => {
                 write!(f, "{actor} is {}.", format!("{condition:?}").to_lowercase())
             }
-            Event::Position { actor, at } => write!(f, "{actor} is at {}.", place(at)),
+            JournalEvent::Position { actor, at } => write!(f, "{actor} is at {}.", place(at)),
         }
     }
 }
@@ -160,29 +164,34 @@ fn write_journal(
     let mut events = Vec::new();
     for (entity, _, _, &condition, _) in changed {
         commands.entity(entity).try_insert(Reported(condition));
-        events.push(Event::Condition { actor: name(entity), condition });
+        events.push(JournalEvent::Condition { actor: name(entity), condition });
     }
-    events
-        .extend(noticed.read().map(|it| Event::Noticed { actor: name(it.perceiver), def: it.def }));
+    events.extend(
+        noticed.read().map(|it| JournalEvent::Noticed { actor: name(it.perceiver), def: it.def }),
+    );
     events.extend(
         spotted
             .read()
-            .map(|it| Event::Spotted { actor: name(it.perceiver), target: name(it.target) }),
+            .map(|it| JournalEvent::Spotted { actor: name(it.perceiver), target: name(it.target) }),
     );
-    events.extend(needs.read().map(|it| Event::NeedMet { actor: name(it.user), need: it.need }));
-    events.extend(roles.read().map(|it| Event::Role { actor: name(it.entity), role: it.role }));
-    events.extend(states.read().map(|it| Event::State {
+    events.extend(
+        needs.read().map(|it| JournalEvent::NeedMet { actor: name(it.user), need: it.need }),
+    );
+    events.extend(
+        roles.read().map(|it| JournalEvent::Role { actor: name(it.entity), role: it.role }),
+    );
+    events.extend(states.read().map(|it| JournalEvent::State {
         actor: name(it.entity),
         state: it.to.state,
         reason: it.to.reason.to_string(),
     }));
-    events.extend(alarms.read().map(|it| Event::Alarm { actor: name(it.guard) }));
-    events.extend(shots.read().map(|it| Event::Shot {
+    events.extend(alarms.read().map(|it| JournalEvent::Alarm { actor: name(it.guard) }));
+    events.extend(shots.read().map(|it| JournalEvent::Shot {
         actor: name(it.shooter),
         from: it.from,
         toward: it.toward,
     }));
-    events.extend(doors.read().map(|it| Event::Door {
+    events.extend(doors.read().map(|it| JournalEvent::Door {
         actor: name(it.by),
         door: name(it.door),
         state: it.state,
@@ -195,7 +204,7 @@ fn write_journal(
         .is_some_and(|interval| slot(t, interval) > slot(t - f64::from(sim.dt()), interval))
     {
         events.extend(characters.iter().sort::<&SimId>().map(|(entity, _, pose, ..)| {
-            Event::Position { actor: name(entity), at: pose.position() }
+            JournalEvent::Position { actor: name(entity), at: pose.position() }
         }));
     }
     happenings.write_batch(events.into_iter().map(|event| Happening { t, event }));

@@ -27,7 +27,8 @@ pub struct Level {
 /// What a box is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Material {
+#[serde(rename = "Material")]
+pub enum BlockMaterial {
     /// It blocks sight and muffles sound.
     #[default]
     Solid,
@@ -49,7 +50,7 @@ pub struct LevelBlock {
     /// Its colour.
     pub color: Color,
     /// What it is made of.
-    pub material: Material,
+    pub material: BlockMaterial,
 }
 
 /// A named place, for the game to put something at.
@@ -93,7 +94,7 @@ pub(super) struct Block {
     #[serde(default)]
     pitch: f32,
     #[serde(default)]
-    pub material: Material,
+    pub material: BlockMaterial,
     #[serde(default = "grey")]
     color: (f32, f32, f32),
 }
@@ -176,7 +177,7 @@ impl Stairs {
                 size: Vec3::new(self.width, height, run.length() / count),
                 yaw: run.x.atan2(run.z).to_degrees(),
                 pitch: 0.0,
-                material: Material::Solid,
+                material: BlockMaterial::Solid,
                 color: self.color,
             }
         })
@@ -200,10 +201,10 @@ impl Level {
         for block in &self.boxes {
             let mut entity = commands.spawn(block.bundle());
             match block.material {
-                Material::Solid => &mut entity,
-                Material::Glass => entity.insert(Glass),
-                Material::Soundproof => entity.insert(Soundproof),
-                Material::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
+                BlockMaterial::Solid => &mut entity,
+                BlockMaterial::Glass => entity.insert(Glass),
+                BlockMaterial::Soundproof => entity.insert(Soundproof),
+                BlockMaterial::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
             };
             spawned.push(entity.id());
         }
@@ -214,7 +215,7 @@ impl Level {
                 size,
                 yaw,
                 pitch: 0.0,
-                material: Material::Solid,
+                material: BlockMaterial::Solid,
                 color,
             };
             let mut door = Door::new(size, state);

@@ -7,7 +7,7 @@ use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
 use bevy_npc_senses_nav::{BakeSettings, import::read_level};
 use serde::de::DeserializeOwned;
 
-use super::level::{Block, DoorEntry, Level, LinkEntry, Marker, Material, Stairs};
+use super::level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs};
 
 const NEWEST_VERSION: u32 = 1;
 const FIELDS: [&str; 7] = ["version", "boxes", "stairs", "doors", "links", "markers", "mesh"];
@@ -138,7 +138,7 @@ fn check_box(center: Vec3, size: Vec3) -> Result<(), String> {
 
 fn check_block(block: &Block) -> Result<(), String> {
     match block.material {
-        Material::Veil(clarity) if !(0.0..=1.0).contains(&clarity) => {
+        BlockMaterial::Veil(clarity) if !(0.0..=1.0).contains(&clarity) => {
             Err(format!("a `Veil` lets through from 0 to 1, not {clarity}"))
         }
         _ => check_box(block.center, block.size),

@@ -43,8 +43,8 @@ use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 
 pub use self::{
     check::{FileKind, check_files},
-    journal::{Event, Happening, JournalPlugin},
-    level::{Level, LevelBlock, Marker, Material},
+    journal::{Happening, JournalEvent, JournalPlugin},
+    level::{BlockMaterial, Level, LevelBlock, Marker},
     run::ScenarioRun,
     script::Scenario,
 };

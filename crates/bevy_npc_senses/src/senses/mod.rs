@@ -2,6 +2,7 @@
 //! [`Perceiver`], then read its [`Memory`] or the [`Spotted`] and [`Noticed`] messages.
 
 mod awareness;
+mod carrying;
 mod def;
 mod eye;
 mod hearing;
@@ -28,7 +29,7 @@ pub use self::{
     zone::Zone,
 };
 pub(crate) use self::{
-    hearing::{Listener, retrace, within_earshot},
+    carrying::{Listener, retrace, within_earshot},
     sight::{Glances, Sighted, Viewer},
     targets::Targets,
 };

@@ -140,7 +140,8 @@ fn listeners_equally_far_in_the_open_tie_exactly() {
     let mut flood = Flood::default();
     mesh.flood_until(&mut flood, at(&mesh, Vec3::ZERO), &goals, &open);
     for goal in goals {
-        assert_eq!(flood.reach(&mesh, goal), Some(Reach { distance: 13.0, via: Vec3::ZERO }));
+        let reach = flood.reach(&mesh, goal).unwrap();
+        assert_eq!((reach.distance, reach.via), (13.0, Vec3::ZERO));
         assert_eq!(flood.route(&mesh, goal), [Vec3::ZERO, goal.position]);
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bevy_npc_senses_nav::*;
 use glam::{Quat, Vec3, Vec3Swizzles, vec3};
-use rand::{RngExt, SeedableRng};
 
 pub use crate::places::*;
 

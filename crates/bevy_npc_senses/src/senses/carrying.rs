@@ -1,0 +1,187 @@
+//! Whether a noise or smell carries to a listener: straight, or round corners.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::Flood;
+
+use super::{Eye, Perceiver, PerceiverDef, Sense};
+use crate::{
+    interest::{InterestDef, InterestKind, InterestPoint, Propagation},
+    navigation::Paths,
+    sim::{Pose, Who, map_parallel},
+    walls::{Muffling, Walls},
+    why::Verdict,
+};
+
+/// Solid stretches after which a sound's straight way is left uncounted, until it is known whether
+/// the way round is louder anyway.
+const FIRST_COUNT: usize = 3;
+/// Listeners that are worth waking another thread for.
+const BATCH: usize = 256;
+
+/// One perceiver's side of hearing and smelling.
+pub(crate) struct Listener<'a> {
+    pub pose: &'a Pose,
+    pub eye: &'a Eye,
+    pub perceiver: &'a Perceiver,
+    pub def: &'a PerceiverDef,
+}
+
+/// Everything that can be decided without a ray. `Ok` is the point's radius for this listener.
+pub(crate) fn within_earshot(
+    listener: &Listener,
+    point: &InterestPoint,
+    def: &InterestDef,
+) -> Result<f32, Verdict> {
+    let is_noise = def.kind == InterestKind::Noise;
+    let radius =
+        point.radius(def) * if is_noise { listener.def.hearing } else { listener.def.smell };
+    let distance = distance_to_body(point.position(), listener.eye);
+    if !listener.pose.is_active() {
+        Err(Verdict::Inactive)
+    } else if is_noise && listener.perceiver.is_deaf() {
+        Err(Verdict::Deaf)
+    } else if distance > radius || radius <= 0.0 {
+        Err(Verdict::OutOfRange { by: distance - radius })
+    } else {
+        Ok(radius)
+    }
+}
+
+/// Measured to the nearest part of the body, so that a radius means what it shows on a floor plan.
+fn distance_to_body(point: Vec3, eye: &Eye) -> f32 {
+    let feet = eye.feet();
+    point.distance(feet.with_y(point.y.min(eye.position().y).max(feet.y)))
+}
+
+pub(super) struct Attempt {
+    pub who: Who,
+    ear: Vec3,
+    pub feet: Vec3,
+    radius: f32,
+    distance: f32,
+    pub verdict: Verdict,
+    /// Where the sound seems to come from.
+    pub from: Vec3,
+    muffling: Muffling,
+}
+
+impl Attempt {
+    pub fn new(listener: &Listener, point: &InterestPoint, radius: f32) -> Self {
+        let (who, eye, from) = (listener.pose.who(), listener.eye, point.position());
+        let distance = distance_to_body(from, eye);
+        Self {
+            who,
+            ear: eye.position(),
+            feet: eye.feet(),
+            radius,
+            distance,
+            verdict: default(),
+            from,
+            muffling: Muffling::Walls(0),
+        }
+    }
+
+    /// Keeps the louder of this route and the best so far.
+    fn offer(&mut self, sense: Sense, distance: f32, radius: f32, from: Vec3) {
+        let strength = 1.0 - distance / radius;
+        let louder =
+            !matches!(self.verdict, Verdict::Sensed { strength: best, .. } if best >= strength);
+        if strength >= 0.0 && louder {
+            self.verdict = Verdict::Sensed { sense, strength };
+            self.from = from;
+        }
+    }
+
+    fn is_obstructed(&self) -> bool {
+        self.muffling != Muffling::Walls(0)
+    }
+
+    fn straight(
+        &mut self,
+        point: &InterestPoint,
+        def: &InterestDef,
+        walls: &Walls,
+        patience: usize,
+    ) {
+        let own = [self.who.entity, point.source().unwrap_or(Entity::PLACEHOLDER)];
+        self.muffling = walls.muffling(point.origin(def), self.ear, &own, patience);
+        match self.muffling {
+            Muffling::Uncounted => {}
+            Muffling::Stopped(by) => self.verdict = Verdict::SoundStopped { by },
+            Muffling::Walls(count) => {
+                let radius = self.radius * def.through_walls.powi(count as i32);
+                self.verdict = Verdict::Muffled { walls: count, by: self.distance - radius };
+                self.offer(Sense::Hearing, self.distance, radius, point.position());
+            }
+        }
+    }
+}
+
+pub(super) fn carry(
+    attempts: &mut [Attempt],
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+    flood: &mut Flood,
+) {
+    if def.kind == InterestKind::Smell || def.propagation == Propagation::Range {
+        for attempt in attempts {
+            attempt.offer(def.kind.into(), attempt.distance, attempt.radius, point.position());
+        }
+    } else {
+        map_parallel(attempts, BATCH, |attempt| {
+            attempt.straight(point, def, paths.walls(), FIRST_COUNT)
+        });
+        go_round_corners(attempts, point, def, paths, flood);
+    }
+}
+
+/// The way by which a noise or smell would reach a listener now, if any does.
+pub(crate) fn retrace(
+    listener: &Listener,
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+) -> Option<Vec<Vec3>> {
+    let radius = within_earshot(listener, point, def).ok()?;
+    let (mut attempts, mut flood) = ([Attempt::new(listener, point, radius)], Flood::default());
+    carry(&mut attempts, point, def, paths, &mut flood);
+    let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, .. }] = attempts else {
+        return None;
+    };
+    if from == point.position() {
+        return Some(vec![point.origin(def), ear]);
+    }
+    let mesh = paths.navigation().mesh()?;
+    Some(flood.route(mesh, paths.navigation().footing(mesh, feet)?))
+}
+
+/// One flood serves every listener whose straight route has something in the way.
+fn go_round_corners(
+    attempts: &mut [Attempt],
+    point: &InterestPoint,
+    def: &InterestDef,
+    paths: &Paths,
+    flood: &mut Flood,
+) {
+    let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
+    let Some(farthest) = obstructed.map(|attempt| attempt.radius).reduce(f32::max) else { return };
+    let flooded = paths.flood_sound(flood, point.position(), farthest);
+    let flood = &*flood;
+    map_parallel(attempts, BATCH, |attempt| {
+        let way_round = flooded.filter(|_| attempt.is_obstructed()).and_then(|(mesh, start)| {
+            let reach = flood.reach(mesh, paths.navigation().footing(mesh, attempt.feet)?)?;
+            let to_floor = start.position.xz().distance(point.position().xz());
+            Some(((reach.distance + to_floor).max(attempt.distance), reach.via))
+        });
+        let beats_one_wall = way_round.is_some_and(|(distance, _)| {
+            distance <= attempt.radius && distance * def.through_walls < attempt.distance
+        });
+        if attempt.muffling == Muffling::Uncounted && !beats_one_wall {
+            attempt.straight(point, def, paths.walls(), usize::MAX);
+        }
+        if let Some((distance, via)) = way_round {
+            attempt.offer(Sense::Hearing, distance, attempt.radius, via);
+        }
+    });
+}
