@@ -23,9 +23,9 @@ fn set_up(mut commands: Commands) {
         Guard::default(),
         NavAgent::default().with_motion(Motion::Game),
         RigidBody::KinematicPositionBased,
-        // A character's origin is at its feet, so the capsule starts there. It is a little thinner
-        // than the agent, which leaves room for the controller's own margin.
-        Collider::capsule(Vec3::Y * 0.25, Vec3::Y * 1.55, 0.25),
+        // A character's origin is at its feet, so the body is raised. It is a little thinner than
+        // the agent, which leaves room for the controller's margin. A capsule would slip off steps.
+        Collider::compound(vec![(Vec3::Y * 0.9, Quat::IDENTITY, Collider::cylinder(0.9, 0.25))]),
         KinematicCharacterController { autostep: Some(default()), ..default() },
         Transform::from_xyz(0.0, 0.1, 4.0),
     ));
