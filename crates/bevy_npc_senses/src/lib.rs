@@ -94,6 +94,7 @@
 //! |---|---|
 //! | `hot_reload` (default) | saving a defs file changes the running game |
 //! | `scenario` | level and scenario files, and a journal of what happens |
+//! | `oxidized` | a second navmesh baker |
 //! | `debug` | the overlay and the inspector, which need a renderer |
 
 pub mod attention;

@@ -221,8 +221,7 @@ fn announce<S: MachineState>(
         if pose.is_active() {
             machine.elapsed += sim.dt();
         }
-        // One spawned in mid-tick has no pose yet.
-        if machine.changes.is_empty() || pose.id().get() == 0 {
+        if machine.changes.is_empty() || !pose.is_read() {
             continue;
         }
         for (from, to, reason) in machine.changes.drain(..) {

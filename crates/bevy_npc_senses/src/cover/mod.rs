@@ -82,9 +82,3 @@ impl Plugin for CoverPlugin {
         overlay::add_to(app);
     }
 }
-
-/// Makes a scenario's actor a gunman.
-#[cfg(feature = "scenario")]
-pub(crate) fn cast_gunman(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
-    actor.insert(Gunman::from_def(def));
-}

@@ -159,8 +159,7 @@ pub(super) fn graze(
         &mut animals,
         Effort::Moderate,
         |(pose, mut flocking, mut agent, mut machine)| {
-            // One spawned in mid-tick has no pose yet.
-            if pose.id().get() == 0 {
+            if !pose.is_read() {
                 return;
             }
             if flocking.unmasked || !pose.is_conscious() {

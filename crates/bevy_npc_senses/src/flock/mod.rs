@@ -91,15 +91,3 @@ impl Plugin for FlockPlugin {
 fn between((least, most): (f32, f32), share: f32) -> f32 {
     least.lerp(most, share)
 }
-
-/// Makes a scenario's actor a sheep.
-#[cfg(feature = "scenario")]
-pub(crate) fn cast_sheep(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
-    actor.insert((Sheep::from_def(def), Frail));
-}
-
-/// Makes a scenario's actor a wolf.
-#[cfg(feature = "scenario")]
-pub(crate) fn cast_wolf(actor: &mut EntityWorldMut, def: crate::defs::DefName) {
-    actor.insert(Wolf::from_def(def));
-}

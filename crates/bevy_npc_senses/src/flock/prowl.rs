@@ -243,7 +243,7 @@ pub(super) fn decide(
     for_each_parallel(&mut wolves, Effort::Great, |(pose, wolf, machine, flocking, agent)| {
         let (wolf, machine) = (wolf.into_inner(), machine.into_inner());
         let (flocking, agent) = (flocking.into_inner(), agent.into_inner());
-        let down = !pose.is_conscious() && pose.id().get() != 0;
+        let down = pose.has_fallen();
         if down != std::mem::replace(&mut wolf.fallen, down) {
             machine.go(Idle, if down { "it is down" } else { "it got up" });
             agent.stop();

@@ -66,7 +66,7 @@ pub(super) fn decide(
 ) {
     let (guard_defs, interests, deeds) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
     for_each_parallel(&mut guards, Effort::Moderate, |mut guard| {
-        if guard.pose.is_active() || !guard.pose.is_conscious() && guard.pose.id().get() != 0 {
+        if guard.pose.is_active() || guard.pose.has_fallen() {
             let around = Surroundings {
                 def: guard_defs.get(guard.guard.def),
                 interests,

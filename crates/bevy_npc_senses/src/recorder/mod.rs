@@ -164,8 +164,7 @@ fn follow(
         recorder.finish_reel();
     }
     chosen.clear();
-    // One spawned in mid-tick has no pose yet.
-    let placed = characters.iter().filter(|(pose, ..)| pose.id().get() > 0);
+    let placed = characters.iter().filter(|(pose, ..)| pose.is_read());
     chosen.extend(
         placed.map(|(pose, name, senses, acts)| (name.is_none(), !(senses || acts), pose.who())),
     );

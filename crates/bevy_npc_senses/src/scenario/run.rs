@@ -13,10 +13,10 @@ use super::{
 };
 use crate::{
     combat::Shot,
-    cover,
+    cover::Gunman,
     defs::Faults,
     faction::Faction,
-    flock,
+    flock::{Frail, Sheep, Wolf},
     guard::{Guard, Patrol, Waypoint},
     interest::{EmitInterest, Interest},
     navigation::{Door, NavAgent, Navigation},
@@ -155,9 +155,9 @@ fn spawn_actor(world: &mut World, actor: &Actor) {
         actor.def.unwrap_or_else(|| actor.kind.defs().map_or("", |(_, built_in)| built_in).into());
     match actor.kind {
         ActorKind::Guard => _ = entity.insert(Guard::from_def(def)),
-        ActorKind::Sheep => flock::cast_sheep(&mut entity, def),
-        ActorKind::Wolf => flock::cast_wolf(&mut entity, def),
-        ActorKind::Gunman => cover::cast_gunman(&mut entity, def),
+        ActorKind::Sheep => _ = entity.insert((Sheep::from_def(def), Frail)),
+        ActorKind::Wolf => _ = entity.insert(Wolf::from_def(def)),
+        ActorKind::Gunman => _ = entity.insert(Gunman::from_def(def)),
         ActorKind::Player => {
             _ = entity.insert((
                 Perceivable::default(),

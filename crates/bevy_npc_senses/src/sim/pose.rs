@@ -100,6 +100,16 @@ impl Pose {
     pub fn is_active(&self) -> bool {
         self.is_up() && !self.suspended
     }
+
+    /// False for a character spawned in mid-tick, whose pose is still blank.
+    pub(crate) fn is_read(&self) -> bool {
+        self.who.id != SimId::default()
+    }
+
+    /// Whether it is known to be down or dead.
+    pub(crate) fn has_fallen(&self) -> bool {
+        self.is_read() && !self.up
+    }
 }
 
 /// Composes world transforms from local ones.

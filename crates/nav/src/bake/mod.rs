@@ -9,6 +9,7 @@ mod columns;
 mod floors;
 mod heights;
 mod merge;
+#[cfg(feature = "oxidized")]
 mod oxidized;
 mod raster;
 mod recast;
@@ -130,6 +131,7 @@ fn bake_group(group: &Group, floors: &Floors, settings: &BakeSettings, tile: &mu
         tile.baker_runs += 1;
         // Both bakers index freely and can panic on odd outlines: that is one more fault.
         let baked = catch_unwind(|| match settings.baker {
+            #[cfg(feature = "oxidized")]
             Baker::Oxidized => oxidized::polygons(&sheet),
             Baker::Rerecast => recast::polygons(&sheet),
         });

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Baker {
-    /// `oxidized_navigation`.
+    /// `oxidized_navigation`, with the `oxidized` feature.
+    #[cfg(feature = "oxidized")]
     Oxidized,
     /// `rerecast`.
     #[default]

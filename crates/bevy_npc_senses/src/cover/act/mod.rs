@@ -69,7 +69,7 @@ pub(super) fn decide(
         if let Some(senses) = def.senses.filter(|senses| *senses != gunman.perceiver.def) {
             gunman.perceiver.def = senses;
         }
-        if gunman.pose.is_active() || !gunman.pose.is_conscious() && gunman.pose.id().get() != 0 {
+        if gunman.pose.is_active() || gunman.pose.has_fallen() {
             gunman.think(&Surroundings {
                 def,
                 eye_height: senses.get(gunman.perceiver.def).eye_height,
