@@ -7,6 +7,10 @@ use super::{Lens, Placed, text};
 
 /// Pixels.
 const METER: Vec2 = Vec2::new(46.0, 7.0);
+/// A letter's width and height, in units of the text's size.
+const LETTER: Vec2 = Vec2::new(0.6, 1.2);
+/// How many others a label climbs over, so that a huddle does not grow a tower.
+const MOST_STACKED: usize = 3;
 
 /// One label, for one frame. The font has ASCII only.
 #[derive(Clone, Debug)]
@@ -38,6 +42,21 @@ impl Label {
     /// Shows it even behind a wall.
     pub fn through_walls(self) -> Self {
         Self { through_walls: true, ..self }
+    }
+
+    /// Its box on screen, standing on `pixel` or, where that is taken, on the labels there.
+    fn free_box(&self, pixel: Vec2, taken: &[Rect]) -> Rect {
+        let longest = self.text.lines().map(str::len).max().unwrap_or(0);
+        let letters = Vec2::new(longest as f32, self.text.lines().count() as f32);
+        let words = letters * LETTER * self.size;
+        let size = self.meter.map_or(words, |_| Vec2::new(words.x.max(METER.x), words.y + METER.y));
+        let on = |foot: f32| {
+            Rect::new(pixel.x - size.x / 2.0, foot - size.y, pixel.x + size.x / 2.0, foot)
+        };
+        (0..MOST_STACKED).fold(on(pixel.y), |own, _| {
+            let below = taken.iter().find(|other| !other.intersect(own).is_empty());
+            below.map_or(own, |other| on(other.min.y))
+        })
     }
 }
 
@@ -74,7 +93,7 @@ fn draw(
     mut commands: Commands,
 ) {
     let (camera, view) = *camera;
-    let mut used = 0;
+    let mut taken = Vec::new();
     for label in labels.0.drain(..) {
         let Ok(pixel) = camera.world_to_viewport(&(*view).into(), label.at) else { continue };
         if !label.through_walls
@@ -82,13 +101,14 @@ fn draw(
         {
             continue;
         }
-        if used == slots.len() {
+        if taken.len() == slots.len() {
             slots.push(Slot::spawn(&mut commands));
         }
-        slots[used].fill(label, pixel, &mut commands);
-        used += 1;
+        let place = label.free_box(pixel, &taken);
+        slots[taken.len()].fill(label, pixel.with_y(place.max.y), &mut commands);
+        taken.push(place);
     }
-    for slot in &slots[used..] {
+    for slot in &slots[taken.len()..] {
         commands.entity(slot.root).insert(Node { display: Display::None, ..default() });
     }
 }

@@ -23,6 +23,8 @@ impl Tracers {
 }
 
 pub(super) fn plugin(app: &mut App) {
+    // The clock stops when a round ends, so its last streaks would never fade.
+    let draw = draw.run_if(|round: Res<Round>| round.outcome().is_none());
     app.init_resource::<Tracers>().add_systems(FixedPostUpdate, collect).add_systems(Update, draw);
 }
 
