@@ -132,3 +132,14 @@ fn a_head_bone_that_is_gone() {
     assert_one_problem(stage.insert(lookout, HeadBone(bone)).despawn(bone), "`HeadBone`");
     assert!(stage.sees(lookout, thief));
 }
+
+#[test]
+fn colliders_that_keep_coming_do_not_keep_a_guard_waiting() {
+    let mut stage = stage_with(RapierPhysicsPlugin::<NoUserData>::default());
+    stage.app.add_systems(FixedPreUpdate, |mut commands: Commands| {
+        commands
+            .spawn((Collider::segment(Vec3::ZERO, Vec3::Y), Transform::from_xyz(100.0, 0.0, 0.0)));
+    });
+    let guard = stage.guard_at(Vec3::ZERO);
+    stage.emit("flush", at(5.0, 0.0)).run_until_state(guard, GuardState::Inspect, 4.0);
+}

@@ -185,7 +185,7 @@ impl GuardPartsItem<'_, '_> {
             (GuardState::Routine, _) => {
                 match (
                     self.patrol.filter(|patrol| !patrol.0.is_empty() && !self.is_rooted()),
-                    self.post,
+                    self.post.filter(|post| post.is_taken()),
                 ) {
                     (Some(patrol), _) => routine::walk_patrol(
                         patrol,

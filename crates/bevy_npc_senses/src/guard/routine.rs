@@ -33,6 +33,10 @@ pub struct Post {
 impl Post {
     /// Inserting a post later would move every guard to a new table, and leave the old one allocated.
     pub(super) const NOT_YET_TAKEN: Self = Self { position: Vec3::MAX, facing: Vec3::ZERO };
+
+    pub(super) fn is_taken(&self) -> bool {
+        self.position != Self::NOT_YET_TAKEN.position
+    }
 }
 
 /// Waypoints that a guard walks round in a loop. After any interruption it resumes at the nearest.
@@ -95,7 +99,7 @@ pub(super) fn report_for_duty(
         let here = || Post { position: pose.position(), facing: pose.facing() };
         match post {
             _ if !pose.is_up() => {}
-            Some(mut post) if post.position == Post::NOT_YET_TAKEN.position => *post = here(),
+            Some(mut post) if !post.is_taken() => *post = here(),
             Some(_) => {}
             None => _ = commands.entity(pose.who().entity).try_insert(here()),
         }

@@ -198,7 +198,7 @@ pub(super) fn bake(
             mesh.update(tiles, &navigation.passages.doorways, &navigation.passages.links);
         }
     }
-    bakery.awaits_rapier = geometry.awaits_rapier;
+    bakery.awaits_rapier = geometry.awaits_rapier();
     let pending = bakery.ovens.iter().map(|oven| oven.pending.len() + oven.dirty.len()).sum();
     navigation.tiles_pending = Some(pending).filter(|&count| count > 0 || !bakery.awaits_rapier);
 }

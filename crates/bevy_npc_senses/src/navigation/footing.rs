@@ -43,7 +43,7 @@ pub(super) fn find_footing(
         if mesh.is_some() && place.is_none() && navigation.is_settled() {
             problems.report_once(("off the mesh", pose.id()), || {
                 let name = Problems::name(pose.who().entity, name);
-format!("{name} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", pose.position())
+                format!("{name} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", pose.position())
             });
         }
         let had_walker = agent.walker.is_some();

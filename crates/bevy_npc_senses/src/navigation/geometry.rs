@@ -41,8 +41,8 @@ pub(super) struct Geometry {
     /// By the index of Rapier's handle.
     slots: Vec<Option<Slot>>,
     markers_changed: bool,
-    /// In its default schedule, Rapier sees a new collider only after this frame's ticks.
-    pub awaits_rapier: bool,
+    /// Ticks in a row on which there were colliders that Rapier had not seen.
+    unseen_for: u32,
     pub added: Vec<Piece>,
     pub removed: Vec<Piece>,
 }
@@ -61,6 +61,13 @@ struct Baked {
 }
 
 impl Geometry {
+    /// In its default schedule, Rapier sees a new collider only after the frame's ticks.
+    pub fn awaits_rapier(&self) -> bool {
+        /// More than a frame has. A game that adds a collider on every tick is not waited for.
+        const MOST_TICKS: u32 = 32;
+        (1..=MOST_TICKS).contains(&self.unseen_for)
+    }
+
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.slots.iter().flatten().flat_map(|slot| &slot.baked).flat_map(|baked| &baked.pieces)
     }
@@ -97,10 +104,11 @@ pub(super) fn find_changes(
         }
         entity = parent?.parent();
     };
-    let Geometry { slots, markers_changed, awaits_rapier, added, removed } = &mut *geometry;
-    *awaits_rapier = unseen.iter().any(|(entity, body)| {
+    let Geometry { slots, markers_changed, unseen_for, added, removed } = &mut *geometry;
+    let any_unseen = unseen.iter().any(|(entity, body)| {
         body != Some(&RigidBody::Dynamic) && rule_of(entity) != Some(NavBaking::Never)
     });
+    *unseen_for = if any_unseen { unseen_for.saturating_add(1) } else { 0 };
     let markers_changed = std::mem::take(markers_changed);
     for (handle, collider) in colliders.colliders.iter() {
         let (index, entity) = (

@@ -28,6 +28,8 @@ pub(crate) enum Effort {
 impl Effort {
     fn fewest_worth_sharing(self) -> usize {
         match self {
+            // Such a build is slower, and its tests of thread counts then cover every system.
+            _ if cfg!(debug_assertions) => 256,
             Self::Slight => 6144,
             Self::Moderate => 1536,
             Self::Great => 384,
