@@ -1,23 +1,18 @@
 //! The way of one noise to 200 listeners: one flood, beside a path for each.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Flood, Path, Scratch};
+use bevy_npc_senses_nav::{Flood, Scratch};
 
 use crate::{
-    levels::{Level, open},
+    levels::Level,
     measure::*,
-    places::connected_places,
+    places::{connected_places, length_from_above, open},
 };
 
 const LISTENERS: usize = 200;
 const NOISES: usize = 100;
 /// Metres, as for the built-in firecracker.
 const RADIUS: f32 = 25.0;
-
-/// Metres, as seen from above.
-pub fn flat_length(path: &Path) -> f32 {
-    path.points().zip(path.points().skip(1)).map(|(a, b)| a.xz().distance(b.xz())).sum()
-}
 
 pub fn run(Level { name, mesh, .. }: &Level) -> Result {
     let places = connected_places(mesh, 100_000, 2);
@@ -36,9 +31,10 @@ pub fn run(Level { name, mesh, .. }: &Level) -> Result {
                 .map(|&it| mesh.find_path(&mut scratch, source, it, &open))
                 .collect::<Vec<_>>()
         });
-        let agree = reached.iter().zip(paths.iter().map(flat_length)).all(|(reach, length)| {
-            (reach.map_or(RADIUS, |reach| reach.distance) - length.min(RADIUS)).abs() < 0.05
-        });
+        let agree =
+            reached.iter().zip(paths.iter().map(length_from_above)).all(|(reach, length)| {
+                (reach.map_or(RADIUS, |reach| reach.distance) - length.min(RADIUS)).abs() < 0.05
+            });
         require(agree, "a flood and a path differ in length")?;
         (ours, theirs) = (ours + flooding / NOISES as f64, theirs + pathing / NOISES as f64);
     }

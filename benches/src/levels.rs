@@ -3,9 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{
-    BakeSettings, DoorId, NavMesh, Place, Shape, bake_level, import::read_level,
-};
+use bevy_npc_senses_nav::{BakeSettings, NavMesh, Place, Shape, bake_level, import::read_level};
 
 use crate::{places::connected_places, town::Town};
 
@@ -27,10 +25,6 @@ impl Level {
         let queries = ends.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
         Ok(Self { name, shapes, mesh, queries })
     }
-}
-
-pub fn open(_: DoorId) -> bool {
-    true
 }
 
 pub fn bake(shapes: &[Arc<Shape>]) -> Result<NavMesh> {

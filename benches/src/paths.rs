@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::Scratch;
 
 use crate::{
-    hearing::flat_length,
     landmass,
-    levels::{Level, bake, open},
+    levels::{Level, bake},
     measure::*,
     peers::{polyanya_length, polyanya_mesh},
+    places::{length_from_above, open},
 };
 
 pub fn run(level @ Level { name, queries, .. }: &Level) -> Result {
@@ -18,7 +18,7 @@ pub fn run(level @ Level { name, queries, .. }: &Level) -> Result {
         let mut length = |from: Vec3, to: Vec3| {
             let (from, to) = mesh.locate(from, 0.1, 1.0).zip(mesh.locate(to, 0.1, 1.0))?;
             let path = mesh.find_path(&mut scratch, from, to, &open);
-            path.complete.then(|| flat_length(&path))
+            path.complete.then(|| length_from_above(&path))
         };
         queries
             .iter()

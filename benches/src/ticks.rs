@@ -7,8 +7,8 @@ use bevy_rapier3d::plugin::PhysicsSet;
 
 use crate::{
     HEAP,
-    levels::open,
     measure::*,
+    places::open,
     town::{Kind, Town},
     trouble::{is_engaged, make_trouble},
 };

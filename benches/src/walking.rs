@@ -5,9 +5,9 @@ use bevy_npc_senses_nav::{Crowd, Progress, Scratch, Walker};
 
 use crate::{
     landmass,
-    levels::{Level, open},
+    levels::Level,
     measure::*,
-    places::connected_places,
+    places::{connected_places, open},
 };
 
 const AGENTS: usize = 2000;

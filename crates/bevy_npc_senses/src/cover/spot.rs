@@ -7,7 +7,10 @@ use bevy_npc_senses_nav::TileCoord;
 use serde::{Deserialize, Serialize};
 
 use super::{CoverSettings, seeker};
-use crate::sim::{Grid, Poses, SimId, Who};
+use crate::{
+    navigation::tile_at,
+    sim::{Grid, Poses, SimId, Who},
+};
 
 /// How a spot is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -72,8 +75,7 @@ impl Generated {
 
     pub fn tile_of(&self, point: Vec2) -> TileCoord {
         let size = self.basis.as_ref().map_or(f32::INFINITY, |(_, size)| *size);
-        let IVec2 { x, y: z } = (point / size).floor().as_ivec2();
-        TileCoord { x, z }
+        tile_at(point, size)
     }
 
     /// The first and last tile of each column that a circle touches.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     NavSettings, Navigation, Passages,
     geometry::{Geometry, Piece},
+    tile_at,
 };
 use crate::sim::{Problems, Simulation, mix};
 
@@ -28,9 +29,7 @@ impl Bakery {
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
         self.awaits_rapier
             || self.ovens.iter().any(|oven| {
-                let IVec2 { x, y: z } =
-                    (position.xz() / oven.settings.tile_size()).floor().as_ivec2();
-                oven.pending.contains_key(&TileCoord { x, z })
+                oven.pending.contains_key(&tile_at(position.xz(), oven.settings.tile_size()))
             })
     }
 }

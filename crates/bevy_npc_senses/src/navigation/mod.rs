@@ -173,6 +173,12 @@ impl Navigation {
     }
 }
 
+/// The tile that holds a point on the ground plane, given the side of a tile in metres.
+pub(crate) fn tile_at(point: Vec2, tile_size: f32) -> TileCoord {
+    let IVec2 { x, y: z } = (point / tile_size).floor().as_ivec2();
+    TileCoord { x, z }
+}
+
 /// Within [`NpcStage::Prepare`], the systems after which the mesh and agents' places are current.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MeshRead;

@@ -117,12 +117,12 @@ pub(super) fn place_eyes(
             let head = bone.and_then(|bone| poses.of(bone.0));
             if bone.is_some() && head.is_none() && pose.is_up() {
                 problems.report_once("lost head", || {
-                let name = Problems::name(pose.who().entity, names.get(pose.who().entity).ok());
-                format!(
-                    "the `HeadBone` of {name} is gone or has no valid `Transform`, so it sees from \
-                     its usual eye: point it at a bone, or remove it"
-                )
-            });
+                    let name = Problems::name(pose.who().entity, names.get(pose.who().entity).ok());
+                    format!(
+                        "the `HeadBone` of {name} is gone or has no valid `Transform`, so it sees from \
+                         its usual eye: point it at a bone, or remove it"
+                    )
+                });
             }
             let (position, rotation) = match head {
                 Some(head) => (head.translation, head.rotation),

@@ -1,6 +1,6 @@
-//! Random places on a mesh. The benchmark shares this file.
+//! Random places on a mesh, and the ways between them. The benchmark shares this file.
 
-use bevy_npc_senses_nav::{NavMesh, Place};
+use bevy_npc_senses_nav::{DoorId, NavMesh, Path, Place};
 use glam::Vec3Swizzles;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -31,4 +31,12 @@ pub fn connected_places(mesh: &NavMesh, count: usize, seed: u64) -> Vec<Place> {
     let island = |of: Place| places.iter().filter(move |&&place| mesh.connected(of, place));
     let largest = *places[..20].iter().max_by_key(|&&place| island(place).count()).unwrap();
     island(largest).take(count).copied().collect()
+}
+
+pub fn open(_: DoorId) -> bool {
+    true
+}
+
+pub fn length_from_above(path: &Path) -> f32 {
+    path.points().zip(path.points().skip(1)).map(|(a, b)| a.xz().distance(b.xz())).sum()
 }

@@ -18,10 +18,6 @@ pub fn seeds(usual: u64) -> u64 {
     std::env::var("NAV_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-pub fn open(_: DoorId) -> bool {
-    true
-}
-
 pub fn closed(_: DoorId) -> bool {
     false
 }
@@ -108,10 +104,6 @@ pub fn at(mesh: &NavMesh, position: Vec3) -> Place {
 #[track_caller]
 pub fn path(mesh: &NavMesh, from: Vec3, to: Vec3, access: &impl Access) -> Path {
     mesh.find_path(&mut Scratch::default(), at(mesh, from), at(mesh, to), access)
-}
-
-pub fn length_from_above(path: &Path) -> f32 {
-    path.points().zip(path.points().skip(1)).map(|(a, b)| a.xz().distance(b.xz())).sum()
 }
 
 /// Walkers with goals, who replan when they are pushed off their paths, as a game would have them.
