@@ -11,6 +11,7 @@ mod flock;
 mod hearing;
 mod hot_reload;
 mod interest;
+mod loading;
 mod navigation;
 mod priority;
 mod replay;

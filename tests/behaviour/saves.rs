@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::replay::{assert_same, everything, play_out};
 
-fn save(stage: &mut Stage) -> String {
+pub fn save(stage: &mut Stage) -> String {
     Snapshot::take(stage.world()).unwrap().to_text().unwrap()
 }
 
@@ -73,8 +73,8 @@ fn a_damaged_save_is_refused_and_the_game_is_untouched() {
         }
     }
     assert!(matches!(
-        load(&mut stage, &good.replacen("version 1", "version 2", 1)),
-        Err(SaveError::TooNew(2))
+        load(&mut stage, &good.replacen("version 2", "version 3", 1)),
+        Err(SaveError::TooNew(3))
     ));
     assert!(save(&mut stage) == before);
     load(&mut stage, &format!("\u{feff}{}", good.replace('\n', "\r\n"))).unwrap();

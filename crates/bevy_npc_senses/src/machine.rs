@@ -19,13 +19,13 @@
 
 use std::{borrow::Cow, fmt::Debug};
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     defs::DefName,
-    save::SaveAppExt,
-    sim::{NpcStage, Outbox, Pose, Simulation},
+    save::{SaveAppExt, around_load, entities_with},
+    sim::{NpcStage, Outbox, Pose, SimId, Simulation},
 };
 
 /// What a state enum must be. It is implemented for every type that qualifies.
@@ -93,6 +93,11 @@ impl<S: MachineState> Machine<S> {
     pub fn begin(&mut self) -> bool {
         std::mem::take(&mut self.new)
     }
+
+    /// The state that the game last heard of.
+    fn announced(&self) -> Option<S> {
+        self.changes.first().map_or(Some(self.state), |(from, ..)| *from)
+    }
 }
 
 /// Triggered on a character when it enters a state.
@@ -103,6 +108,8 @@ pub struct Entered<S: MachineState> {
     pub entity: Entity,
     /// The state that it entered.
     pub state: S,
+    /// Whether a load put it there. Show the state, but do not repeat what it once set off.
+    pub loaded: bool,
 }
 
 /// Triggered on a character when it leaves a state, before [`Entered`].
@@ -113,6 +120,8 @@ pub struct Exited<S: MachineState> {
     pub entity: Entity,
     /// The state that it left.
     pub state: S,
+    /// Whether a load took it out.
+    pub loaded: bool,
 }
 
 /// A character entered a state of any machine. For logs and tools; game code has [`Entered`].
@@ -180,6 +189,7 @@ impl MachineAppExt for App {
                            commands: Commands| {
             announce(label, machines, &sim, &mut herald, messages, commands);
         };
+        around_load(self, announce_load::<S>);
         self.add_message::<StateChanged>()
             .save_component::<Activity>("activity")
             .save_component::<Machine<S>>(DefName::new(&format!("{name}_state")).as_str())
@@ -238,9 +248,30 @@ fn announce<S: MachineState>(
     }
     for (entity, from, state, to) in herald.outbox.drain() {
         if let Some(state) = from {
-            commands.trigger(Exited { entity, state });
+            commands.trigger(Exited { entity, state, loaded: false });
         }
-        commands.trigger(Entered { entity, state });
+        commands.trigger(Entered { entity, state, loaded: false });
         messages.write(StateChanged { entity, to });
     }
+}
+
+/// Tells the game of each state that a load changes, so that its animation follows.
+fn announce_load<S: MachineState>(world: &mut World) -> Box<dyn FnOnce(&mut World)> {
+    let announced = |world: &World, entity| world.get::<Machine<S>>(entity)?.announced();
+    let before: EntityHashMap<_> = entities_with::<Machine<S>>(world)
+        .filter_map(|entity| Some((entity, announced(world, entity)?)))
+        .collect();
+    Box::new(move |world| {
+        let mut everyone: Vec<_> = entities_with::<SimId>(world).collect();
+        everyone.sort_by_key(|entity| world.get::<SimId>(*entity).copied());
+        for entity in everyone {
+            let (from, to) = (before.get(&entity).copied(), announced(world, entity));
+            if let Some(state) = from.filter(|_| from != to) {
+                world.trigger(Exited { entity, state, loaded: true });
+            }
+            if let Some(state) = to.filter(|_| from != to) {
+                world.trigger(Entered { entity, state, loaded: true });
+            }
+        }
+    })
 }

@@ -12,6 +12,8 @@ mod default_schedule;
 mod head_bone;
 #[path = "../../level_states.rs"]
 mod level_states;
+#[path = "../../quick_save.rs"]
+mod quick_save;
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, walls::WallSettings};
@@ -103,4 +105,15 @@ fn colliders_outside_the_games_groups_stop_neither_sight_nor_feet() {
     assert!(stage.run_for(0.1).sees(lookout, thief));
     stage.world().resource_mut::<WallSettings>().groups = None;
     assert!(!stage.run_for(0.1).sees(lookout, thief));
+}
+
+#[test]
+fn a_quick_load_reopens_the_door_and_gives_the_thief_its_loot_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut stage = Stage::on(quick_save::play(&folder.path().join("quick.save.ron")).unwrap());
+    let (door, thief) = (the::<Door>(&mut stage), the::<Perceivable>(&mut stage));
+    assert!(stage.get::<Door>(door).is_open());
+    let goblet = stage.get::<Children>(thief)[0];
+    assert_eq!(stage.get::<Name>(goblet).as_str(), "goblet");
+    assert!(stage.get::<bevy_rapier3d::prelude::Collider>(goblet).as_ball().is_some());
 }

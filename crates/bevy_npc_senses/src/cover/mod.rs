@@ -40,7 +40,7 @@ use crate::{
     defs::DefsAppExt,
     machine::MachineAppExt,
     navigation::MeshRead,
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt},
     sim::{Behaviour, NpcStage},
 };
 
@@ -70,6 +70,8 @@ impl Plugin for CoverPlugin {
             .save_component::<Gunman>("gunman")
             .save_component::<Stance>("stance")
             .save_component::<OwnTactics>("own_tactics")
+            .identify_by::<CoverSpot>()
+            .identify_by::<Gunman>()
             .add_systems(
                 FixedUpdate,
                 (

@@ -37,7 +37,7 @@ use crate::{
     defs::DefsAppExt,
     machine::MachineAppExt,
     navigation::MeshRead,
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt},
     sim::{Behaviour, NpcStage, PosesRead},
 };
 
@@ -77,6 +77,9 @@ impl Plugin for FlockPlugin {
             .save_component::<Disarmed>("disarmed")
             .save_component::<Dog>("dog")
             .save_component::<DogHandler>("dog_handler")
+            .identify_by::<Sheep>()
+            .identify_by::<Wolf>()
+            .respawn_with::<Dog>(|_| {})
             .add_systems(
                 FixedUpdate,
                 (

@@ -24,7 +24,7 @@ use crate::{
     faction::Faction,
     machine::{Machine, MachineAppExt},
     navigation::NavAgent,
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt},
     sim::{Behaviour, NpcStage, PosesRead, SimId},
 };
 
@@ -143,6 +143,9 @@ impl Plugin for GuardPlugin {
             .save_component::<Post>("post")
             .save_component::<Patrol>("patrol")
             .save_component::<OwnTactics>("own_tactics")
+            .save_component::<HidingPlace>("hiding_place")
+            .identify_by::<HidingPlace>()
+            .identify_by::<Guard>()
             .add_systems(
                 FixedUpdate,
                 routine::report_for_duty

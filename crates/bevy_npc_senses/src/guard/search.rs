@@ -18,7 +18,7 @@ use crate::{
 const LOOK_INTERVAL: f32 = 0.25;
 
 /// A place where someone could hide, such as a wardrobe. Searchers walk up to it to check.
-#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Transform, SimId)]
 pub struct HidingPlace;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{InterestPoint, point::Draft};
 use crate::{
     defs::DefName,
-    sim::{Problems, SimId, Who},
+    sim::{Problems, SimId, SimIndex},
 };
 
 /// A point to be made. Pass it to [`EmitInterest::emit`].
@@ -70,11 +70,7 @@ impl Interest {
                 self.def
             ));
         }
-        let mut who = |entity: Option<Entity>| {
-            let mut entity = world.get_entity_mut(entity?).ok()?;
-            let id = *entity.insert_if_new(SimId::default()).get::<SimId>()?;
-            Some(Who { id, entity: entity.id() })
-        };
+        let mut who = |entity: Option<Entity>| SimIndex::adopt(world, entity?);
         let (anchor, by, told_to) = (who(self.on), who(self.by), who(self.told_to));
         let orphaned =
             self.on.is_some() && anchor.is_none() || self.told_to.is_some() && told_to.is_none();

@@ -26,7 +26,11 @@ pub use self::{
     needs::{NeedMet, Needs},
     point::InterestPoint,
 };
-use crate::{defs::DefsAppExt, save::SaveAppExt, sim::NpcStage};
+use crate::{
+    defs::DefsAppExt,
+    save::{SaveAppExt, replace_on_load},
+    sim::NpcStage,
+};
 
 /// Interest points and what emits them.
 #[derive(Debug, Default)]
@@ -52,5 +56,6 @@ impl Plugin for InterestPlugin {
             .save_component::<ImpactNoise>("impact_noise")
             .save_component::<Needs>("needs")
             .add_systems(FixedUpdate, emit.chain().in_set(NpcStage::Emit));
+        replace_on_load::<InterestPoint>(app);
     }
 }

@@ -24,7 +24,7 @@ pub use self::{
 };
 use crate::{
     defs::DefName,
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt},
     sim::{NpcStage, PosesRead, Who},
 };
 
@@ -201,6 +201,9 @@ impl Plugin for NavigationPlugin {
             .save_component::<NavAgent>("nav_agent")
             .save_component::<Door>("door")
             .save_component::<NavLink>("nav_link")
+            .identify_by::<Door>()
+            .identify_by::<NavLink>()
+            .identify_by::<NavAgent>()
             .add_systems(
                 FixedUpdate,
                 (

@@ -14,7 +14,7 @@ pub const MAX_SAVE_BYTES: u64 = 512 << 20;
 
 const HEADER: &str = "// bevy_npc_senses save, version ";
 const CHECKSUM: &str = ", checksum ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 impl Snapshot {
     /// The save as text.
@@ -34,8 +34,8 @@ impl Snapshot {
         let (version, sum) =
             header.split_once(CHECKSUM).ok_or_else(|| damaged("line 1 has no checksum"))?;
         match version.parse() {
-            Ok(VERSION) => {}
-            Ok(newer @ 2..) => return Err(SaveError::TooNew(newer)),
+            Ok(1..=VERSION) => {}
+            Ok(newer @ 1..) => return Err(SaveError::TooNew(newer)),
             _ => return Err(damaged("line 1 has no valid version")),
         }
         if u64::from_str_radix(sum.trim(), 16) != Ok(checksum(body.trim())) {

@@ -1,106 +1,129 @@
 //! What goes into a save, and under which names.
 
-use std::{collections::BTreeMap, fmt::Display, sync::Arc};
+use std::{any::TypeId, collections::BTreeMap, fmt::Display, sync::Arc};
 
 use bevy::prelude::*;
 use ron::value::RawValue;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Parts, SaveError};
+use super::{
+    SaveError,
+    format::{Parts, Schema},
+    migration::Migrations,
+};
+use crate::sim::{Condition, Pose, Simulation, Suspended};
 
 type Written = Result<Box<RawValue>, ron::Error>;
 type Read<T> = ron::error::SpannedResult<T>;
-type InsertComponent = Box<dyn FnOnce(&mut EntityWorldMut)>;
-type InsertResource = Box<dyn FnOnce(&mut World)>;
+pub(super) type InsertComponent = Box<dyn FnOnce(&mut EntityWorldMut)>;
+pub(super) type Finish = Box<dyn FnOnce(&mut World)>;
 
-#[derive(Resource, Clone, Default)]
+#[derive(Resource, Clone)]
 pub(super) struct Registry {
-    components: BTreeMap<&'static str, ComponentCodec>,
-    resources: BTreeMap<&'static str, ResourceCodec>,
+    pub components: BTreeMap<&'static str, ComponentCodec>,
+    pub resources: BTreeMap<&'static str, ResourceCodec>,
+    pub component_migrations: Migrations,
+    pub resource_migrations: Migrations,
+    /// The components that tell what an entity is, least telling first.
+    pub kinds: Vec<(TypeId, Respawn)>,
+    pub around_load: Vec<fn(&mut World) -> Finish>,
+}
+
+/// What a load may do about an entity of one kind.
+#[derive(Clone, Copy)]
+pub(super) enum Respawn {
+    /// It is the level's. Having to make or remove one is a misfit.
+    Unexpected,
+    /// They come and go, and this gives a new one its body.
+    With(fn(&mut EntityWorldMut)),
+    /// It has no body, so it is never matched, and never reported.
+    Always,
 }
 
 #[derive(Clone)]
-struct ComponentCodec {
+pub(super) struct ComponentCodec {
+    pub type_id: TypeId,
     write: fn(EntityRef) -> Option<Written>,
     read: fn(&RawValue) -> Read<InsertComponent>,
-    remove: fn(&mut EntityWorldMut),
+    pub remove: fn(&mut EntityWorldMut),
 }
 
 #[derive(Clone)]
-struct ResourceCodec {
+pub(super) struct ResourceCodec {
     write: Arc<dyn Fn(&mut World) -> Written + Send + Sync>,
-    read: Arc<dyn Fn(&RawValue) -> Read<InsertResource> + Send + Sync>,
+    read: Arc<dyn Fn(&RawValue) -> Read<Finish> + Send + Sync>,
 }
 
-/// Adds a game's own state to saves. A `name` must never change, as saves hold it. To refer to
-/// another entity, hold a [`Who`](crate::sim::Who).
-pub trait SaveAppExt {
-    /// Saves this component on every entity that has a [`SimId`](crate::sim::SimId).
-    fn save_component<T: Component + Serialize + DeserializeOwned>(
-        &mut self,
-        name: &'static str,
-    ) -> &mut Self;
-
-    /// Saves this resource, if it is there.
-    fn save_resource<T: Resource + Clone + Serialize + DeserializeOwned>(
-        &mut self,
-        name: &'static str,
-    ) -> &mut Self {
-        self.save_state(
-            name,
-            |world| world.get_resource::<T>().cloned(),
-            |world, saved| saved.into_iter().for_each(|resource| world.insert_resource(resource)),
-        )
-    }
-
-    /// Saves whatever `take` returns, and hands it to `restore` once the entities are back.
-    fn save_state<T: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &'static str,
-        take: fn(&mut World) -> T,
-        restore: fn(&mut World, T),
-    ) -> &mut Self;
-}
-
-impl SaveAppExt for App {
-    fn save_component<T: Component + Serialize + DeserializeOwned>(
-        &mut self,
-        name: &'static str,
-    ) -> &mut Self {
-        let codec = ComponentCodec {
+impl ComponentCodec {
+    pub fn of<T: Component + Serialize + DeserializeOwned>() -> Self {
+        Self {
+            type_id: TypeId::of::<T>(),
             write: |entity| entity.get::<T>().map(RawValue::from_rust),
             read: |raw| {
-                raw.into_rust::<T>().map(|component| {
-                    Box::new(|entity: &mut EntityWorldMut| _ = entity.insert(component))
-                        as InsertComponent
-                })
+                let component = raw.into_rust::<T>()?;
+                Ok(Box::new(|entity| _ = entity.insert(component)))
             },
             remove: |entity| _ = entity.remove::<T>(),
-        };
-        self.world_mut().get_resource_or_init::<Registry>().components.insert(name, codec);
-        self
+        }
     }
+}
 
-    fn save_state<T: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &'static str,
+impl ResourceCodec {
+    pub fn new<T: Serialize + DeserializeOwned + 'static>(
         take: fn(&mut World) -> T,
         restore: fn(&mut World, T),
-    ) -> &mut Self {
-        let codec = ResourceCodec {
+    ) -> Self {
+        Self {
             write: Arc::new(move |world| RawValue::from_rust(&take(world))),
             read: Arc::new(move |raw| {
-                raw.into_rust().map(|state| {
-                    Box::new(move |world: &mut World| restore(world, state)) as InsertResource
-                })
+                let state = raw.into_rust()?;
+                Ok(Box::new(move |world| restore(world, state)))
             }),
-        };
-        self.world_mut().get_resource_or_init::<Registry>().resources.insert(name, codec);
-        self
+        }
+    }
+}
+
+/// It starts with the clock and what every character has.
+impl Default for Registry {
+    fn default() -> Self {
+        let clock = ResourceCodec::new(
+            |world| world.get_resource::<Simulation>().cloned(),
+            |world, saved| saved.into_iter().for_each(|sim| world.insert_resource(sim)),
+        );
+        Self {
+            components: BTreeMap::from([
+                ("transform", ComponentCodec::of::<Transform>()),
+                ("pose", ComponentCodec::of::<Pose>()),
+                ("condition", ComponentCodec::of::<Condition>()),
+                ("suspended", ComponentCodec::of::<Suspended>()),
+            ]),
+            resources: BTreeMap::from([("simulation", clock)]),
+            component_migrations: default(),
+            resource_migrations: default(),
+            kinds: vec![(TypeId::of::<Pose>(), Respawn::Unexpected)],
+            around_load: Vec::new(),
+        }
     }
 }
 
 impl Registry {
+    pub fn schema(&self) -> Schema {
+        let version = |name: &str, steps: &Migrations| (name.to_owned(), steps.version_of(name));
+        let (components, resources) = (self.components.keys(), self.resources.keys());
+        Schema {
+            components: components.map(|name| version(name, &self.component_migrations)).collect(),
+            resources: resources.map(|name| version(name, &self.resource_migrations)).collect(),
+        }
+    }
+
+    /// The kinds that are saved, by the names of their parts, least telling first.
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, TypeId, Respawn)> {
+        self.kinds.iter().filter_map(|&(type_id, respawn)| {
+            let (name, _) = self.components.iter().find(|(_, codec)| codec.type_id == type_id)?;
+            Some((*name, type_id, respawn))
+        })
+    }
+
     pub fn write_components(&self, entity: EntityRef) -> Result<Parts, SaveError> {
         self.components
             .iter()
@@ -112,20 +135,25 @@ impl Registry {
         self.resources.iter().map(|(name, codec)| named(name, (codec.write)(world))).collect()
     }
 
-    pub fn read_components(&self, parts: &Parts) -> Result<Vec<InsertComponent>, SaveError> {
-        read(parts, &self.components, |codec, raw| (codec.read)(raw))
+    /// What inserts the parts, and removes those that the entity could have been saved with but was not.
+    pub fn read_components(
+        &self,
+        parts: &Parts,
+        schema: &Schema,
+    ) -> Result<Vec<InsertComponent>, SaveError> {
+        let parts = self.component_migrations.upgrade(parts, &schema.components)?;
+        let mut changes = read(&parts, &self.components, |codec, raw| (codec.read)(raw))?;
+        for (name, codec) in &self.components {
+            if schema.components.contains_key(*name) && !parts.contains_key(*name) {
+                changes.push(Box::new(codec.remove));
+            }
+        }
+        Ok(changes)
     }
 
-    pub fn read_resources(&self, parts: &Parts) -> Result<Vec<InsertResource>, SaveError> {
-        read(parts, &self.resources, |codec, raw| (codec.read)(raw))
-    }
-
-    /// Removes the components that could have been saved, but were not.
-    pub fn remove_others(&self, entity: &mut EntityWorldMut, saved: &Parts) {
-        self.components
-            .iter()
-            .filter(|(name, _)| !saved.contains_key(**name))
-            .for_each(|(_, codec)| (codec.remove)(entity));
+    pub fn read_resources(&self, parts: &Parts, schema: &Schema) -> Result<Vec<Finish>, SaveError> {
+        let parts = self.resource_migrations.upgrade(parts, &schema.resources)?;
+        read(&parts, &self.resources, |codec, raw| (codec.read)(raw))
     }
 }
 
@@ -137,16 +165,16 @@ fn read<C, T>(
     let part = |name: &str, raw: &RawValue| {
         let codec = codecs
             .get(name)
-            .ok_or_else(|| misfit(name, "the plugin that saves it has not been added"))?;
-        decode(codec, raw).map_err(|error| misfit(name, error.code))
+            .ok_or_else(|| part_error(name, "the plugin that saves it has not been added"))?;
+        decode(codec, raw).map_err(|error| part_error(name, error.code))
     };
     parts.iter().map(|(name, raw)| part(name, raw)).collect()
 }
 
 fn named(name: &str, written: Written) -> Result<(String, Box<RawValue>), SaveError> {
-    Ok((name.to_owned(), written.map_err(|error| misfit(name, error))?))
+    Ok((name.to_owned(), written.map_err(|error| part_error(name, error))?))
 }
 
-fn misfit(part: &str, cause: impl Display) -> SaveError {
+pub(super) fn part_error(part: &str, cause: impl Display) -> SaveError {
     SaveError::Part { part: part.to_owned(), cause: cause.to_string() }
 }

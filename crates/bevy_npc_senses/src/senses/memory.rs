@@ -124,13 +124,12 @@ pub struct Stimulus {
 
 mod target_id {
     use super::*;
-    use crate::sim::SimIndex;
 
     pub fn serialize<S: serde::Serializer>(
         target: &Option<Entity>,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        target.map(SimIndex::id_in_save).serialize(serializer)
+        target.map(Who::id_in_save).serialize(serializer)
     }
 
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(

@@ -36,7 +36,7 @@ pub(crate) use self::{
 use crate::{
     defs::{DefName, DefsAppExt},
     faction::{Faction, FactionDef},
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt},
     sim::{NpcStage, Pose},
 };
 
@@ -159,6 +159,9 @@ impl Plugin for SensesPlugin {
             .save_component::<Leads>("leads")
             .save_component::<Gaze>("gaze")
             .save_component::<Glances>("glances")
+            .identify_by::<Watcher>()
+            .identify_by::<Perceivable>()
+            .identify_by::<Perceiver>()
             .add_systems(
                 FixedUpdate,
                 (

@@ -1,18 +1,24 @@
 //! Identities that survive a save, and that do not shift when a window adds entities.
 
-use std::cell::RefCell;
+use std::{any::TypeId, collections::BTreeSet};
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        change_detection::Tick, entity::EntityHashSet, lifecycle::HookContext,
+        reflect::ReflectComponentFns, world::DeferredWorld,
+    },
     platform::collections::HashMap,
     prelude::*,
 };
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::Simulation;
+use super::{Simulation, Who};
+
+/// Keeps a game that numbers its bullets from growing its saves for ever.
+const MOST_DESPAWNED: usize = 4096;
 
 /// The number of a character, target, door or point, given out in spawn order. It breaks ties,
-/// orders messages, seeds randomness and matches entities to a save.
+/// orders messages and seeds randomness. A load gives each entity the number that it was saved with.
 #[derive(
     Component,
     Clone,
@@ -28,7 +34,8 @@ use super::Simulation;
     Serialize,
     Deserialize,
 )]
-#[component(on_add = enrol, on_remove = strike_off)]
+#[component(on_insert = add_to_index, on_discard = remove_from_index)]
+#[component(on_add = note_adoption, on_remove = forget_adoption, on_despawn = note_despawn)]
 #[reflect(Component)]
 #[serde(transparent)]
 pub struct SimId(pub(crate) u64);
@@ -40,113 +47,112 @@ impl SimId {
     }
 }
 
+/// What matches this entity to a save, in place of its `Name`. Give each a different one.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+#[require(SimId)]
+pub struct SaveKey(pub String);
+
+impl SaveKey {
+    /// The key with this text.
+    pub fn new(key: impl Into<String>) -> Self {
+        Self(key.into())
+    }
+}
+
 /// Finds the entity that has a [`SimId`].
 #[derive(Resource, Clone, Debug, Default)]
-pub struct SimIndex(HashMap<SimId, Entity>);
+pub struct SimIndex {
+    pub(crate) entities: HashMap<SimId, Entity>,
+    /// Those that stood in the level without an id, and got one in play. They are the game's.
+    pub(crate) adopted: EntityHashSet,
+    /// The keys and names of those that have been despawned.
+    pub(crate) despawned: BTreeSet<String>,
+    /// The start of the last tick, save or load. What was spawned before it is part of the level.
+    pub(crate) last_seen: Tick,
+}
 
 impl SimIndex {
     /// The entity, unless it has been despawned.
     pub fn entity(&self, id: SimId) -> Option<Entity> {
-        self.0.get(&id).copied()
+        self.entities.get(&id).copied()
     }
 
-    /// Runs a save or a load, during which serde turns entities into these ids, and back.
-    pub(crate) fn translating<T>(self, work: impl FnOnce() -> T) -> T {
-        TRANSLATING.set(self);
-        let result = work();
-        TRANSLATING.take();
-        result
-    }
-
-    pub(crate) fn id_in_save(entity: Entity) -> SimId {
-        let id = TRANSLATING.with_borrow(|index| {
-            index.0.iter().find(|(_, known)| **known == entity).map(|(id, _)| *id)
-        });
-        id.unwrap_or_default()
-    }
-
-    pub(crate) fn from_pairs(pairs: impl Iterator<Item = (SimId, Entity)>) -> Self {
-        Self(pairs.collect())
+    /// A reference to any entity. One that has no id is given one, and stays the game's.
+    pub(crate) fn adopt(world: &mut World, entity: Entity) -> Option<Who> {
+        if !world.get_entity(entity).ok()?.contains::<SimId>() {
+            world.get_resource_or_init::<Self>().adopted.insert(entity);
+            world.entity_mut(entity).insert(SimId::default());
+        }
+        Some(Who { id: *world.get(entity)?, entity })
     }
 }
 
-thread_local! {
-    static TRANSLATING: RefCell<SimIndex> = RefCell::default();
+fn note_adoption(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let (spawned, now) = (world.entity(entity).spawn_tick(), world.read_change_tick());
+    if let Some(mut index) = world.get_resource_mut::<SimIndex>()
+        && index.last_seen.is_newer_than(spawned, now)
+    {
+        index.adopted.insert(entity);
+    }
+}
+
+fn forget_adoption(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut index) = world.get_resource_mut::<SimIndex>() {
+        index.adopted.remove(&entity);
+    }
 }
 
 /// An id that a game supplies, as when it rebuilds a saved level, is kept unless it is taken.
-fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let (Some(&given), Some(index)) =
-        (world.get::<SimId>(entity), world.get_resource::<SimIndex>())
-    else {
+fn add_to_index(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let (Some(&given), Some(index), Some(sim)) = (
+        world.get::<SimId>(entity),
+        world.get_resource::<SimIndex>(),
+        world.get_resource::<Simulation>(),
+    ) else {
         return;
     };
-    let mut id = given;
-    let mut last = world.resource::<Simulation>().last_id;
-    while id.0 == 0 || index.0.contains_key(&id) {
+    let (mut id, mut last) = (given, sim.last_id);
+    while id.0 == 0 || index.entities.contains_key(&id) {
         last += 1;
         id = SimId(last);
     }
     world.resource_mut::<Simulation>().last_id = last.max(id.0);
-    world.resource_mut::<SimIndex>().0.insert(id, entity);
+    world.resource_mut::<SimIndex>().entities.insert(id, entity);
     if let Some(mut component) = world.get_mut::<SimId>(entity) {
         *component = id;
     }
 }
 
-fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn remove_from_index(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if let Some(&id) = world.get::<SimId>(entity)
         && let Some(mut index) = world.get_resource_mut::<SimIndex>()
+        && index.entity(id) == Some(entity)
     {
-        index.0.remove(&id);
+        index.entities.remove(&id);
     }
 }
 
-/// A reference to an entity that can be sorted and saved. The entity may be gone.
-#[derive(Clone, Copy, Debug, Reflect)]
-pub struct Who {
-    /// What orders it, and all that a save holds of it.
-    pub id: SimId,
-    /// The entity in this world.
-    pub entity: Entity,
-}
-
-impl Default for Who {
-    fn default() -> Self {
-        Self { id: SimId(0), entity: Entity::PLACEHOLDER }
+fn note_despawn(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let key = world.get::<SaveKey>(entity).map(|key| key.0.clone());
+    if let Some(label) = key.or_else(|| world.get::<Name>(entity).map(Name::to_string))
+        && let Some(mut index) = world.get_resource_mut::<SimIndex>()
+        && index.despawned.len() < MOST_DESPAWNED
+    {
+        index.despawned.insert(label);
     }
 }
 
-impl PartialEq for Who {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Eq for Who {}
-
-impl Ord for Who {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.id.cmp(&other.id)
-    }
-}
-
-impl PartialOrd for Who {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Serialize for Who {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.id.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Who {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = SimId::deserialize(deserializer)?;
-        let entity = TRANSLATING.with_borrow(|index| index.entity(id));
-        Ok(Self { id, entity: entity.unwrap_or(Entity::PLACEHOLDER) })
+/// A scene writes over a component in place, which runs no hook: each instance would keep the one
+/// stored id. So for an id, it inserts.
+pub(super) fn insert_from_scenes(app: &mut App) {
+    let mut fns = ReflectComponentFns::new::<SimId>();
+    fns.apply_or_insert_mapped = |entity, stored, _, _, _| {
+        entity.insert(SimId::from_reflect(stored).unwrap_or_default());
+    };
+    let mut types = app.world().resource::<AppTypeRegistry>().write();
+    types.register::<SimId>();
+    if let Some(registration) = types.get_mut(TypeId::of::<SimId>()) {
+        registration.insert(ReflectComponent::new(fns));
     }
 }

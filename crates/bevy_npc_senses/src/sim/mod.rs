@@ -6,8 +6,9 @@ mod parallel;
 mod pose;
 mod problems;
 mod setup;
+mod who;
 
-use bevy::{prelude::*, transform::systems::mark_dirty_trees};
+use bevy::{ecs::system::SystemChangeTick, prelude::*, transform::systems::mark_dirty_trees};
 use bevy_rapier3d::plugin::PhysicsSet;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -19,11 +20,12 @@ pub(crate) use self::{
     pose::Poses,
 };
 pub use self::{
-    identity::{SimId, SimIndex, Who},
+    identity::{SaveKey, SimId, SimIndex},
     pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
     problems::Problems,
+    who::Who,
 };
-use crate::{defs::Defs, save::SaveAppExt};
+use crate::defs::Defs;
 
 /// The stages of one tick. They run in this order in `FixedUpdate`, after Rapier's writeback.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -183,12 +185,8 @@ impl Plugin for SimulationPlugin {
             .init_resource::<SimIndex>()
             .init_resource::<Budgets>()
             .init_resource::<Neighbours>()
-            .save_resource::<Simulation>("simulation")
-            .init_resource::<crate::walls::WallSettings>()
-            .save_component::<Transform>("transform")
-            .save_component::<Pose>("pose")
-            .save_component::<Condition>("condition")
-            .save_component::<Suspended>("suspended");
+            .init_resource::<crate::walls::WallSettings>();
+        identity::insert_from_scenes(app);
         for pair in NpcStage::ALL.windows(2) {
             app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
         }
@@ -213,7 +211,12 @@ impl Plugin for SimulationPlugin {
     }
 }
 
-fn advance_clock(mut sim: ResMut<Simulation>, time: Res<Time<Fixed>>) {
+fn advance_clock(
+    (mut sim, mut index): (ResMut<Simulation>, ResMut<SimIndex>),
+    time: Res<Time<Fixed>>,
+    change_tick: SystemChangeTick,
+) {
+    index.last_seen = change_tick.this_run();
     sim.tick += 1;
     sim.now += time.timestep().as_secs_f64();
     sim.dt = time.timestep().as_secs_f32();

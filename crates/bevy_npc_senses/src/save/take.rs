@@ -1,0 +1,81 @@
+//! Makes a snapshot.
+
+use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap, prelude::*};
+
+use super::{
+    SaveError, SaveKey, Snapshot, entities_with,
+    format::{Adopted, SavedEntity},
+    hierarchy::parent_of,
+    registry::Registry,
+};
+use crate::sim::{Pose, SimId, SimIndex, Who};
+
+impl Snapshot {
+    /// Copies the state. Call it between ticks: anywhere but inside `FixedUpdate`.
+    pub fn take(world: &mut World) -> Result<Self, SaveError> {
+        let registry = world.get_resource_or_init::<Registry>().clone();
+        mark_level(world);
+        let saved = with_ids(world);
+        Who::translating(saved.iter().copied(), || {
+            let resources = registry.write_resources(world)?;
+            let (index, names) = (world.resource::<SimIndex>(), count_names(world));
+            let entities = saved.iter().map(|&(id, entity)| {
+                let entity = world.entity(entity);
+                let name = entity.get::<Name>().map(Name::as_str);
+                let is_adopted = index.adopted.contains(&entity.id()) && !entity.contains::<Pose>();
+                let unique_name = name.is_some_and(|name| names[name].all == 1);
+                let saved = SavedEntity {
+                    name: name.map(str::to_owned),
+                    key: entity.get::<SaveKey>().map(|key| key.0.clone()),
+                    parent: parent_of(world, entity.id(), |above| world.get(above).copied()),
+                    adopted: is_adopted.then_some(Adopted { unique_name }),
+                    disabled: entity.contains::<Disabled>(),
+                    components: registry.write_components(entity)?,
+                };
+                Ok((id, saved))
+            });
+            // A prop of that name stands in the level, so one that was despawned is an earlier level's.
+            let is_gone = |name: &&String| names.get(name.as_str()).is_none_or(|it| it.plain == 0);
+            Ok(Self {
+                schema: Some(registry.schema()),
+                despawned: index.despawned.iter().filter(is_gone).cloned().collect(),
+                entities: entities.collect::<Result<_, SaveError>>()?,
+                resources,
+            })
+        })
+    }
+}
+
+/// Whatever has no id now is the game's, even if it gets one later.
+pub(super) fn mark_level(world: &mut World) {
+    world.increment_change_tick();
+    let now = world.change_tick();
+    world.get_resource_or_init::<SimIndex>().last_seen = now;
+}
+
+/// In order of id.
+pub(super) fn with_ids(world: &World) -> Vec<(SimId, Entity)> {
+    let mut found: Vec<_> = entities_with::<SimId>(world)
+        .filter_map(|entity| Some((*world.get(entity)?, entity)))
+        .collect();
+    found.sort_unstable();
+    found
+}
+
+/// How many entities have one name.
+#[derive(Default)]
+struct Namesakes {
+    all: usize,
+    /// Those with no id.
+    plain: usize,
+}
+
+fn count_names(world: &World) -> HashMap<&str, Namesakes> {
+    let mut counts = HashMap::<_, Namesakes>::new();
+    for entity in entities_with::<Name>(world).map(|entity| world.entity(entity)) {
+        let count = counts.entry(entity.get::<Name>().map_or("", Name::as_str)).or_default();
+        count.all += 1;
+        count.plain += usize::from(!entity.contains::<SimId>());
+    }
+    counts
+}
