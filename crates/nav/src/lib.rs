@@ -30,6 +30,7 @@
 
 mod access;
 mod bake;
+#[cfg(feature = "import")]
 pub mod import;
 mod mesh;
 mod plane;
