@@ -35,7 +35,7 @@ pub use fault::{Fault, Faults, did_you_mean};
 pub use kind::{Def, FieldInfo};
 pub use node::{Field, Node};
 pub use rule::{Checked, Interval, Names, Rule};
-pub use source::MAX_FILE_BYTES;
+pub use source::{MAX_FILE_BYTES, decode_text};
 
 #[doc(hidden)]
 pub use kind::support;

@@ -30,7 +30,7 @@ pub struct Field {
 }
 
 impl Node {
-    /// Reads a whole file's bytes: UTF-8 or UTF-16, with any line ends.
+    /// Reads a whole file's bytes: UTF-8, or UTF-16 with a byte order mark, with any line ends.
     pub fn read(file_name: &str, bytes: &[u8]) -> Result<Self, Fault> {
         let source = Arc::new(Source::decode(file_name, bytes)?);
         let file = Self { span: 0..source.text.len(), source };

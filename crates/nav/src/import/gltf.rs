@@ -27,7 +27,7 @@ const UNSUPPORTED: [&str; 5] = [
 
 pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
     let (json, blob) = split_container(bytes)?;
-    let root = Root::from_str(&text::decode(json))
+    let root = Root::from_str(&text::read(json)?)
         .map_err(|error| Fault::at(error.line(), format!("not valid glTF: {error}")))?;
     if let Some(name) =
         root.extensions_required.iter().find(|name| UNSUPPORTED.contains(&name.as_str()))

@@ -10,6 +10,7 @@ use gltf::json::{
     buffer::View,
     validation::{Checked::Valid, USize64},
 };
+use percent_encoding::percent_decode_str;
 
 use super::{MAX_FILE_BYTES, read_bytes, text::excerpt};
 use crate::Shape;
@@ -142,22 +143,10 @@ fn fetch(uri: &str, folder: &Path, allowance: u64) -> Result<Vec<u8>, String> {
             .decode(encoded.trim_end_matches('='))
             .map_err(|error| format!("bad base64: {error}"));
     }
-    let name = unescape(uri);
+    let name = percent_decode_str(uri).decode_utf8_lossy();
     if name.contains(':') || name.starts_with(['/', '\\']) {
         return Err(format!("`{}` must be a path relative to the level", excerpt(uri)));
     }
-    read_bytes(&folder.join(&name), allowance)
+    read_bytes(&folder.join(&*name), allowance)
         .map_err(|cause| format!("`{}` {cause}", excerpt(&name)))
-}
-
-/// Undoes a URI's `%20` and the like.
-fn unescape(uri: &str) -> String {
-    let mut parts = uri.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let escaped = part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok());
-        bytes.push(escaped.unwrap_or(b'%'));
-        bytes.extend(part.bytes().skip(if escaped.is_some() { 2 } else { 0 }));
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -76,8 +76,8 @@ fn read(path: &Path) -> Result<Vec<Shape>, Fault> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let bytes = || read_bytes(path, MAX_FILE_BYTES);
     let mut shapes = match extension.as_str() {
-        "obj" => vec![obj::read(&text::decode(&bytes()?))?],
-        "map" => vec![grid_map::read(&text::decode(&bytes()?))?],
+        "obj" => vec![obj::read(&text::read(&bytes()?)?)?],
+        "map" => vec![grid_map::read(&text::read(&bytes()?)?)?],
         "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")))?,
         _ => {
             return Err("not a level mesh: expected .obj, .gltf, .glb or .map".to_owned().into());

@@ -2,25 +2,25 @@
 
 use std::borrow::Cow;
 
-/// Reads UTF-8 or UTF-16 and drops byte-order marks. Other encodings differ only in comments and
-/// names, which are ignored.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
-    };
-    if text.contains('\u{feff}') { text.replace('\u{feff}', "").into() } else { text }
+use bevy_npc_senses_defs::decode_text;
+
+use super::Fault;
+
+/// Bytes of another encoding are let through: they can only be in comments and names.
+pub(super) fn read(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
+    let (text, _) = decode_text(bytes);
+    if text.chars().take(2).any(|c| c == '\0') {
+        let cause = "it is not text, or is UTF-16 without a byte order mark; save it as UTF-8";
+        return Err(Fault::at(1, cause));
+    }
+    Ok(text)
 }
 
 /// The trimmed lines that are not blank, with their numbers, whatever the line ends.
 pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let padding = |c: char| c.is_whitespace() || c.is_control();
+    // Files that were joined end to end have a byte order mark at each join.
+    let padding = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
     (1..)
         .zip(lines.map(move |line| line.trim_matches(padding)))
         .filter(|(_, line)| !line.is_empty())

@@ -131,6 +131,25 @@ fn text_reads_the_same_however_an_editor_saved_it() {
 }
 
 #[test]
+fn stray_bytes_in_a_comment_and_marks_where_files_were_joined_are_passed_over() {
+    for start in [b"# caf\xe9\n".as_slice(), "# first\n\u{feff}".as_bytes()] {
+        let bytes = [start, OBJ.as_bytes()].concat();
+        assert_eq!(read("a.obj", bytes).unwrap(), read("a.obj", OBJ).unwrap());
+    }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_refused_by_name() {
+    for (name, text) in [("a.obj", OBJ), ("a.map", MAP), ("a.gltf", &embedded_gltf().to_string())] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let error =
+                read(name, Vec::from_iter(text.encode_utf16().flat_map(order))).unwrap_err();
+            assert!(error.cause.contains("UTF-16 without a byte order mark"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn errors_name_the_file_the_line_and_the_cause() {
     let edited = |pointer: &str, value: Value| {
         let mut level = embedded_gltf();
