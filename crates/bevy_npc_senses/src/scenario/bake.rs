@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    tasks::{ParallelSlice, TaskPool},
+};
 use bevy_npc_senses_nav::{
     Access, BakeError, BakeSettings, DoorId, Doorway, Link, NavMesh, Shape, bake_tile,
     shapes_by_tile,
@@ -26,26 +29,17 @@ impl Level {
         let shapes =
             solids.chain(self.meshes.iter().cloned().map(Ok)).map(|shape| shape.map(Arc::new));
         let touching = shapes_by_tile(&shapes.collect::<Result<Vec<_>, _>>()?, settings)?;
-        let total = touching.len();
-        let (queue, done) = (Mutex::new(touching.into_iter()), Mutex::new(Vec::new()));
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        std::thread::scope(|scope| {
-            for _ in 0..bevy::tasks::available_parallelism() {
-                scope.spawn(|| {
-                    while let Some((coord, shapes)) = next() {
-                        let tile = bake_tile(coord, &shapes, settings).map(|tile| (coord, tile));
-                        let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
-                        done.push(tile);
-                        progress(done.len(), total);
-                    }
-                });
-            }
+        let (jobs, done) = (Vec::from_iter(touching), Mutex::new(0));
+        // A pool of its own: starting Bevy's would fix the thread count of any later app.
+        let tiles = jobs.par_chunk_map(&TaskPool::new(), 1, |index, _| {
+            let (coord, shapes) = &jobs[index];
+            let tile = bake_tile(*coord, shapes, settings);
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += 1;
+            progress(*done, jobs.len());
+            Ok((*coord, tile?))
         });
-        let tiles = done
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .into_iter()
-            .collect::<Result<_, _>>()?;
+        let tiles = tiles.into_iter().collect::<Result<_, BakeError>>()?;
         let doorways = self.doors.iter().map(|door| Doorway {
             center: door.center,
             half_size: door.size / 2.0,
