@@ -108,6 +108,14 @@ fn saving_a_def_changes_a_running_guard_and_a_broken_save_keeps_the_last_good_on
 }
 
 #[test]
+fn defs_are_resolved_once_at_start_up() {
+    for files in [&[][..], &[METAL], &[("clang.defs.ron", &clang("5")), METAL]] {
+        let mut game = Game::with_files(files);
+        assert_eq!(game.stage.run_for(0.5).world().resource::<Defs>().revision(), 1);
+    }
+}
+
+#[test]
 fn a_new_file_a_save_by_renaming_and_a_deletion_are_picked_up() {
     let mut game = Game::with_files(&[METAL]);
     game.save("clang.defs.ron", &clang("5"));

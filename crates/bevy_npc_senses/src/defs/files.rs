@@ -4,8 +4,8 @@ use std::{hash::BuildHasher, path::PathBuf, time::Duration};
 
 use bevy::{
     asset::{
-        AssetLoadFailedEvent, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadState,
-        io::Reader,
+        AssetEventSystems, AssetLoadFailedEvent, AssetLoader, AssetPath, AsyncReadExt, LoadContext,
+        LoadState, io::Reader,
     },
     platform::hash::FixedHasher,
     prelude::*,
@@ -62,7 +62,9 @@ impl Plugin for DefsPlugin {
                 .register_asset_loader(DefsLoader)
                 .insert_resource(self.clone())
                 .init_resource::<Requested>()
-                .add_systems(PreUpdate, (request_files, take_files).chain());
+                .add_systems(PreUpdate, request_files)
+                // Any earlier, a file would be seen once when it loads and again when it is announced.
+                .add_systems(PostUpdate, take_files.after(AssetEventSystems));
         } else {
             app.add_systems(PreStartup, |mut defs: ResMut<Defs>, server: Option<Res<AssetServer>>| {
                 if server.is_some() {
