@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::IVec2;
 
-use super::{BakeSettings, columns::Columns, sheet::Group};
+use super::{BakeSettings, columns::Columns, layer::Group};
 
 pub(super) const NONE: u32 = u32::MAX;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     BakeSettings, CellPolygon, Face, Patch,
     floors::{Floors, NONE, STEPS},
-    sheet::Sheet,
+    layer::Layer,
 };
 use crate::plane::{self, Outline};
 
@@ -48,14 +48,14 @@ impl Heights {
         self.base + self.unit * self.samples.get(index as usize).map_or(0.0, |&s| f32::from(s))
     }
 
-    fn new(sheet: &Sheet, floors: &Floors, unit: f32) -> Self {
+    fn new(layer: &Layer, floors: &Floors, unit: f32) -> Self {
         let height = |floor: u32| floors.all[floor as usize].height;
-        let heights = sheet.floors.iter().filter(|&&floor| floor != NONE).map(|&f| height(f));
+        let heights = layer.floors.iter().filter(|&&floor| floor != NONE).map(|&f| height(f));
         let (low, high) = range(heights);
         if high - low < unit {
             return Self { base: high, ..Self::default() };
         }
-        let spread = with_fringe(sheet, floors);
+        let spread = with_fringe(layer, floors);
         let (base, _) = range(spread.iter().filter(|&&floor| floor != NONE).map(|&f| height(f)));
         // Whole units below the lowest floor, so that floor keeps its exact height.
         let base = low - ((low - base) / unit).ceil() * unit;
@@ -65,8 +65,8 @@ impl Heights {
             floor => ((height(floor) - base) / unit + 0.5) as u16,
         };
         Self {
-            origin: sheet.origin - FRINGE,
-            width: (sheet.size.x + 2 * FRINGE) as u16,
+            origin: layer.origin - FRINGE,
+            width: (layer.size.x + 2 * FRINGE) as u16,
             base,
             unit,
             samples: spread.iter().map(sample).collect(),
@@ -75,7 +75,7 @@ impl Heights {
 
     /// Whether the outline's ground is level, and if not how far it strays from a fan of triangles
     /// through the corners.
-    fn survey(&self, outline: &[Vec2]) -> (Option<f32>, f32) {
+    fn flatness(&self, outline: &[Vec2]) -> (Option<f32>, f32) {
         if self.samples.is_empty() {
             return (Some(self.base), 0.0);
         }
@@ -110,15 +110,15 @@ fn range(values: impl Iterator<Item = f32>) -> (f32, f32) {
     values.fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), v| (low.min(v), high.max(v)))
 }
 
-/// The sheet's floors, continued into the fringe along their joins, or else repeated.
-fn with_fringe(sheet: &Sheet, floors: &Floors) -> Vec<u32> {
-    let size = sheet.size + 2 * FRINGE;
+/// The layer's floors, continued into the fringe along their joins, or else repeated.
+fn with_fringe(layer: &Layer, floors: &Floors) -> Vec<u32> {
+    let size = layer.size + 2 * FRINGE;
     let index = |cell: IVec2| ((cell.y + FRINGE) * size.x + cell.x + FRINGE) as usize;
     let mut spread = vec![NONE; size.element_product() as usize];
     let mut queue = VecDeque::new();
-    for (cell, &floor) in sheet.cells().zip(&sheet.floors).filter(|(_, floor)| **floor != NONE) {
+    for (cell, &floor) in layer.cells().zip(&layer.floors).filter(|(_, floor)| **floor != NONE) {
         spread[index(cell)] = floor;
-        if STEPS.iter().any(|&step| !sheet.has_floor(cell + step)) {
+        if STEPS.iter().any(|&step| !layer.has_floor(cell + step)) {
             queue.push_back((cell, 0));
         }
     }
@@ -126,7 +126,7 @@ fn with_fringe(sheet: &Sheet, floors: &Floors) -> Vec<u32> {
         let floor = spread[index(cell)];
         for (step, joined) in STEPS.into_iter().zip(floors.all[floor as usize].next) {
             let next = cell + step;
-            let inside = next.min_element() >= -FRINGE && next.cmplt(sheet.size + FRINGE).all();
+            let inside = next.min_element() >= -FRINGE && next.cmplt(layer.size + FRINGE).all();
             if inside && spread[index(next)] == NONE {
                 spread[index(next)] = if joined == NONE { floor } else { joined };
                 if steps < FRINGE + 1 {
@@ -138,21 +138,21 @@ fn with_fringe(sheet: &Sheet, floors: &Floors) -> Vec<u32> {
     spread
 }
 
-/// Lays flat polygons over the sheet's ground.
-pub(super) fn drape(
+/// Lays flat polygons over the layer's ground.
+pub(super) fn with_heights(
     polygons: &[CellPolygon],
-    sheet: &Sheet,
+    layer: &Layer,
     floors: &Floors,
     settings: &BakeSettings,
 ) -> Patch {
     const SMALLEST_CUT: f32 = 8.0;
-    let mut heights = Heights::new(sheet, floors, settings.cell_height);
-    let in_tile = |corner: &IVec2| (*corner + sheet.origin).as_vec2();
+    let mut heights = Heights::new(layer, floors, settings.cell_height);
+    let in_tile = |corner: &IVec2| (*corner + layer.origin).as_vec2();
     let mut pending: Vec<Outline> =
         polygons.iter().map(|p| p.iter().map(in_tile).collect()).collect();
     let mut faces = Vec::new();
     while let Some(outline) = pending.pop() {
-        let (level, sag) = heights.survey(&outline);
+        let (level, sag) = heights.flatness(&outline);
         let (min, max) = plane::bounds(&outline);
         let size = max - min;
         if sag > MAX_SAG && size.max_element() >= SMALLEST_CUT {

@@ -1,13 +1,14 @@
 //! From shapes to the walkable polygons of one tile.
 //!
 //! Shapes become solid `columns`, whose tops are the `floors`. Floors are divided into flat
-//! `sheet`s, a baker turns each sheet into polygons, and `check` compares those with the sheet.
-//! A sheet that the baker gets wrong is halved and tried again.
+//! `layer`s, a baker turns each layer into polygons, and `check` compares those with the layer.
+//! A layer that the baker gets wrong is halved and tried again.
 
 mod check;
 mod columns;
 mod floors;
 mod heights;
+mod layer;
 mod merge;
 #[cfg(feature = "oxidized")]
 mod oxidized;
@@ -15,7 +16,6 @@ mod raster;
 mod recast;
 mod settings;
 mod shape;
-mod sheet;
 mod solid;
 
 use std::{collections::BTreeMap, panic::catch_unwind, sync::Arc};
@@ -29,7 +29,7 @@ pub use shape::Shape;
 
 use crate::plane::Outline;
 use floors::Floors;
-use sheet::{Group, Sheet};
+use layer::{Group, Layer};
 
 /// A convex polygon with corners on the cell grid.
 type CellPolygon = Vec<IVec2>;
@@ -119,30 +119,30 @@ pub fn shapes_by_tile(
 /// Adds the group's patch to the tile, or returns false if the group must be halved first.
 /// Halving ends, because a single cell is a rectangle.
 fn bake_group(group: &Group, floors: &Floors, settings: &BakeSettings, tile: &mut Tile) -> bool {
-    let Some(sheet) = Sheet::new(group, floors) else {
+    let Some(layer) = Layer::new(group, floors) else {
         return false;
     };
-    if sheet.is_speck() {
+    if layer.is_tiny_island() {
         return true;
     }
-    let polygons = if let Some(rectangle) = sheet.as_rectangle() {
+    let polygons = if let Some(rectangle) = layer.as_rectangle() {
         vec![rectangle]
     } else {
         tile.baker_runs += 1;
         // Both bakers index freely and can panic on odd outlines: that is one more fault.
         let baked = catch_unwind(|| match settings.baker {
             #[cfg(feature = "oxidized")]
-            Baker::Oxidized => oxidized::polygons(&sheet),
-            Baker::Rerecast => recast::polygons(&sheet),
+            Baker::Oxidized => oxidized::polygons(&layer),
+            Baker::Rerecast => recast::polygons(&layer),
         });
-        let Some(polygons) = baked.ok().flatten().and_then(|raw| check::accept(raw, &sheet)) else {
+        let Some(polygons) = baked.ok().flatten().and_then(|raw| check::accept(raw, &layer)) else {
             tile.baker_faults += 1;
             return false;
         };
         merge::into_larger(polygons)
     };
     if !polygons.is_empty() {
-        tile.patches.push(heights::drape(&polygons, &sheet, floors, settings));
+        tile.patches.push(heights::with_heights(&polygons, &layer, floors, settings));
     }
     true
 }

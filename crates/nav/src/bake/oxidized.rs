@@ -7,7 +7,7 @@ use oxidized_navigation::{
 };
 use oxidized_parry::na::Point3;
 
-use super::{CellPolygon, check::MAX_OUTLINE_ERROR, floors::STEPS, sheet::Sheet};
+use super::{CellPolygon, check::MAX_OUTLINE_ERROR, floors::STEPS, layer::Layer};
 
 const FLOOR: Area = Area(0);
 
@@ -16,16 +16,16 @@ const FLOOR: Area = Area(0);
 const APRON: i32 = 4;
 const MARGIN: i32 = APRON + 1;
 
-pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
+pub(super) fn polygons(layer: &Layer) -> Option<Vec<CellPolygon>> {
     let mut aprons = [const { Vec::new() }; 4];
-    for (cell, way) in sheet.beyond_seams() {
+    for (cell, way) in layer.beyond_seams() {
         let far = cell + STEPS[way] * (APRON - 1);
         aprons[way].push((cell.min(far), cell.max(far)));
     }
-    let mut geometry = vec![strips(&rows(sheet), FLOOR)];
+    let mut geometry = vec![strips(&rows(layer), FLOOR)];
     geometry.extend((1..).zip(&aprons).map(|(area, apron)| strips(apron, Area(area))));
 
-    let tile = build_tile_sync(geometry, Default::default(), Box::default(), &settings(sheet));
+    let tile = build_tile_sync(geometry, Default::default(), Box::default(), &settings(layer));
     let corner = |&index: &u32| {
         let vertex = tile.vertices.get(index as usize)?;
         Some(Vec2::new(vertex.x, vertex.z).round().as_ivec2() - MARGIN)
@@ -34,11 +34,11 @@ pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
     floor.map(|polygon| polygon.indices.iter().map(corner).collect()).collect()
 }
 
-fn settings(sheet: &Sheet) -> NavMeshSettings {
+fn settings(layer: &Layer) -> NavMeshSettings {
     NavMeshSettings {
         cell_width: 1.0,
         cell_height: 1.0,
-        tile_width: (sheet.size.max_element() + 2 * MARGIN) as u16,
+        tile_width: (layer.size.max_element() + 2 * MARGIN) as u16,
         world_half_extents: 0.0,
         world_bottom_bound: -1.5,
         max_traversable_slope_radians: 1.0,
@@ -54,9 +54,9 @@ fn settings(sheet: &Sheet) -> NavMeshSettings {
 }
 
 /// The first and last cell of each run of floor along X.
-fn rows(sheet: &Sheet) -> Vec<(IVec2, IVec2)> {
+fn rows(layer: &Layer) -> Vec<(IVec2, IVec2)> {
     let mut runs: Vec<(IVec2, IVec2)> = Vec::new();
-    for cell in sheet.cells().filter(|&cell| sheet.has_floor(cell)) {
+    for cell in layer.cells().filter(|&cell| layer.has_floor(cell)) {
         match runs.last_mut() {
             Some((_, last)) if *last + IVec2::X == cell => *last = cell,
             _ => runs.push((cell, cell)),

@@ -55,7 +55,7 @@ fn add_mesh(shape: &Shape, grid: &Grid, columns: &mut Columns) {
     for (triangle, closed) in shape.triangles_where(|bounds| grid.touches(bounds)) {
         grid.cover(triangle, |column, span| columns.add(column, span));
         if closed {
-            grid.pierce(triangle, &mut crossings);
+            grid.vertical_crossings(triangle, &mut crossings);
         }
     }
     crossings.sort_unstable_by(|a, b| a.column.cmp(&b.column).then(a.height.total_cmp(&b.height)));
@@ -158,7 +158,7 @@ impl Grid {
         }
     }
 
-    fn pierce(&self, triangle: [Vec3; 3], crossings: &mut Vec<Crossing>) {
+    fn vertical_crossings(&self, triangle: [Vec3; 3], crossings: &mut Vec<Crossing>) {
         // Off centre by amounts that no modelled edge lands on, so a line meets exactly one of
         // two triangles that share an edge.
         const PROBE: DVec2 = DVec2::new(0.500_137_035_9, 0.500_291_828_1);

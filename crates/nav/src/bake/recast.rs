@@ -5,10 +5,10 @@ use rerecast::{
     Aabb3d, AreaType, BuildContoursFlags, CompactCell, CompactHeightfield, CompactSpan, RegionId,
 };
 
-use super::{CellPolygon, check::MAX_OUTLINE_ERROR, floors::STEPS, sheet::Sheet};
+use super::{CellPolygon, check::MAX_OUTLINE_ERROR, floors::STEPS, layer::Layer};
 
-pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
-    let mut field = heightfield(sheet);
+pub(super) fn polygons(layer: &Layer) -> Option<Vec<CellPolygon>> {
+    let mut field = heightfield(layer);
     field.build_distance_field();
     field.build_regions(1, 0, 400).ok()?;
     let contours = field.build_contours(MAX_OUTLINE_ERROR, 0, BuildContoursFlags::empty());
@@ -20,13 +20,13 @@ pub(super) fn polygons(sheet: &Sheet) -> Option<Vec<CellPolygon>> {
     mesh.polygons().map(|polygon| polygon.map(corner).collect()).collect()
 }
 
-/// The sheet with a border of one cell, which is floor at the seams so that rerecast keeps them.
-fn heightfield(sheet: &Sheet) -> CompactHeightfield {
-    let size = sheet.size + 2;
+/// The layer with a border of one cell, which is floor at the seams so that rerecast keeps them.
+fn heightfield(layer: &Layer) -> CompactHeightfield {
+    let size = layer.size + 2;
     let index = |cell: IVec2| ((cell.y + 1) * size.x + cell.x + 1) as usize;
     let mut open = vec![false; size.element_product() as usize];
-    sheet.cells().for_each(|cell| open[index(cell)] = sheet.has_floor(cell));
-    sheet.beyond_seams().for_each(|(cell, _)| open[index(cell)] = true);
+    layer.cells().for_each(|cell| open[index(cell)] = layer.has_floor(cell));
+    layer.beyond_seams().for_each(|(cell, _)| open[index(cell)] = true);
 
     let mut cells = vec![CompactCell::default(); open.len()];
     let mut spans = Vec::with_capacity(open.len());
@@ -40,7 +40,7 @@ fn heightfield(sheet: &Sheet) -> CompactHeightfield {
         for (way, step) in STEPS.into_iter().enumerate() {
             let next = cell + step;
             let joined =
-                next.min_element() >= -1 && next.cmple(sheet.size).all() && open[index(next)];
+                next.min_element() >= -1 && next.cmple(layer.size).all() && open[index(next)];
             span.set_con(way as u8, joined.then_some(0));
         }
         spans.push(span);

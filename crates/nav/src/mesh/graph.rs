@@ -26,7 +26,7 @@ pub(crate) struct Graph {
     pub corners: Vec<Vec3>,
     pub turns: Vec<Turn>,
     /// Sorted by the polygon that they start in.
-    pub hops: Vec<Hop>,
+    pub links: Vec<DirectedLink>,
     pub door_sides: Vec<DoorSide>,
     /// The doors whose zones meet at each turn.
     pub turn_doors: Vec<DoorId>,
@@ -49,7 +49,7 @@ pub(crate) struct Polygon {
     doors: Range<u32>,
     ground: u32,
     pub level: Option<f32>,
-    pub has_hops: bool,
+    pub has_links: bool,
 }
 
 impl Polygon {
@@ -99,8 +99,8 @@ impl Edge {
 
 /// One direction of a link.
 #[derive(Debug, Clone)]
-pub(crate) struct Hop {
-    pub link: LinkId,
+pub(crate) struct DirectedLink {
+    pub id: LinkId,
     pub from: Place,
     pub to: Place,
 }
@@ -127,7 +127,8 @@ impl Graph {
             graph.tiles.push((coord, count..count + tile.pieces.len() as u32));
             count += tile.pieces.len() as u32;
         }
-        let edge_count = tiles.values().flat_map(|tile| &tile.rims).map(|rim| rim.len()).sum();
+        let edge_count =
+            tiles.values().flat_map(|tile| &tile.boundaries).map(|boundary| boundary.len()).sum();
         graph.edges.reserve(edge_count);
         graph.corners.reserve(edge_count);
         for (&coord, tile) in tiles {
@@ -159,19 +160,19 @@ impl Graph {
         let grounds =
             tile.baked.patches.iter().map(|patch| (patch.heights.clone(), world(Vec2::ZERO)));
         self.grounds.extend(grounds);
-        for (piece, rim) in tile.pieces.iter().zip(&tile.rims) {
+        for (piece, boundary) in tile.pieces.iter().zip(&tile.boundaries) {
             let (first_edge, first_door) = (self.edges.len() as u32, self.door_sides.len() as u32);
             let mut bounds = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-            for (stretch, next) in crate::plane::sides(rim) {
-                let corner = lift(world(stretch.start), stretch.height);
+            for (segment, next) in crate::plane::sides(boundary) {
+                let corner = lift(world(segment.start), segment.height);
                 bounds = (bounds.0.min(corner), bounds.1.max(corner));
                 self.corners.push(corner);
                 self.edges.push(Edge {
                     from: corner.xz(),
                     to: world(next.start),
-                    direction: (next.start - stretch.start).normalize_or(Vec2::X),
+                    direction: (next.start - segment.start).normalize_or(Vec2::X),
                     polygon: self.polygons.len() as u32,
-                    across: stretch
+                    across: segment
                         .across
                         .map_or(NONE, |(way, index)| first_polygons[usize::from(way)] + index),
                     twin: NONE,
@@ -186,7 +187,7 @@ impl Graph {
                 doors: first_door..self.door_sides.len() as u32,
                 ground: (first_ground + piece.patch) as u32,
                 level: piece.level,
-                has_hops: false,
+                has_links: false,
             });
         }
     }
@@ -215,25 +216,25 @@ impl Graph {
     }
 
     pub(super) fn add_links(&mut self, links: &[Link]) {
-        for (link, ends) in (0..).map(LinkId).zip(links) {
+        for (id, ends) in (0..).map(LinkId).zip(links) {
             let [from, to] =
                 [ends.from, ends.to].map(|end| self.locate(end, LINK_REACH, LINK_REACH));
             let Some((from, to)) = from.zip(to) else {
                 continue;
             };
-            self.hops.push(Hop { link, from, to });
+            self.links.push(DirectedLink { id, from, to });
             if ends.two_way {
-                self.hops.push(Hop { link, from: to, to: from });
+                self.links.push(DirectedLink { id, from: to, to: from });
             }
         }
-        self.hops.sort_by_key(|hop| hop.from.polygon);
-        for hop in &self.hops {
-            self.polygons[hop.from.polygon as usize].has_hops = true;
+        self.links.sort_by_key(|link| link.from.polygon);
+        for link in &self.links {
+            self.polygons[link.from.polygon as usize].has_links = true;
         }
     }
 
-    pub fn hops_from(&self, polygon: u32) -> Range<usize> {
-        let first_from = |polygon| self.hops.partition_point(|hop| hop.from.polygon < polygon);
+    pub fn links_from(&self, polygon: u32) -> Range<usize> {
+        let first_from = |polygon| self.links.partition_point(|link| link.from.polygon < polygon);
         first_from(polygon)..first_from(polygon + 1)
     }
 

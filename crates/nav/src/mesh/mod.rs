@@ -19,7 +19,7 @@ pub(crate) use rooms::Reachable;
 use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, plane::lift};
 use doors::{Piece, Zone};
 use rooms::Rooms;
-use stitch::Rim;
+use stitch::Boundary;
 
 /// A point on the mesh. One from before an update is looked up again by its position.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ struct PlacedTile {
     baked: Tile,
     zones: Vec<Zone>,
     pieces: Vec<Piece>,
-    rims: Vec<Rim>,
+    boundaries: Vec<Boundary>,
 }
 
 impl NavMesh {
@@ -101,8 +101,8 @@ impl NavMesh {
         }
         let affected: BTreeSet<_> = changed.into_iter().flat_map(stitch::with_neighbours).collect();
         for coord in affected {
-            let rims = stitch::rims(coord, &self.tiles, &self.settings);
-            self.tiles.entry(coord).and_modify(|tile| tile.rims = rims);
+            let boundaries = stitch::boundaries(coord, &self.tiles, &self.settings);
+            self.tiles.entry(coord).and_modify(|tile| tile.boundaries = boundaries);
         }
         self.graph = Graph::new(&self.tiles, &self.settings);
         self.graph.add_links(links);

@@ -39,7 +39,7 @@ impl Rooms {
             }
         }
         exits.extend(
-            graph.hops.iter().map(|hop| (hop.from.polygon, hop.to.polygon, Some(hop.link))),
+            graph.links.iter().map(|link| (link.from.polygon, link.to.polygon, Some(link.id))),
         );
 
         let Self { mut room_of, mut rooms } = Self::default();

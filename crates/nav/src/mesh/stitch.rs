@@ -21,10 +21,10 @@ const GAP: f32 = 0.004;
 const AROUND: [IVec2; 5] = [IVec2::ZERO, IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
 /// A piece's outline, divided wherever its neighbour changes.
-pub(super) type Rim = SmallVec<[Stretch; 8]>;
+pub(super) type Boundary = SmallVec<[Segment; 8]>;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     pub start: Vec2,
     pub height: f32,
     /// The tile, as an index into [`with_neighbours`], and the piece in it.
@@ -46,11 +46,11 @@ struct Candidate<'a> {
     max: Vec2,
 }
 
-pub(super) fn rims(
+pub(super) fn boundaries(
     coord: TileCoord,
     tiles: &BTreeMap<TileCoord, PlacedTile>,
     settings: &BakeSettings,
-) -> Vec<Rim> {
+) -> Vec<Boundary> {
     let side = f32::from(settings.tile_cells);
     let mut candidates = Vec::new();
     for (way, coord) in with_neighbours(coord).iter().enumerate() {
@@ -82,15 +82,16 @@ pub(super) fn rims(
         let touches = |other: &&Candidate| {
             other.id != own.id && other.min.cmple(own.max).all() && own.min.cmple(other.max).all()
         };
-        rim(own, &candidates.iter().filter(touches).collect::<Vec<_>>(), max_rise)
+        boundary(own, &candidates.iter().filter(touches).collect::<Vec<_>>(), max_rise)
     })
     .collect()
 }
 
-fn rim(own: &Candidate, nearby: &[&Candidate], max_rise: f32) -> Rim {
+fn boundary(own: &Candidate, nearby: &[&Candidate], max_rise: f32) -> Boundary {
     let height = |of: &Candidate, point: Vec2| of.piece.height(of.heights, point - of.offset);
-    let mut rim = Rim::new();
-    let mut add = |start, across| rim.push(Stretch { start, height: height(own, start), across });
+    let mut boundary = Boundary::new();
+    let mut add =
+        |start, across| boundary.push(Segment { start, height: height(own, start), across });
     for (a, b) in sides(&own.piece.outline) {
         let mut shared = SmallVec::<[_; 4]>::new();
         for other in nearby {
@@ -122,7 +123,7 @@ fn rim(own: &Candidate, nearby: &[&Candidate], max_rise: f32) -> Rim {
             add(reached, None);
         }
     }
-    rim
+    boundary
 }
 
 /// The part of the first side that the second runs back along.

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::OnceLock};
 use glam::Vec2;
 
 use super::{Barrier, Graph, NONE};
-use crate::{Access, DoorId, plane::lift, search::Outlook};
+use crate::{Access, DoorId, plane::lift, search::Visibility};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Turn {
@@ -16,7 +16,7 @@ pub(crate) struct Turn {
     doors: Range<u32>,
     /// An edge that starts there.
     pub edge: u32,
-    pub outlook: OnceLock<Option<Box<Outlook>>>,
+    pub visibility: OnceLock<Option<Box<Visibility>>>,
 }
 
 impl Turn {
@@ -98,7 +98,7 @@ impl Graph {
             into_wall,
             sharpness,
             edge: fan[0] as u32,
-            outlook: OnceLock::new(),
+            visibility: OnceLock::new(),
             doors: first_door as u32..self.turn_doors.len() as u32,
         };
         if into_wall == Vec2::ZERO && turn.doors.is_empty() {

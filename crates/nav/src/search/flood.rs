@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    any_angle::Search,
     route::follow_views,
-    sweep::Sweep,
-    view::{Aim, View},
+    view::{Objective, View},
 };
 use crate::{
     Access, NavMesh, Place,
@@ -19,8 +19,8 @@ const TIE: f32 = 0.01;
 /// The result of [`NavMesh::flood`], and its buffers. Reuse one; results never depend on that.
 #[derive(Debug, Clone, Default)]
 pub struct Flood {
-    sweep: Sweep,
-    spread: Spread,
+    search: Search,
+    views: ViewIndex,
     stamp: u32,
 }
 
@@ -36,7 +36,7 @@ pub struct Reach {
 
 /// Files each view under its polygon.
 #[derive(Debug, Clone, Default)]
-struct Spread {
+struct ViewIndex {
     limit: f32,
     /// Sorted by polygon.
     goals: Vec<(u32, Vec2)>,
@@ -52,7 +52,7 @@ struct Entry {
     earlier: u32,
 }
 
-impl Aim for Spread {
+impl Objective for ViewIndex {
     fn limit(&self) -> f32 {
         self.limit
     }
@@ -62,8 +62,8 @@ impl Aim for Spread {
     }
 
     #[inline]
-    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
-        eye.distance(closest_on_segment(eye, right, left))
+    fn through_portal(&self, root: Vec2, right: Vec2, left: Vec2) -> f32 {
+        root.distance(closest_on_segment(root, right, left))
     }
 
     #[inline]
@@ -100,9 +100,9 @@ impl NavMesh {
         flood.reset(self);
         let goals = goals.iter().filter_map(|&goal| self.graph.current(goal));
         let possible = goals.filter(|&goal| self.connected(from, goal));
-        flood.spread.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
-        flood.spread.goals.sort_unstable_by_key(|goal| goal.0);
-        if !flood.spread.goals.is_empty() {
+        flood.views.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
+        flood.views.goals.sort_unstable_by_key(|goal| goal.0);
+        if !flood.views.goals.is_empty() {
             flood.run(self, from, f32::INFINITY, access);
         }
     }
@@ -112,14 +112,14 @@ impl Flood {
     /// How the flood got to a place, if it did. Nothing is reached once the mesh has changed.
     pub fn reach(&self, mesh: &NavMesh, place: Place) -> Option<Reach> {
         let (distance, view, _) = self.best_view(mesh, place)?;
-        let eye = &self.sweep.eyes[self.sweep.views[view as usize].eye as usize];
-        Some(Reach { distance, via: mesh.graph.place(eye.polygon, eye.point).position })
+        let root = &self.search.roots[self.search.views[view as usize].root as usize];
+        Some(Reach { distance, via: mesh.graph.place(root.polygon, root.point).position })
     }
 
     /// The way from the source to a place. Empty if the flood did not get there.
     pub fn route(&self, mesh: &NavMesh, place: Place) -> Vec<Vec3> {
         self.best_view(mesh, place).map_or_else(Vec::new, |(_, view, place)| {
-            follow_views(&mesh.graph, &self.sweep, view, place, &mut Default::default())
+            follow_views(&mesh.graph, &self.search, view, place, &mut Default::default())
                 .points()
                 .collect()
         })
@@ -128,21 +128,21 @@ impl Flood {
     fn best_view(&self, mesh: &NavMesh, place: Place) -> Option<(f32, u32, Place)> {
         let place = mesh.graph.current(place).filter(|place| place.stamp == self.stamp)?;
         let (mut least, mut best) = (f32::INFINITY, NONE);
-        let mut at = *self.spread.latest.get(place.polygon as usize)?;
-        while let Some(entry) = self.spread.entries.get(at as usize) {
+        let mut at = *self.views.latest.get(place.polygon as usize)?;
+        while let Some(entry) = self.views.entries.get(at as usize) {
             if let Some(distance) =
-                self.sweep.views[entry.view as usize].distance_to(place.position.xz())
+                self.search.views[entry.view as usize].distance_to(place.position.xz())
                 && distance <= least
             {
                 (least, best) = (distance, entry.view);
             }
             at = entry.earlier;
         }
-        (best != NONE && least <= self.spread.limit).then_some((least, best, place))
+        (best != NONE && least <= self.views.limit).then_some((least, best, place))
     }
 
     fn reset(&mut self, mesh: &NavMesh) {
-        let Spread { goals, latest, entries, .. } = &mut self.spread;
+        let ViewIndex { goals, latest, entries, .. } = &mut self.views;
         entries.drain(..).for_each(|entry| latest[entry.polygon as usize] = NONE);
         latest.resize(mesh.graph.polygons.len(), NONE);
         goals.clear();
@@ -150,9 +150,9 @@ impl Flood {
     }
 
     fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
-        self.spread.limit = limit;
+        self.views.limit = limit;
         if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
-            self.sweep.run(&mesh.graph, from, Barrier::Leaf, access, &mut self.spread);
+            self.search.run(&mesh.graph, from, Barrier::Leaf, access, &mut self.views);
         }
     }
 }

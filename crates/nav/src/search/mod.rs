@@ -1,29 +1,29 @@
 //! Shortest ways over the mesh, at any angle.
 
+mod any_angle;
 mod flood;
-mod outlook;
 mod path;
 mod route;
-mod sweep;
 mod view;
+mod visibility;
 
 use glam::{Vec2, Vec3Swizzles};
 
 pub use flood::{Flood, Reach};
-pub(crate) use outlook::Outlook;
 pub use path::Path;
+pub(crate) use visibility::Visibility;
 
 use crate::{
     Access, NavMesh, Place,
     mesh::{Barrier, Reachable},
 };
-use sweep::Sweep;
-use view::{Aim, View};
+use any_angle::Search;
+use view::{Objective, View};
 
 /// Buffers for [`NavMesh::find_path`]. Reuse one for each thread; results never depend on it.
 #[derive(Debug, Clone, Default)]
 pub struct Scratch {
-    sweep: Sweep,
+    search: Search,
     reachable: Reachable,
     route: route::Buffers,
 }
@@ -46,23 +46,23 @@ impl NavMesh {
         let substitute =
             self.rooms.substitute_goal(graph, &mut scratch.reachable, from, to, access);
         let goal = substitute.unwrap_or(to);
-        let mut aim = Goal {
+        let mut objective = Goal {
             polygon: goal.polygon,
             point: goal.position.xz(),
             distance: f32::INFINITY,
             view: None,
         };
-        scratch.sweep.run(graph, from, Barrier::Zone, access, &mut aim);
-        let Some(view) = aim.view else {
+        scratch.search.run(graph, from, Barrier::Zone, access, &mut objective);
+        let Some(view) = objective.view else {
             return Path::starting_at(from);
         };
-        let mut path = route::follow_views(graph, &scratch.sweep, view, goal, &mut scratch.route);
+        let mut path = route::follow_views(graph, &scratch.search, view, goal, &mut scratch.route);
         path.complete = substitute.is_none();
         path
     }
 }
 
-/// Steers a sweep towards one point, and keeps the best view of it.
+/// Steers a search towards one point, and keeps the best view of it.
 struct Goal {
     polygon: u32,
     point: Vec2,
@@ -70,7 +70,7 @@ struct Goal {
     view: Option<u32>,
 }
 
-impl Aim for Goal {
+impl Objective for Goal {
     fn only_goal(&self) -> Option<(u32, Vec2)> {
         Some((self.polygon, self.point))
     }
@@ -84,17 +84,17 @@ impl Aim for Goal {
     }
 
     #[inline]
-    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32 {
+    fn through_portal(&self, root: Vec2, right: Vec2, left: Vec2) -> f32 {
         // A goal on the near side is as far as its mirror image on the far side.
         let across = (left - right).perp();
         let near_side = across.dot(self.point - right).max(0.0);
         let goal = self.point - across * (2.0 * near_side / across.length_squared().max(1e-12));
-        if (right - eye).perp_dot(goal - eye) < 0.0 {
-            eye.distance(right) + right.distance(self.point)
-        } else if (left - eye).perp_dot(goal - eye) > 0.0 {
-            eye.distance(left) + left.distance(self.point)
+        if (right - root).perp_dot(goal - root) < 0.0 {
+            root.distance(right) + right.distance(self.point)
+        } else if (left - root).perp_dot(goal - root) > 0.0 {
+            root.distance(left) + left.distance(self.point)
         } else {
-            eye.distance(goal)
+            root.distance(goal)
         }
     }
 

@@ -1,9 +1,9 @@
-//! Turns a sweep's chain of views into a path over the ground.
+//! Turns a search's chain of views into a path over the ground.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{Path, sweep::Sweep};
+use super::{Path, any_angle::Search};
 use crate::{
     Place,
     access::every_door,
@@ -22,10 +22,10 @@ pub(super) struct Buffers {
     crossed: Vec<(u32, f32)>,
 }
 
-/// The path from the sweep's start to `goal`, which is seen in view `last`.
+/// The path from the search's start to `goal`, which is seen in view `last`.
 pub(super) fn follow_views(
     graph: &Graph,
-    sweep: &Sweep,
+    search: &Search,
     last: u32,
     goal: Place,
     buffers: &mut Buffers,
@@ -33,48 +33,52 @@ pub(super) fn follow_views(
     let Buffers { chain, crossed } = buffers;
     chain.clear();
     let mut at = last;
-    while let Some(view) = sweep.views.get(at as usize) {
+    while let Some(view) = search.views.get(at as usize) {
         chain.push(at);
-        at = if view.parent == NONE { sweep.eyes[view.eye as usize].seen_in } else { view.parent };
+        at = if view.parent == NONE {
+            search.roots[view.root as usize].seen_in
+        } else {
+            view.parent
+        };
     }
     chain.reverse();
 
-    let eye_of = |view: &u32| sweep.views[*view as usize].eye;
-    let mut path = Path::starting_at(graph.place(sweep.eyes[0].polygon, sweep.eyes[0].point));
-    let mut legs = chain.chunk_by(|a, b| eye_of(a) == eye_of(b)).peekable();
+    let root_of = |view: &u32| search.views[*view as usize].root;
+    let mut path = Path::starting_at(graph.place(search.roots[0].polygon, search.roots[0].point));
+    let mut legs = chain.chunk_by(|a, b| root_of(a) == root_of(b)).peekable();
     while let Some(views) = legs.next() {
-        let next = legs.peek().map(|views| &sweep.eyes[eye_of(&views[0]) as usize]);
-        let hop = next
-            .and_then(|eye| graph.hops.get((eye.slot as usize).checked_sub(graph.turns.len())?));
-        let end = match (hop, next) {
-            (Some(hop), _) => hop.from,
-            (None, Some(eye)) => graph.place(eye.polygon, eye.point),
+        let next = legs.peek().map(|views| &search.roots[root_of(&views[0]) as usize]);
+        let link = next
+            .and_then(|root| graph.links.get((root.slot as usize).checked_sub(graph.turns.len())?));
+        let end = match (link, next) {
+            (Some(link), _) => link.from,
+            (None, Some(root)) => graph.place(root.polygon, root.point),
             (None, None) => goal,
         };
-        cross(graph, sweep, views, end, crossed);
+        cross(graph, search, views, end, crossed);
         add_leg(&mut path, graph, crossed, end.position);
-        if let Some(hop) = hop {
-            path.add_corner(hop.to.position, Some(hop.link));
+        if let Some(link) = link {
+            path.add_corner(link.to.position, Some(link.id));
         }
     }
     path
 }
 
 /// The polygons on a straight leg, each with the metres walked to reach it.
-fn cross(graph: &Graph, sweep: &Sweep, views: &[u32], end: Place, crossed: &mut Vec<(u32, f32)>) {
-    let eye = &sweep.eyes[sweep.views[views[0] as usize].eye as usize];
-    let heading = (end.position.xz() - eye.point).normalize_or_zero();
+fn cross(graph: &Graph, search: &Search, views: &[u32], end: Place, crossed: &mut Vec<(u32, f32)>) {
+    let root = &search.roots[search.views[views[0] as usize].root as usize];
+    let heading = (end.position.xz() - root.point).normalize_or_zero();
     crossed.clear();
-    crossed.extend(views.iter().map(|&view| &sweep.views[view as usize]).map(|view| {
+    crossed.extend(views.iter().map(|&view| &search.views[view as usize]).map(|view| {
         let entrance = graph.edges.get(view.entrance as usize);
-        (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(eye.point, heading)))
+        (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(root.point, heading)))
     }));
     // Neither a leap nor a joined view records the polygons that it passes.
-    if sweep.joins_views || (views.len() == 1 && eye.polygon != end.polygon) {
+    if search.joins_views || (views.len() == 1 && root.polygon != end.polygon) {
         crossed.truncate(1);
         graph.trace_with(
-            eye.polygon,
-            eye.point,
+            root.polygon,
+            root.point,
             end.position.xz(),
             &every_door,
             |polygon, along| crossed.push((polygon, along)),

@@ -1,12 +1,12 @@
-//! What a sweep is made of: eyes, what they see, and what they look for.
+//! What a search is made of: roots, what they see, and what they look for.
 
 use glam::Vec2;
 
 use crate::mesh::{Edge, NONE};
 
-/// What a sweep is looking for. Estimates, in metres, must not be too high.
-pub(super) trait Aim {
-    /// A polygon and a point in it, if nothing else is wanted. The sweep may then skip polygons.
+/// What a search is looking for. Estimates, in metres, must not be too high.
+pub(super) trait Objective {
+    /// A polygon and a point in it, if nothing else is wanted. The search may then skip polygons.
     fn only_goal(&self) -> Option<(u32, Vec2)> {
         None
     }
@@ -14,30 +14,30 @@ pub(super) trait Aim {
     fn limit(&self) -> f32;
     /// The way left from a point.
     fn beyond_point(&self, point: Vec2) -> f32;
-    /// The way left from an eye, through a window.
-    fn through_window(&self, eye: Vec2, right: Vec2, left: Vec2) -> f32;
-    /// Called for each view as the sweep enters it.
+    /// The way left from a root, through a portal.
+    fn through_portal(&self, root: Vec2, right: Vec2, left: Vec2) -> f32;
+    /// Called for each view as the search enters it.
     fn visit(&mut self, index: u32, view: &View);
 }
 
 /// A place that paths run straight from: the start, a corner, or the far end of a link.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Eye {
+pub(super) struct Root {
     pub point: Vec2,
     pub polygon: u32,
     pub distance: f32,
     /// The view that it was seen in; [`NONE`] for the start.
     pub seen_in: u32,
-    /// Its index among the turns, followed by the hops.
+    /// Its index among the turns, followed by the links.
     pub slot: u32,
     pub into_wall: Vec2,
 }
 
-/// The part of a polygon that an eye sees.
+/// The part of a polygon that a root sees.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct View {
     pub polygon: u32,
-    pub eye: u32,
+    pub root: u32,
     /// The view that this one was entered from, and its own edge that was crossed.
     pub parent: u32,
     pub entrance: u32,
@@ -47,7 +47,7 @@ pub(super) struct View {
     pub right: Vec2,
     pub left: Vec2,
     pub tolerance: f32,
-    /// Whether the sweep has looked through it yet.
+    /// Whether the search has looked through it yet.
     pub entered: bool,
 }
 
@@ -61,9 +61,9 @@ impl View {
         seen.then(|| self.distance + offset.length())
     }
 
-    /// The right and left ends, from the eye, of the part of a far edge that is in view.
+    /// The right and left ends, from the root, of the part of a far edge that is in view.
     #[inline(always)]
-    pub fn window(&self, edge: &Edge, entrance: Option<&Edge>) -> Option<(Vec2, Vec2)> {
+    pub fn portal(&self, edge: &Edge, entrance: Option<&Edge>) -> Option<(Vec2, Vec2)> {
         let (from, to) = (edge.from - self.origin, edge.to - self.origin);
         if edge.across == NONE || from.perp_dot(to) <= 0.0 {
             return None;
@@ -94,8 +94,8 @@ impl View {
     }
 
     /// Widens to take in the view next to it through the same edge, unless it is too late.
-    pub fn absorb(&mut self, other: &View) -> bool {
-        if self.entered || (self.eye, self.entrance) != (other.eye, other.entrance) {
+    pub fn merge(&mut self, other: &View) -> bool {
+        if self.entered || (self.root, self.entrance) != (other.root, other.entrance) {
             return false;
         }
         let meet = |a: Vec2, b: Vec2| a.distance_squared(b) < 1e-10;

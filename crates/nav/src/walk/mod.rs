@@ -1,9 +1,9 @@
 //! Walking a path among other bodies.
 
 mod avoid;
-mod clearing;
 mod crowd;
-mod journey;
+mod follower;
+mod free_circle;
 mod steer;
 mod walker;
 

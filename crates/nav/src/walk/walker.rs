@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Body, Crowd,
     avoid::{Limits, parting_direction},
-    clearing::Clearing,
-    journey::Journey,
+    follower::PathFollower,
+    free_circle::FreeCircle,
     steer::{avoid, walls_near},
 };
 use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, plane::lift};
@@ -60,13 +60,14 @@ pub struct Walker {
     height: f32,
     place: Place,
     velocity: Vec3,
-    journey: Option<Journey>,
+    #[serde(rename = "journey")]
+    follower: Option<PathFollower>,
     /// The link that it is on, and that link's far end.
     link: Option<(LinkId, Vec3)>,
     /// Roughly the seconds for which others have held it up.
     impatience: f32,
     #[serde(skip)]
-    clearing: Clearing,
+    free_circle: FreeCircle,
 }
 
 impl Walker {
@@ -78,10 +79,10 @@ impl Walker {
             height,
             place,
             velocity: Vec3::ZERO,
-            journey: None,
+            follower: None,
             link: None,
             impatience: 0.0,
-            clearing: Clearing::default(),
+            free_circle: FreeCircle::default(),
         }
     }
 
@@ -105,43 +106,43 @@ impl Walker {
             velocity,
             radius,
             height,
-            walking: self.journey.is_some(),
+            walking: self.follower.is_some(),
         }
     }
 
     /// Puts it somewhere else, off any link. It keeps its path, if that can be walked from there.
     pub fn relocate(&mut self, place: Place) {
         if place != self.place {
-            (self.place, self.link, self.clearing) = (place, None, Clearing::default());
-            self.journey.iter_mut().for_each(|journey| journey.stray(f32::MAX));
+            (self.place, self.link, self.free_circle) = (place, None, FreeCircle::default());
+            self.follower.iter_mut().for_each(|follower| follower.stray(f32::MAX));
         }
     }
 
     /// Walks a path until at most `stop_within` metres of it are left.
     pub fn follow(&mut self, path: Path, stop_within: f32) {
-        self.journey = Some(Journey::new(path, stop_within));
+        self.follower = Some(PathFollower::new(path, stop_within));
     }
 
     /// Drops its path. On a link, it first goes on to the far end.
     pub fn stop(&mut self) {
-        self.journey = None;
+        self.follower = None;
     }
 
     /// The points of its path that are still ahead.
     pub fn remaining(&self) -> impl Iterator<Item = Vec3> {
-        self.journey.iter().flat_map(|journey| journey.points_ahead(self.place.position))
+        self.follower.iter().flat_map(|follower| follower.points_ahead(self.place.position))
     }
 
     /// The metres of its path that are still ahead; zero if it has none.
     pub fn distance_left(&self) -> f32 {
-        self.journey.as_ref().map_or(0.0, |journey| journey.left(self.place.position))
+        self.follower.as_ref().map_or(0.0, |follower| follower.left(self.place.position))
     }
 
     /// The doors on its path within this many metres' walk, and any that it is passing, in order.
     pub fn doors_ahead(&self, within: f32) -> impl Iterator<Item = DoorId> {
-        self.journey
+        self.follower
             .iter()
-            .flat_map(move |journey| journey.doors_ahead(self.place.position, within))
+            .flat_map(move |follower| follower.doors_ahead(self.place.position, within))
     }
 
     /// The link that it is on.
@@ -162,7 +163,7 @@ impl Walker {
         dt: f32,
     ) -> Progress {
         let either = |walker: &Self, busy| {
-            if walker.journey.is_some() { busy } else { Progress::Idle }
+            if walker.follower.is_some() { busy } else { Progress::Idle }
         };
         if !(dt > 0.0 && dt.is_finite()) {
             return either(self, Progress::Walking);
@@ -170,7 +171,7 @@ impl Walker {
         let speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
         let before = self.place.position;
         let progress = if let Some((_, end)) = self.link {
-            self.climb(mesh, end, speed * dt);
+            self.cross_link(mesh, end, speed * dt);
             either(self, Progress::Walking)
         } else if self.find_ground(mesh, speed * dt) {
             let progress = self.walk(mesh, crowd, open, speed, dt);
@@ -183,22 +184,22 @@ impl Walker {
         };
         self.velocity = (self.place.position - before) / dt;
         if progress == Progress::Arrived {
-            (self.journey, self.impatience) = (None, 0.0);
+            (self.follower, self.impatience) = (None, 0.0);
         }
         progress
     }
 
-    /// Whether it is on the mesh. Its clearing is renewed if a stride might leave it.
+    /// Whether it is on the mesh. Its free circle is renewed if a stride might leave it.
     #[inline]
     fn find_ground(&mut self, mesh: &NavMesh, stride: f32) -> bool {
-        if !self.clearing.holds(&mesh.graph, self.place, stride) {
+        if !self.free_circle.holds(&mesh.graph, self.place, stride) {
             let Some(place) = mesh.graph.current(self.place) else { return false };
-            (self.place, self.clearing) = (place, Clearing::around(&mesh.graph, place));
+            (self.place, self.free_circle) = (place, FreeCircle::around(&mesh.graph, place));
         }
         true
     }
 
-    fn climb(&mut self, mesh: &NavMesh, end: Vec3, distance: f32) {
+    fn cross_link(&mut self, mesh: &NavMesh, end: Vec3, distance: f32) {
         self.place = Place::off_mesh(self.place.position.move_towards(end, distance));
         if self.place.position == end {
             self.place = mesh.graph.current(self.place).unwrap_or(self.place);
@@ -215,27 +216,29 @@ impl Walker {
         dt: f32,
     ) -> Progress {
         let (own, place) = (self.body(), self.place);
-        let Some(journey) = &mut self.journey else {
+        let Some(follower) = &mut self.follower else {
             return Progress::Idle;
         };
-        journey.round_corners(mesh, place, open);
-        let Some(target) = journey.is_clear(mesh, place).then(|| journey.target()).flatten() else {
+        follower.round_corners(mesh, place, open);
+        let Some(target) = follower.is_clear(mesh, place).then(|| follower.target()).flatten()
+        else {
             return Progress::OffPath;
         };
-        let to_go = journey.left(own.position) - journey.stop_within;
+        let to_go = follower.left(own.position) - follower.stop_within;
         let neighbours = crowd.around(&own, NOTICE);
         let mut touched =
             neighbours.iter().filter(|other| !other.walking && own.gap(other) < TOUCH);
-        if to_go <= ARRIVAL || touched.any(|other| journey.joins_huddle(&own, other, crowd)) {
+        if to_go <= ARRIVAL || touched.any(|other| follower.joins_group_at_goal(&own, other, crowd))
+        {
             return Progress::Arrived;
         }
-        self.link = journey.take_link(own.position);
+        self.link = follower.take_link(own.position);
         if self.link.is_some() {
             return Progress::Walking;
         }
 
         let wish = ((target - own.position).xz() / dt).clamp_length_max(speed.min(to_go / dt));
-        let in_the_open = self.clearing.holds(&mesh.graph, place, speed * dt);
+        let in_the_open = self.free_circle.holds(&mesh.graph, place, speed * dt);
         let velocity = if neighbours.is_empty() {
             wish
         } else {
@@ -254,23 +257,23 @@ impl Walker {
         self.place = moved;
         let achieved = (moved.position - own.position).xz();
         let deflected = achieved.distance(velocity * dt) > mesh.graph.tolerance / 2.0;
-        journey.stray(if deflected { f32::MAX } else { velocity.distance(wish) * dt });
+        follower.stray(if deflected { f32::MAX } else { velocity.distance(wish) * dt });
 
         let held_up = achieved.dot(wish) < 0.3 * wish.length_squared() * dt;
         let closed = |&door: &DoorId| !open.may_pass(door);
-        let awaited = || journey.doors_ahead(own.position, QUEUE_LENGTH).find(closed);
+        let awaited = || follower.doors_ahead(own.position, QUEUE_LENGTH).find(closed);
         if let Some(door) = (held_up || bumped.is_some()).then(awaited).flatten() {
-            (journey.stalled, self.impatience) = (0.0, 0.0);
+            (follower.stalled, self.impatience) = (0.0, 0.0);
             return Progress::AtDoor(door);
         }
         if held_up && bumped.is_some() {
             return Progress::OffPath;
         }
         self.impatience = (self.impatience
-            + if held_up || journey.stalled > DITHER { dt } else { -dt / 2.0 })
+            + if held_up || follower.stalled > DITHER { dt } else { -dt / 2.0 })
         .clamp(0.0, SQUEEZE.1);
-        journey.note_headway(moved.position, if speed > 0.0 { dt } else { 0.0 });
-        if journey.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
+        follower.note_headway(moved.position, if speed > 0.0 { dt } else { 0.0 });
+        if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
     }
 
     /// Steps out of any body that overlaps it, and sideways out of a walker's way.

@@ -7,7 +7,7 @@ use crate::{Place, mesh::Graph};
 
 /// It lies inside one polygon. The default holds nothing.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Clearing {
+pub(super) struct FreeCircle {
     stamp: u32,
     polygon: u32,
     center: Vec2,
@@ -15,13 +15,13 @@ pub(super) struct Clearing {
 }
 
 /// It is a cache, and changes no result.
-impl PartialEq for Clearing {
+impl PartialEq for FreeCircle {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Clearing {
+impl FreeCircle {
     pub fn around(graph: &Graph, place: Place) -> Self {
         let (center, polygon) = (place.position.xz(), place.polygon);
         if graph.polygons[polygon as usize].level != Some(place.position.y) {

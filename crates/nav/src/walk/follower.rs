@@ -19,7 +19,7 @@ const MAX_DRIFT: f32 = 0.3;
 const HEADWAY: f32 = 0.05;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Journey {
+pub(super) struct PathFollower {
     path: Path,
     pub stop_within: f32,
     /// The index of the corner being walked to.
@@ -33,10 +33,10 @@ pub(super) struct Journey {
     pub stalled: f32,
 }
 
-impl Journey {
+impl PathFollower {
     pub fn new(path: Path, stop_within: f32) -> Self {
         let stop_within = if stop_within > 0.0 { stop_within.min(f32::MAX) } else { 0.0 };
-        let mut journey = Self {
+        let mut follower = Self {
             path,
             stop_within,
             target: 0,
@@ -46,8 +46,8 @@ impl Journey {
             stalled: 0.0,
         };
         // A link must be reached on foot first, even if it is the whole path.
-        journey.target = journey.next_on_foot().unwrap_or(0);
-        journey
+        follower.target = follower.next_on_foot().unwrap_or(0);
+        follower
     }
 
     #[inline]
@@ -181,7 +181,7 @@ impl Journey {
     }
 
     /// Whether `own` touches a huddle of standing bodies that reaches to the end of the path.
-    pub fn joins_huddle(&self, own: &Body, touched: &Body, crowd: &Crowd) -> bool {
+    pub fn joins_group_at_goal(&self, own: &Body, touched: &Body, crowd: &Crowd) -> bool {
         const MAX_DEPTH: usize = 32;
         let end = self.path.end();
         let from_end = |body: &Body| body.position.distance(end);

@@ -17,22 +17,22 @@ pub(super) struct Group {
     pub max: IVec2,
 }
 
-pub(super) struct Sheet {
-    /// The tile cell that is this sheet's (0, 0).
+pub(super) struct Layer {
+    /// The tile cell that is this layer's (0, 0).
     pub origin: IVec2,
     pub size: IVec2,
     /// The floor in each cell, row by row.
     pub floors: Vec<u32>,
-    /// Cells on the rim where the floor goes on into another sheet, with the way out.
+    /// Cells on the rim where the floor goes on into another layer, with the way out.
     pub seams: Vec<(IVec2, usize)>,
     count: usize,
 }
 
-impl Sheet {
+impl Layer {
     /// Fails if the group passes over itself.
     pub fn new(group: &Group, floors: &Floors) -> Option<Self> {
         let size = group.max - group.min + 1;
-        let mut sheet = Self {
+        let mut layer = Self {
             origin: group.min,
             size,
             floors: vec![NONE; size.element_product() as usize],
@@ -42,18 +42,18 @@ impl Sheet {
         for &index in &group.members {
             let floor = &floors.all[index as usize];
             let cell = floor.cell - group.min;
-            let slot = &mut sheet.floors[(cell.y * size.x + cell.x) as usize];
+            let slot = &mut layer.floors[(cell.y * size.x + cell.x) as usize];
             if std::mem::replace(slot, index) != NONE {
                 return None;
             }
             let on_rim = [cell.x == 0, cell.y == size.y - 1, cell.x == size.x - 1, cell.y == 0];
             for way in (0..4).filter(|&way| on_rim[way]) {
                 if floors.all.get(floor.next[way] as usize).is_some_and(|next| next.clear) {
-                    sheet.seams.push((cell, way));
+                    layer.seams.push((cell, way));
                 }
             }
         }
-        Some(sheet)
+        Some(layer)
     }
 
     pub fn index(&self, cell: IVec2) -> Option<usize> {
@@ -70,13 +70,13 @@ impl Sheet {
         (0..size.y).flat_map(move |z| (0..size.x).map(move |x| IVec2::new(x, z)))
     }
 
-    /// The cells just outside the sheet that its floor goes on into, with the way there.
+    /// The cells just outside the layer that its floor goes on into, with the way there.
     pub fn beyond_seams(&self) -> impl Iterator<Item = (IVec2, usize)> {
         self.seams.iter().map(|&(cell, way)| (cell + STEPS[way], way))
     }
 
     /// Whether it leads nowhere and is too small to be worth standing on.
-    pub fn is_speck(&self) -> bool {
+    pub fn is_tiny_island(&self) -> bool {
         self.seams.is_empty() && self.count < 4
     }
 

@@ -1,7 +1,7 @@
 //! The search behind both paths and floods.
 //!
-//! A shortest path is straight except at corners. So the sweep looks out from the start, through
-//! ever narrower windows from polygon to polygon, and each corner that it sees becomes an eye that
+//! A shortest path is straight except at corners. So the search looks out from the start, through
+//! ever narrower portals from polygon to polygon, and each corner that it sees becomes a root that
 //! looks into the shadow behind that corner. Distances are exact, as seen from above.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
@@ -9,8 +9,8 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use glam::{Vec2, Vec3Swizzles};
 
 use super::{
-    Outlook,
-    view::{Aim, Eye, View},
+    Visibility,
+    view::{Objective, Root, View},
 };
 use crate::{
     Access, Place,
@@ -18,12 +18,12 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Sweep {
-    pub eyes: Vec<Eye>,
+pub(super) struct Search {
+    pub roots: Vec<Root>,
     pub views: Vec<View>,
-    /// An estimate's bits, above the index of a view or, with [`IS_EYE`], of an eye.
+    /// An estimate's bits, above the index of a view or, with [`IS_ROOT`], of a root.
     queue: BinaryHeap<Reverse<u64>>,
-    /// The least distance so far to each turn and hop.
+    /// The least distance so far to each turn and link.
     nearest: Vec<f32>,
     barrier: Barrier,
     /// Whether views that a corner in the open split apart are joined again. That keeps floods
@@ -33,16 +33,16 @@ pub(super) struct Sweep {
     latest: Vec<u32>,
 }
 
-const IS_EYE: u32 = 1 << 31;
+const IS_ROOT: u32 = 1 << 31;
 const RECENT_VIEWS: usize = 2048;
 
 /// Far more than any real level needs: it only bounds the memory that a broken mesh could take.
 const MAX_VIEWS: usize = 1 << 23;
 
-impl Sweep {
+impl Search {
     pub fn clear(&mut self) {
-        for eye in self.eyes.drain(..).filter(|eye| eye.slot != NONE) {
-            self.nearest[eye.slot as usize] = f32::INFINITY;
+        for root in self.roots.drain(..).filter(|root| root.slot != NONE) {
+            self.nearest[root.slot as usize] = f32::INFINITY;
         }
         self.views.clear();
         self.queue.clear();
@@ -54,13 +54,13 @@ impl Sweep {
         from: Place,
         barrier: Barrier,
         access: &impl Access,
-        aim: &mut impl Aim,
+        objective: &mut impl Objective,
     ) {
         self.clear();
-        (self.barrier, self.joins_views) = (barrier, aim.only_goal().is_none());
+        (self.barrier, self.joins_views) = (barrier, objective.only_goal().is_none());
         self.latest.resize(RECENT_VIEWS, NONE);
-        self.nearest.resize(graph.turns.len() + graph.hops.len(), f32::INFINITY);
-        self.eyes.push(Eye {
+        self.nearest.resize(graph.turns.len() + graph.links.len(), f32::INFINITY);
+        self.roots.push(Root {
             point: from.position.xz(),
             polygon: from.polygon,
             distance: 0.0,
@@ -68,18 +68,20 @@ impl Sweep {
             slot: NONE,
             into_wall: Vec2::ZERO,
         });
-        self.look_around(0, graph, access, aim);
+        self.expand_root(0, graph, access, objective);
         while let Some(Reverse(entry)) = self.queue.pop() {
-            if f32::from_bits((entry >> 32) as u32) > aim.limit() || self.views.len() > MAX_VIEWS {
+            if f32::from_bits((entry >> 32) as u32) > objective.limit()
+                || self.views.len() > MAX_VIEWS
+            {
                 break;
             }
             let index = entry as u32;
-            if index & IS_EYE == 0 {
-                self.look_through(index, graph, access, aim);
+            if index & IS_ROOT == 0 {
+                self.expand_view(index, graph, access, objective);
             } else {
-                let eye = &self.eyes[(index ^ IS_EYE) as usize];
-                if eye.distance <= self.nearest[eye.slot as usize] {
-                    self.look_around(index ^ IS_EYE, graph, access, aim);
+                let root = &self.roots[(index ^ IS_ROOT) as usize];
+                if root.distance <= self.nearest[root.slot as usize] {
+                    self.expand_root(index ^ IS_ROOT, graph, access, objective);
                 }
             }
         }
@@ -89,33 +91,46 @@ impl Sweep {
         self.queue.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(index)));
     }
 
-    /// Looks out from an eye, which sees the whole of each polygon that it touches.
-    fn look_around(&mut self, index: u32, graph: &Graph, access: &impl Access, aim: &mut impl Aim) {
-        let eye = self.eyes[index as usize];
-        let (right, left) = self.shadow(&eye, graph.tolerance);
+    /// Looks out from a root, which sees the whole of each polygon that it touches.
+    fn expand_root(
+        &mut self,
+        index: u32,
+        graph: &Graph,
+        access: &impl Access,
+        objective: &mut impl Objective,
+    ) {
+        let root = self.roots[index as usize];
+        let (right, left) = self.wedge_behind(&root, graph.tolerance);
         let first = self.views.len();
         let whole = View {
-            polygon: eye.polygon,
-            eye: index,
+            polygon: root.polygon,
+            root: index,
             parent: NONE,
             entrance: NONE,
-            origin: eye.point,
-            distance: eye.distance,
+            origin: root.point,
+            distance: root.distance,
             right: Vec2::ZERO,
             left: Vec2::ZERO,
             entered: true,
             tolerance: graph.tolerance,
         };
         self.views.push(whole);
-        if let Some(goal) = aim.only_goal()
-            && let Some(outlook) = Outlook::of(graph, &eye)
+        if let Some(goal) = objective.only_goal()
+            && let Some(visibility) = Visibility::of(graph, &root)
         {
-            return self.leap(&View { right, left, ..whole }, outlook, goal, graph, access, aim);
+            return self.expand_cached(
+                &View { right, left, ..whole },
+                visibility,
+                goal,
+                graph,
+                access,
+                objective,
+            );
         }
         let mut done = first;
         while let Some(&View { polygon, .. }) = self.views.get(done) {
             for edge in graph.edges_of(polygon) {
-                if edge.touches(eye.point, graph.tolerance)
+                if edge.touches(root.point, graph.tolerance)
                     && graph.may_cross(edge, self.barrier, access)
                     && self.views[first..].iter().all(|view| view.polygon != edge.across)
                 {
@@ -131,137 +146,147 @@ impl Sweep {
         }
         for index in first..done {
             let view = self.views[index];
-            self.notice(index as u32, &view, graph, access, aim);
-            self.open_windows(index as u32, &View { right, left, ..view }, graph, access, aim);
+            self.add_roots(index as u32, &view, graph, access, objective);
+            self.open_portals(
+                index as u32,
+                &View { right, left, ..view },
+                graph,
+                access,
+                objective,
+            );
         }
     }
 
     /// Goes straight to the corners in the latest view, and to the goal if that is in sight.
-    fn leap(
+    fn expand_cached(
         &mut self,
         view: &View,
-        outlook: &Outlook,
+        visibility: &Visibility,
         (polygon, goal): (u32, Vec2),
         graph: &Graph,
         access: &impl Access,
-        aim: &mut impl Aim,
+        objective: &mut impl Objective,
     ) {
         let seen_in = self.views.len() as u32 - 1;
-        if view.distance_to(goal).is_some() && outlook.shows(polygon) {
+        if view.distance_to(goal).is_some() && visibility.shows(polygon) {
             let trace = graph.trace(view.polygon, view.origin, goal, access);
             // Ending in another polygon is arriving on another storey, unless the two touch there.
             let rise = graph.height(trace.polygon, goal) - graph.height(polygon, goal);
             if !trace.blocked && (trace.polygon == polygon || rise.abs() < 0.05) {
-                aim.visit(seen_in, &View { polygon, ..*view });
+                objective.visit(seen_in, &View { polygon, ..*view });
             }
         }
-        for sight in &outlook.sights {
-            let distance = view.distance + sight.distance;
-            if distance < self.nearest[sight.turn as usize]
-                && view.distance_to(sight.point).is_some()
-                && let Some(into_wall) = graph.bend(sight.turn, access)
+        for corner in &visibility.corners {
+            let distance = view.distance + corner.distance;
+            if distance < self.nearest[corner.turn as usize]
+                && view.distance_to(corner.point).is_some()
+                && let Some(into_wall) = graph.bend(corner.turn, access)
             {
-                let (point, polygon, slot) = (sight.point, sight.polygon, sight.turn);
-                self.add_eye(Eye { point, polygon, distance, seen_in, slot, into_wall }, true, aim);
+                let (point, polygon, slot) = (corner.point, corner.polygon, corner.turn);
+                self.add_root(
+                    Root { point, polygon, distance, seen_in, slot, into_wall },
+                    true,
+                    objective,
+                );
             }
         }
     }
 
-    /// The wedge that a taut path can turn into at an eye: between straight on and the wall.
-    fn shadow(&self, eye: &Eye, tolerance: f32) -> (Vec2, Vec2) {
-        let Some(view) = self.views.get(eye.seen_in as usize) else {
+    /// The wedge that a taut path can turn into at a root: between straight on and the wall.
+    fn wedge_behind(&self, root: &Root, tolerance: f32) -> (Vec2, Vec2) {
+        let Some(view) = self.views.get(root.seen_in as usize) else {
             return (Vec2::ZERO, Vec2::ZERO);
         };
-        let arrival = eye.point - view.origin;
-        if eye.into_wall == Vec2::ZERO || arrival.length_squared() < 4.0 * tolerance * tolerance {
+        let arrival = root.point - view.origin;
+        if root.into_wall == Vec2::ZERO || arrival.length_squared() < 4.0 * tolerance * tolerance {
             (Vec2::ZERO, Vec2::ZERO)
-        } else if arrival.perp_dot(eye.into_wall) > 0.0 {
-            (arrival.normalize(), eye.into_wall)
+        } else if arrival.perp_dot(root.into_wall) > 0.0 {
+            (arrival.normalize(), root.into_wall)
         } else {
-            (eye.into_wall, arrival.normalize())
+            (root.into_wall, arrival.normalize())
         }
     }
 
-    fn look_through(
+    fn expand_view(
         &mut self,
         index: u32,
         graph: &Graph,
         access: &impl Access,
-        aim: &mut impl Aim,
+        objective: &mut impl Objective,
     ) {
         if std::mem::replace(&mut self.views[index as usize].entered, true) {
             return;
         }
         let view = self.views[index as usize];
-        self.notice(index, &view, graph, access, aim);
-        self.open_windows(index, &view, graph, access, aim);
+        self.add_roots(index, &view, graph, access, objective);
+        self.open_portals(index, &view, graph, access, objective);
     }
 
-    /// Makes eyes of the corners and links in a view.
+    /// Makes roots of the corners and links in a view.
     #[inline]
-    fn notice(
+    fn add_roots(
         &mut self,
         index: u32,
         view: &View,
         graph: &Graph,
         access: &impl Access,
-        aim: &mut impl Aim,
+        objective: &mut impl Objective,
     ) {
-        aim.visit(index, view);
+        objective.visit(index, view);
         for edge in graph.edges_of(view.polygon).iter().filter(|edge| edge.turn != NONE) {
             if let Some(distance) = view.distance_to(edge.from)
                 && distance < self.nearest[edge.turn as usize]
                 && let Some(into_wall) = graph.bend(edge.turn, access)
             {
                 let (point, polygon, slot) = (edge.from, view.polygon, edge.turn);
-                self.add_eye(
-                    Eye { point, polygon, distance, seen_in: index, slot, into_wall },
+                self.add_root(
+                    Root { point, polygon, distance, seen_in: index, slot, into_wall },
                     graph.turns[slot as usize].can_round(point - view.origin),
-                    aim,
+                    objective,
                 );
             }
         }
-        if !graph.polygons[view.polygon as usize].has_hops {
+        if !graph.polygons[view.polygon as usize].has_links {
             return;
         }
-        for hop_index in graph.hops_from(view.polygon) {
-            let (hop, slot) = (&graph.hops[hop_index], graph.turns.len() + hop_index);
-            let Some(to_foot) = view.distance_to(hop.from.position.xz()) else {
+        for link_index in graph.links_from(view.polygon) {
+            let (link, slot) = (&graph.links[link_index], graph.turns.len() + link_index);
+            let Some(to_foot) = view.distance_to(link.from.position.xz()) else {
                 continue;
             };
-            let distance = to_foot + hop.from.position.distance(hop.to.position);
-            if distance < self.nearest[slot] && access.may_use(hop.link) {
-                let (point, polygon, slot) = (hop.to.position.xz(), hop.to.polygon, slot as u32);
-                self.add_eye(
-                    Eye { point, polygon, distance, seen_in: index, slot, into_wall: Vec2::ZERO },
+            let distance = to_foot + link.from.position.distance(link.to.position);
+            if distance < self.nearest[slot] && access.may_use(link.id) {
+                let (point, polygon, slot) = (link.to.position.xz(), link.to.polygon, slot as u32);
+                self.add_root(
+                    Root { point, polygon, distance, seen_in: index, slot, into_wall: Vec2::ZERO },
                     true,
-                    aim,
+                    objective,
                 );
             }
         }
     }
 
-    /// An eye that sees nothing new still rules out longer ways to its corner.
-    fn add_eye(&mut self, eye: Eye, sees_more: bool, aim: &impl Aim) {
-        self.nearest[eye.slot as usize] = eye.distance;
+    /// A root that sees nothing new still rules out longer ways to its corner.
+    fn add_root(&mut self, root: Root, sees_more: bool, objective: &impl Objective) {
+        self.nearest[root.slot as usize] = root.distance;
         if sees_more {
             self.enqueue(
-                eye.distance + aim.beyond_point(eye.point),
-                self.eyes.len() as u32 | IS_EYE,
+                root.distance + objective.beyond_point(root.point),
+                self.roots.len() as u32 | IS_ROOT,
             );
         }
-        self.eyes.push(eye);
+        self.roots.push(root);
     }
 
     /// Queues a view of each neighbour that shows through the polygon's far edges.
     #[inline]
-    fn open_windows(
+    fn open_portals(
         &mut self,
         index: u32,
         view: &View,
         graph: &Graph,
         access: &impl Access,
-        aim: &impl Aim,
+        objective: &impl Objective,
     ) {
         let entrance = graph
             .edges
@@ -269,13 +294,13 @@ impl Sweep {
             .filter(|edge| !edge.touches(view.origin, view.tolerance));
 
         for edge in graph.edges_of(view.polygon) {
-            let Some((right, left)) = view.window(edge, entrance) else { continue };
+            let Some((right, left)) = view.portal(edge, entrance) else { continue };
             if !graph.may_cross(edge, self.barrier, access) {
                 continue;
             }
             let estimate = view.distance
-                + aim.through_window(view.origin, view.origin + right, view.origin + left);
-            if estimate <= aim.limit() {
+                + objective.through_portal(view.origin, view.origin + right, view.origin + left);
+            if estimate <= objective.limit() {
                 let side = |towards: Vec2| towards.normalize_or_zero();
                 self.add_view(
                     estimate,
@@ -296,9 +321,9 @@ impl Sweep {
     fn add_view(&mut self, estimate: f32, view: View) {
         let mut index = self.views.len() as u32;
         if self.joins_views {
-            // Left over from another sweep, an index names a view that does not match.
+            // Left over from another search, an index names a view that does not match.
             let latest = &mut self.latest[view.entrance as usize % RECENT_VIEWS];
-            if self.views.get_mut(*latest as usize).is_some_and(|waiting| waiting.absorb(&view)) {
+            if self.views.get_mut(*latest as usize).is_some_and(|waiting| waiting.merge(&view)) {
                 index = *latest;
             }
             *latest = index;

@@ -1,0 +1,116 @@
+//! What can be seen from a corner, worked out once and then shared by every path that bends there.
+//!
+//! With it a search leaps from corner to corner instead of crossing the polygons between them. The
+//! cache depends on the mesh alone, so it makes no difference which search first asked for it.
+
+use std::cell::Cell;
+
+use glam::Vec2;
+
+use super::{
+    any_angle::Search,
+    view::{Objective, Root, View},
+};
+use crate::{
+    DoorId,
+    mesh::{Barrier, Edge, Graph},
+};
+
+/// A corner that sees more than this is not cached, which bounds the memory and the first use.
+const MAX_VIEWS: usize = 600;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Visibility {
+    /// The corners in sight that a taut path could go on round.
+    pub(super) corners: Box<[VisibleCorner]>,
+    /// The polygons in sight, sorted.
+    polygons: Box<[u32]>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct VisibleCorner {
+    pub point: Vec2,
+    pub polygon: u32,
+    pub turn: u32,
+    pub distance: f32,
+}
+
+impl Visibility {
+    /// `None` for a corner that sees a door or a link, as what it sees depends on who asks.
+    pub(super) fn of<'a>(graph: &'a Graph, root: &Root) -> Option<&'a Self> {
+        let turn = graph.turns.get(root.slot as usize)?;
+        turn.visibility.get_or_init(|| Self::compute(graph, turn.edge).map(Box::new)).as_deref()
+    }
+
+    pub(super) fn shows(&self, polygon: u32) -> bool {
+        self.polygons.binary_search(&polygon).is_ok()
+    }
+
+    fn compute(graph: &Graph, edge: u32) -> Option<Self> {
+        thread_local!(static SEARCH: Cell<Search> = Cell::default());
+        let mut search = SEARCH.take();
+        let visibility = Self::compute_with(&mut search, graph, &graph.edges[edge as usize]);
+        SEARCH.set(search);
+        visibility
+    }
+
+    fn compute_with(search: &mut Search, graph: &Graph, edge: &Edge) -> Option<Self> {
+        let mut visible = VisiblePolygons { graph, polygons: Vec::new(), failed: false };
+        // With every door barred, the corners of their zones count too.
+        search.run(
+            graph,
+            graph.place(edge.polygon, edge.from),
+            Barrier::Leaf,
+            &|_: DoorId| false,
+            &mut visible,
+        );
+        if visible.failed {
+            return None;
+        }
+        visible.polygons.sort_unstable();
+        visible.polygons.dedup();
+        let useful = |root: &&Root| {
+            let (here, there) =
+                (&graph.turns[edge.turn as usize], &graph.turns[root.slot as usize]);
+            root.slot != edge.turn
+                && there.can_round(root.point - edge.from)
+                && here.can_round(edge.from - root.point)
+        };
+        let corner = |root: &Root| VisibleCorner {
+            point: root.point,
+            polygon: root.polygon,
+            turn: root.slot,
+            distance: root.distance,
+        };
+        let corners = search.roots[1..].iter().filter(useful).map(corner).collect();
+        Some(Self { corners, polygons: visible.polygons.as_slice().into() })
+    }
+}
+
+/// Looks all round the start, and no further.
+struct VisiblePolygons<'a> {
+    graph: &'a Graph,
+    polygons: Vec<u32>,
+    failed: bool,
+}
+
+impl Objective for VisiblePolygons<'_> {
+    fn limit(&self) -> f32 {
+        if self.failed { -1.0 } else { f32::MAX }
+    }
+
+    fn beyond_point(&self, _: Vec2) -> f32 {
+        f32::INFINITY
+    }
+
+    fn through_portal(&self, _: Vec2, _: Vec2, _: Vec2) -> f32 {
+        0.0
+    }
+
+    fn visit(&mut self, _: u32, view: &View) {
+        self.polygons.push(view.polygon);
+        self.failed |= self.polygons.len() > MAX_VIEWS
+            || self.graph.polygons[view.polygon as usize].has_links
+            || !self.graph.doors_of(view.polygon).is_empty();
+    }
+}
