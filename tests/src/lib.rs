@@ -2,14 +2,14 @@
 
 mod random_level;
 
-use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy::{app::Plugins, ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
     prelude::*,
     scenario::{Happening, JournalPlugin, headless_app},
     sim::Problems,
     why::Explanation,
 };
-use bevy_rapier3d::prelude::Collider;
+use bevy_rapier3d::prelude::{Collider, NoUserData, RapierPhysicsPlugin, TimestepMode};
 pub use random_level::RandomLevel;
 
 /// Seconds in a tick.
@@ -58,6 +58,21 @@ impl Stage {
             .record::<Spotted>()
             .record::<RoleChanged>()
             .record::<Shot>();
+        stage
+    }
+
+    /// A floor 30 m square, in an app with Rapier and only these of the library's plugins.
+    pub fn with_plugins<M>(plugins: impl Plugins<M>) -> Self {
+        // This settles the thread pools as every other test has them.
+        drop(Self::bare());
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+            .insert_resource(TimestepMode::Fixed { dt: TICK, substeps: 1 })
+            .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
+            .add_plugins(plugins);
+        let mut stage = Self::on(app);
+        stage.block(Vec3::NEG_Y * 0.5, Vec3::new(30.0, 1.0, 30.0));
         stage
     }
 

@@ -5,10 +5,10 @@ use bevy::{
     platform::time::Instant,
     prelude::*,
 };
-use bevy_rapier3d::plugin::PhysicsSet;
 
 use crate::{
     navigation::{NavAgent, NavStatus},
+    physics,
     senses::SightLoad,
     sim::NpcStage,
 };
@@ -48,7 +48,7 @@ impl Plugin for NpcDiagnosticsPlugin {
         };
         app.insert_resource(Stopwatch { tick: Instant::now(), stage: Instant::now() })
             .register_diagnostic(timed(Self::TICK))
-            .add_systems(FixedUpdate, start.after(PhysicsSet::Writeback).before(NpcStage::Prepare))
+            .add_systems(FixedUpdate, start.after(physics::WRITEBACK).before(NpcStage::Prepare))
             .add_systems(FixedPostUpdate, count_budgets);
         for path in [Self::SIGHT_RAYS, Self::SIGHT_WAITING, Self::PATHS_WAITING] {
             app.register_diagnostic(Diagnostic::new(path));
@@ -72,7 +72,12 @@ impl Plugin for NpcDiagnosticsPlugin {
     }
 }
 
-fn count_budgets(sight: Res<SightLoad>, agents: Query<&NavAgent>, mut diagnostics: Diagnostics) {
+fn count_budgets(
+    sight: Option<Res<SightLoad>>,
+    agents: Query<&NavAgent>,
+    mut diagnostics: Diagnostics,
+) {
+    let sight = sight.as_deref().cloned().unwrap_or_default();
     let planning = || agents.iter().filter(|agent| agent.status() == NavStatus::Planning).count();
     diagnostics.add_measurement(&NpcDiagnosticsPlugin::SIGHT_RAYS, || sight.rays as f64);
     diagnostics.add_measurement(&NpcDiagnosticsPlugin::SIGHT_WAITING, || sight.waiting as f64);

@@ -1,9 +1,9 @@
 //! Who is hostile, neutral or friendly to whom.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::defs::{DefName, DefTable, def_kind, named};
+use crate::defs::{DefName, DefTable, Defs, def_kind, named};
 
 def_kind! {
     /// How one side regards the others. It is friendly to itself and neutral to any not listed.
@@ -41,7 +41,7 @@ pub enum Relation {
 }
 
 impl DefTable<FactionDef> {
-    /// How `ours` regards `theirs`.
+    /// How `ours` regards `theirs`. For two characters, ask [`Relations`].
     pub fn relation(&self, ours: Faction, theirs: Faction) -> Relation {
         let def = self.get(ours.0);
         if def.hostile.contains(&theirs.0) {
@@ -51,5 +51,45 @@ impl DefTable<FactionDef> {
         } else {
             Relation::Neutral
         }
+    }
+}
+
+/// Answers how one character regards another. The senses and behaviours all ask here.
+#[derive(SystemParam)]
+pub struct Relations<'w, 's> {
+    factions: Query<'w, 's, &'static Faction>,
+    defs: Res<'w, Defs>,
+}
+
+impl Relations<'_, '_> {
+    /// How `observer` regards `other`. `None` if either has no [`Faction`].
+    pub fn between(&self, observer: Entity, other: Entity) -> Option<Relation> {
+        let party = |entity| Some(Party { entity, faction: *self.factions.get(entity).ok()? });
+        Some(self.table().regard(party(observer)?, party(other)?))
+    }
+
+    /// For loops that already hold the factions.
+    pub(crate) fn table(&self) -> RelationTable<'_> {
+        RelationTable(self.defs.of())
+    }
+}
+
+/// A character, and the side that it is on, or was when it did something.
+#[derive(Clone, Copy)]
+pub(crate) struct Party {
+    pub entity: Entity,
+    pub faction: Faction,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RelationTable<'a>(&'a DefTable<FactionDef>);
+
+impl RelationTable<'_> {
+    /// Anyone is its own friend, whichever side it was on at the time.
+    pub fn regard(self, observer: Party, other: Party) -> Relation {
+        if observer.entity == other.entity {
+            return Relation::Friendly;
+        }
+        self.0.relation(observer.faction, other.faction)
     }
 }

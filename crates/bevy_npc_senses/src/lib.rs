@@ -88,7 +88,7 @@
 //! | [`guard`], [`flock`], [`cover`] | the ready-made behaviours |
 //! | [`attention`], [`machine`], [`combat`] | the parts to make your own from |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
-//! | [`why`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
+//! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -97,6 +97,7 @@
 //! | `oxidized` | a second navmesh baker |
 //! | `debug` | the overlay and the inspector, which need a renderer |
 
+pub mod annotate;
 pub mod attention;
 pub mod combat;
 pub mod cover;
@@ -104,18 +105,23 @@ pub mod cover;
 pub mod debug;
 pub mod defs;
 pub mod diagnostics;
+mod door;
 pub mod faction;
 pub mod flock;
 pub mod guard;
 pub mod interest;
 pub mod machine;
+mod memory;
 pub mod navigation;
+mod physics;
+mod problems;
 pub mod recorder;
 pub mod save;
 #[cfg(feature = "scenario")]
 pub mod scenario;
 pub mod senses;
 pub mod sim;
+mod verdict;
 pub mod walls;
 pub mod why;
 
@@ -147,7 +153,8 @@ pub mod prelude {
 
 /// Every plugin of the library. Add it after Bevy's own, beside Rapier's.
 ///
-/// The behaviours can be left out with `.build().disable::<..>()`.
+/// Any that a game does not use can be left out with `.build().disable::<..>()`. If another needs
+/// it, [`Problems`](sim::Problems) says so.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct NpcSensesPlugins {}

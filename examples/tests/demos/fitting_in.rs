@@ -12,6 +12,8 @@ mod default_schedule;
 mod head_bone;
 #[path = "../../level_states.rs"]
 mod level_states;
+#[path = "../../own_inspect.rs"]
+mod own_inspect;
 #[path = "../../quick_save.rs"]
 mod quick_save;
 
@@ -116,4 +118,18 @@ fn a_quick_load_reopens_the_door_and_gives_the_thief_its_loot_back() {
     let goblet = stage.get::<Children>(thief)[0];
     assert_eq!(stage.get::<Name>(goblet).as_str(), "goblet");
     assert!(stage.get::<bevy_rapier3d::prelude::Collider>(goblet).as_ball().is_some());
+}
+
+#[test]
+fn one_guard_kneels_for_as_long_as_the_game_says_and_its_colleague_stays_stock() {
+    let mut stage = Stage::on(own_inspect::game());
+    let tracker = the::<own_inspect::Kneels>(stage.tick());
+    let stock = stage.ask(|it: Single<Entity, (With<Guard>, Without<own_inspect::Kneels>)>| *it);
+    let mut seconds = [0.0; 2];
+    stage.run_watching(20.0, |stage| {
+        for (total, guard) in seconds.iter_mut().zip([tracker, stock]) {
+            *total += TICK * f32::from(stage.state_of::<GuardState>(guard) == GuardState::Inspect);
+        }
+    });
+    assert_eq!(seconds.map(f32::round), [15.0, 8.0]);
 }

@@ -35,8 +35,9 @@ fn data_in(page: &str) -> Value {
 }
 
 fn rows<'a>(data: &'a Value, list: &'a str) -> impl Iterator<Item = (&'a Value, &'a Value)> {
-    let reels = data["reels"].as_array().unwrap().iter();
-    reels.flat_map(move |reel| reel[list].as_array().unwrap().iter().map(move |row| (reel, row)))
+    let chunks = data["chunks"].as_array().unwrap().iter();
+    chunks
+        .flat_map(move |chunk| chunk[list].as_array().unwrap().iter().map(move |row| (chunk, row)))
 }
 
 fn frame_times(stage: &mut Stage) -> Vec<f64> {
@@ -110,8 +111,8 @@ fn the_page_holds_the_floor_and_each_change_of_state_to_the_tick() {
     let arrived = stage.now();
     let data = data_in(&recorder(stage.run_for(9.0)).to_html());
     let lane: Vec<_> = rows(&data, "changes")
-        .map(|(reel, change)| {
-            let state = &reel["words"][change[2][1].as_u64().unwrap() as usize];
+        .map(|(chunk, change)| {
+            let state = &chunk["words"][change[2][1].as_u64().unwrap() as usize];
             (state.as_str().unwrap(), change[0].as_f64().unwrap())
         })
         .collect();
@@ -199,7 +200,7 @@ fn names_stay_text_in_the_page_and_in_the_terminal() {
     let mut stage = hostile_names();
     let page = recorder(&mut stage).to_html();
     assert!(!page.contains("<img") && !page.contains("<!--"));
-    assert!(data_in(&page)["reels"][0]["words"].as_array().unwrap().contains(&HOSTILE.into()));
+    assert!(data_in(&page)["chunks"][0]["words"].as_array().unwrap().contains(&HOSTILE.into()));
     assert!(!page.contains("innerHTML") && !page.contains("http://") && !page.contains("https://"));
     assert_says(&why(&mut stage, HOSTILE), &[r#"stopped by "\u{1b}[2J\nRole: boss""#]);
 }
@@ -217,4 +218,32 @@ fn write_a_page_with_hostile_names() {
     let path = std::env::temp_dir().join("hostile-names.html");
     std::fs::write(&path, recorder(stage.run_for(20.0)).to_html()).unwrap();
     println!("open {}", path.display());
+}
+
+#[test]
+fn a_games_own_lines_lanes_and_shapes_are_recorded() {
+    use bevy_npc_senses::annotate::{Annotate, Annotations};
+    let mut stage = Stage::floor(10.0);
+    let annotate = |cat: Single<&Pose>, sim: Res<Simulation>, mut notes: ResMut<Annotations>| {
+        notes.line(cat.who().entity, "Lives: 9");
+        notes.lane(
+            cat.who().entity,
+            "cat",
+            if sim.now() < 0.5 { "Doze" } else { "Prowl" },
+            "it likes to",
+        );
+        notes.ring(cat.position(), 2.5, [255, 0, 0, 128]);
+    };
+    stage.app.add_plugins(RecorderPlugin).add_systems(Annotate, annotate);
+    stage.spawn((Perceiver::default(), Name::new("cat")));
+    let recorder = stage.run_for(1.0).world().resource::<Recorder>();
+    let account = recorder.why("cat").unwrap();
+    assert!(account.contains("State (cat): Prowl, because it likes to\nLives: 9"), "{account}");
+    let data = data_in(&recorder.to_html());
+    let chunk = &data["chunks"][0];
+    let word = |index: &Value| chunk["words"][index.as_u64().unwrap() as usize].as_str().unwrap();
+    let changes = chunk["changes"].as_array().unwrap().iter();
+    assert_eq!(changes.map(|change| word(&change[2][1])).collect::<Vec<_>>(), ["Doze", "Prowl"]);
+    let ring = &chunk["frames"][0][4][0];
+    assert_eq!((ring[0].to_string().as_str(), word(&ring[1])), ("[[0,0,0],250]", "#ff000080"));
 }

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use bevy::prelude::*;
 
-use super::{Attention, Ending, Role, Task};
+use super::{Attention, Ending, Role, Task, TaskOutcome};
 use crate::{
     defs::{DefTable, Defs},
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     senses::{Lead, Leads, Memory},
     sim::{Condition, Effort, Outbox, Pose, SimId, SimIndex, Simulation, for_each_parallel},
-    why::Verdict,
+    verdict::Verdict,
 };
 
 impl Attention {
@@ -74,9 +74,13 @@ pub(super) fn end_tasks(
     for (pose, &faction, mut attention, mut leads, needs) in
         characters.iter_mut().filter(|(_, _, attention, ..)| attention.ending.is_some())
     {
-        let (Some(ending), Some(task)) = (attention.ending.take(), attention.task.take()) else {
-            continue;
+        let Some(ending) = attention.ending.take() else { continue };
+        let outcome = match ending {
+            Ending::Finished => TaskOutcome::Finished,
+            Ending::GivenUp => TaskOutcome::GivenUp,
+            Ending::Dismissed => TaskOutcome::Dismissed,
         };
+        let Some(task) = attention.end_task(outcome) else { continue };
         leads
             .0
             .iter_mut()
@@ -133,58 +137,84 @@ pub(super) fn choose_tasks(
                     && defs.get(lead.def).need.is_none_or(wanted)
             };
             leads.0.retain(stands);
-            attention.task =
-                attention.task.take().and_then(|task| refresh(task, &leads, defs)).filter(|task| {
-                    !fighting || task.priority == InterestDef::TOP_PRIORITY && task.need.is_none()
-                });
-
-            // A lead is kept through the next tick, when this runs again.
-            let next_tick = sim.now() + 1.5 * f64::from(sim.dt());
-            let current = attention.task.as_ref().map(|task| task.incident);
-            let mut best = None;
-            for lead in &mut leads.0 {
-                let def = defs.get(lead.def);
-                let verdict = attention.weigh(
-                    lead,
-                    def,
-                    fighting,
-                    occupied.contains(&lead.incident),
-                    sim.now(),
-                );
-                if matches!(verdict, Ok(()) | Err(Verdict::CoolingDown { .. })) {
-                    lead.kept_until = lead.kept_until.max(next_tick);
-                }
-                if verdict.is_ok() && current != Some(lead.incident) {
-                    // Among equals the newest, then the nearest. Bits order as non-negative floats do.
-                    let nearness =
-                        Reverse(lead.position.distance_squared(pose.position()).to_bits());
-                    best = best.max(Some((
-                        def.need.is_none(),
-                        def.priority,
-                        lead.appeared.to_bits(),
-                        nearness,
-                        Reverse(lead.incident),
-                        lead.def,
-                    )));
-                }
-            }
-            if let Some((.., Reverse(incident), def)) = best {
-                let blank = Task {
-                    incident,
-                    def,
-                    position: Vec3::ZERO,
-                    source: None,
-                    priority: 0,
-                    need: None,
-                    unattended: 0.0,
-                    role: None,
-                    taken: sim.now(),
-                };
-                attention.task = refresh(blank, &leads, defs);
-                attention.free_at = sim.now() + f64::from(attention.cooldown);
-            }
+            let is_done = |task: &Task| incidents.is_done(task.incident, faction);
+            attention.review_task(&leads, defs, fighting, is_done);
+            attention.take_best(&mut leads, pose, defs, fighting, &occupied, &sim);
         },
     );
+}
+
+impl Attention {
+    /// Brings its task up to date, or ends it.
+    fn review_task(
+        &mut self,
+        leads: &Leads,
+        defs: &DefTable<InterestDef>,
+        fighting: bool,
+        is_done: impl Fn(&Task) -> bool,
+    ) {
+        let Some(task) = self.task.clone() else { return };
+        let outcome =
+            if is_done(&task) { TaskOutcome::DoneByAnother } else { TaskOutcome::Interrupted };
+        let is_urgent =
+            |task: &Task| task.priority == InterestDef::TOP_PRIORITY && task.need.is_none();
+        match refresh(task, leads, defs).filter(|task| !fighting || is_urgent(task)) {
+            Some(task) => self.task = Some(task),
+            None => _ = self.end_task(outcome),
+        }
+    }
+
+    /// Switches to the best lead that it may. `occupied` are the needs that are in use.
+    fn take_best(
+        &mut self,
+        leads: &mut Leads,
+        pose: &Pose,
+        defs: &DefTable<InterestDef>,
+        fighting: bool,
+        occupied: &[SimId],
+        sim: &Simulation,
+    ) {
+        // A lead is kept through the next tick, when this runs again.
+        let next_tick = sim.now() + 1.5 * f64::from(sim.dt());
+        let current = self.task.as_ref().map(|task| task.incident);
+        let mut best = None;
+        for lead in &mut leads.0 {
+            let def = defs.get(lead.def);
+            let verdict =
+                self.weigh(lead, def, fighting, occupied.contains(&lead.incident), sim.now());
+            if matches!(verdict, Ok(()) | Err(Verdict::CoolingDown { .. })) {
+                lead.kept_until = lead.kept_until.max(next_tick);
+            }
+            if verdict.is_ok() && current != Some(lead.incident) {
+                // Among equals the newest, then the nearest. Bits order as non-negative floats do.
+                let nearness = Reverse(lead.position.distance_squared(pose.position()).to_bits());
+                best = best.max(Some((
+                    def.need.is_none(),
+                    def.priority,
+                    lead.appeared.to_bits(),
+                    nearness,
+                    Reverse(lead.incident),
+                    lead.def,
+                )));
+            }
+        }
+        if let Some((.., Reverse(incident), def)) = best {
+            let blank = Task {
+                incident,
+                def,
+                position: Vec3::ZERO,
+                source: None,
+                priority: 0,
+                need: None,
+                unattended: 0.0,
+                role: None,
+                taken: sim.now(),
+            };
+            self.end_task(TaskOutcome::Outranked);
+            self.task = refresh(blank, leads, defs);
+            self.free_at = sim.now() + f64::from(self.cooldown);
+        }
+    }
 }
 
 /// Points a task at the newest thing sensed of its incident. `None` if no lead on it is left.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     defs::DefName,
     save::SaveAppExt,
-    senses::Perceiver,
-    sim::{NpcStage, SimId, Who},
+    senses::{Perceiver, SensesPlugin},
+    sim::{NpcStage, PluginNeeds, SimId, Who},
 };
 
 /// A character's part in an investigation.
@@ -58,6 +58,10 @@ pub struct Attention {
     /// When it may switch again.
     free_at: f64,
     announced: Option<(SimId, Role)>,
+    /// What has ended in this tick's `Assign`, until it is announced there.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    ended: Option<Box<(Task, TaskOutcome)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -69,7 +73,7 @@ enum Ending {
 
 impl Default for Attention {
     fn default() -> Self {
-        Self { cooldown: 1.0, task: None, ending: None, free_at: 0.0, announced: None }
+        Self { cooldown: 1.0, task: None, ending: None, free_at: 0.0, announced: None, ended: None }
     }
 }
 
@@ -79,8 +83,8 @@ impl Attention {
         self.task.as_ref().filter(|task| task.role.is_some() && self.ending.is_none())
     }
 
-    /// Its role. Only a character with a [`NavAgent`](crate::navigation::NavAgent) that can walk
-    /// is ever the investigator.
+    /// Its role. Where there is navigation, only a character with a
+    /// [`NavAgent`](crate::navigation::NavAgent) that can walk is ever the investigator.
     pub fn role(&self) -> Option<Role> {
         self.task()?.role
     }
@@ -99,6 +103,46 @@ impl Attention {
     pub fn dismiss(&mut self) {
         self.ending = Some(Ending::Dismissed);
     }
+
+    /// A task in which it never had a role was never told of, so neither is its end.
+    fn end_task(&mut self, outcome: TaskOutcome) -> Option<Task> {
+        let task = self.task.take()?;
+        if task.role.is_some() {
+            self.ended = Some(Box::new((task.clone(), outcome)));
+        }
+        Some(task)
+    }
+}
+
+/// How a task ended for one character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TaskOutcome {
+    /// It inspected the point, or met its need.
+    Finished,
+    /// It found it hopeless.
+    GivenUp,
+    /// It left it to others.
+    Dismissed,
+    /// Another of its faction finished it, or gave it up.
+    DoneByAnother,
+    /// It took something more urgent.
+    Outranked,
+    /// It was drawn into a fight, went down, was suspended, or no longer had the need.
+    Interrupted,
+}
+
+/// Triggered on a character when a task in which it had a role ends: in the next
+/// [`NpcStage::Assign`], so a tick after a behaviour finishes it.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct TaskEnded {
+    /// The character.
+    pub entity: Entity,
+    /// The task, with its def, place and source.
+    pub task: Task,
+    /// How it ended.
+    pub outcome: TaskOutcome,
 }
 
 /// A character has a new role, a new task, or none.
@@ -120,6 +164,7 @@ pub struct AttentionPlugin;
 
 impl Plugin for AttentionPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
         let assign = (choice::end_tasks, choice::choose_tasks, roles::give_roles, roles::announce);
         app.add_message::<RoleChanged>()
             .save_component::<Attention>("attention")

@@ -4,12 +4,11 @@
 //! character dies or is despawned.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Flood;
 
-use super::{Attention, Role, RoleChanged};
+use super::{Attention, Role, RoleChanged, TaskEnded, TaskOutcome};
 use crate::{
     faction::Faction,
-    navigation::{Motion, NavAgent, Paths},
+    navigation::{Motion, NavAgent, Paths, mesh::Flood, with_flood},
     sim::{Budgets, Outbox, Pose, SimId, Simulation, Who},
 };
 
@@ -24,21 +23,23 @@ pub(super) struct Member {
     role: Option<Role>,
     priority: u8,
     point: Vec3,
+    position: Vec3,
     walks: bool,
 }
 
 pub(super) fn give_roles(
     mut characters: Query<(&Pose, &Faction, &mut Attention)>,
     agents: Query<(&Pose, &NavAgent)>,
-    paths: Paths,
+    paths: Option<Paths>,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
-    (mut members, mut flood): (Local<Vec<Member>>, Local<Flood>),
+    mut members: Local<Vec<Member>>,
 ) {
     members.clear();
     members.extend(characters.iter().filter_map(|(pose, faction, attention)| {
         let task = attention.task.as_ref()?;
-        let walks =
-            agents.get(pose.who().entity).is_ok_and(|(_, agent)| agent.motion != Motion::Rooted);
+        // Without navigation, how a character gets there is up to the game.
+        let walks = paths.is_none()
+            || agents.get(pose.who().entity).is_ok_and(|(_, agent)| agent.motion != Motion::Rooted);
         let group = (task.incident, task.need.is_none().then_some(*faction));
         Some(Member {
             group,
@@ -46,12 +47,14 @@ pub(super) fn give_roles(
             role: task.role,
             priority: task.priority,
             point: task.position,
+            position: pose.position(),
             walks,
         })
     }));
     members.sort_unstable_by_key(|member| (member.group, member.who));
 
-    let mesh_due = paths.navigation().mesh().is_none() && !paths.navigation().is_settled();
+    let navigation = paths.as_ref().map(Paths::navigation);
+    let mesh_due = navigation.is_some_and(|it| it.mesh().is_none() && !it.is_settled());
     let mut elections = if mesh_due { 0 } else { budgets.elections.max(1) };
     for group in members.chunk_by(|a, b| a.group == b.group) {
         let mut leader = group
@@ -63,18 +66,30 @@ pub(super) fn give_roles(
                 continue;
             }
             elections -= 1;
-            leader = closest(group, &agents, &paths, &mut flood);
+            leader = match &paths {
+                Some(paths) => with_flood(|flood| closest(group, &agents, paths, flood)),
+                None => {
+                    let walk = |it: &Member| (steps(it.position.distance(it.point)), it.who);
+                    group.iter().map(walk).min().map(|(_, who)| who)
+                }
+            };
         }
         for member in group {
             let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };
             let leads = leader == Some(member.who);
-            attention.task.take_if(|task| task.need.is_some() && !leads);
+            if !leads && attention.task.as_ref().is_some_and(|task| task.need.is_some()) {
+                attention.end_task(TaskOutcome::Interrupted);
+            }
             if let Some(task) = &mut attention.task {
                 task.role = Some(if leads { Role::Investigator } else { Role::Overwatch });
                 task.unattended = if leader.is_some() { 0.0 } else { task.unattended + sim.dt() };
             }
         }
     }
+}
+
+fn steps(metres: f32) -> u64 {
+    (metres / TIE).round() as u64
 }
 
 /// The member with the shortest walk. If none has a route, the nearest as the crow flies.
@@ -90,7 +105,6 @@ fn closest(
         .filter(|member| member.walks)
         .filter_map(|member| agents.get(member.who.entity).ok())
         .collect();
-    let steps = |metres: f32| (metres / TIE).round() as u64;
     let by_air = runners
         .iter()
         .map(|(pose, agent)| {
@@ -133,9 +147,14 @@ fn closest(
 pub(super) fn announce(
     mut characters: Query<(&Pose, &mut Attention)>,
     mut changed: MessageWriter<RoleChanged>,
+    mut commands: Commands,
 ) {
-    let mut outbox = Outbox::default();
+    let (mut outbox, mut ended) = (Outbox::default(), Outbox::default());
     for (pose, mut attention) in &mut characters {
+        if let Some(ending) = attention.bypass_change_detection().ended.take() {
+            let (entity, (task, outcome)) = (pose.who().entity, *ending);
+            ended.push(pose.id(), TaskEnded { entity, task, outcome });
+        }
         let current = attention.task().and_then(|task| Some((task.incident, task.role?)));
         if current != attention.announced {
             attention.announced = current;
@@ -149,5 +168,6 @@ pub(super) fn announce(
             );
         }
     }
+    ended.drain().for_each(|ended| commands.trigger(ended));
     changed.write_batch(outbox.drain());
 }

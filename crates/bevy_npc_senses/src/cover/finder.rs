@@ -1,9 +1,6 @@
 //! Which spots count against a threat, and which of them is best.
 
-use std::cell::RefCell;
-
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses_nav::{Flood, NavMesh, Place};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -13,8 +10,12 @@ use super::{
 };
 use crate::{
     defs::Defs,
-    faction::{Faction, FactionDef, Relation},
-    navigation::{NavAgent, Navigation},
+    faction::{Relation, Relations},
+    navigation::{
+        NavAgent, Navigation,
+        mesh::{Flood, NavMesh, Place},
+        with_flood,
+    },
     sim::{Pose, Problems},
     walls::Walls,
 };
@@ -48,19 +49,19 @@ pub struct CoverFinder<'w, 's> {
     defs: Res<'w, Defs>,
     problems: Res<'w, Problems>,
     pub(super) walls: Walls<'w, 's>,
-    factions: Query<'w, 's, &'static Faction>,
+    relations: Relations<'w, 's>,
 }
 
 impl<'w, 's> CoverFinder<'w, 's> {
     /// The best free spot that hides this character from the threat, offers a line of fire, and can
     /// be reached.
     pub fn best(&self, pose: &Pose, agent: &NavAgent, request: &CoverRequest) -> Option<Cover> {
-        self.inquiry(agent, request)?.rank(pose, true).first().copied()
+        self.query(agent, request)?.rank(pose, true).first().copied()
     }
 
     /// All such spots, best first. Nothing caps the work.
     pub fn ranked(&self, pose: &Pose, agent: &NavAgent, request: &CoverRequest) -> Vec<Cover> {
-        self.inquiry(agent, request).map_or_else(Vec::new, |inquiry| inquiry.rank(pose, false))
+        self.query(agent, request).map_or_else(Vec::new, |query| query.rank(pose, false))
     }
 
     /// Whether cover that was chosen earlier still counts. It costs about five rays.
@@ -70,36 +71,36 @@ impl<'w, 's> CoverFinder<'w, 's> {
         agent: &NavAgent,
         request: &CoverRequest,
     ) -> Result<(), CoverFault> {
-        let inquiry = self.inquiry(agent, request).ok_or(CoverFault::Gone)?;
+        let query = self.query(agent, request).ok_or(CoverFault::Gone)?;
         let (spot, range) = (&cover.spot, cover.spot.position.distance(request.threat));
         let listed =
             spot.placed.is_none() || self.spots.within(spot.position, 0.0).any(|it| it == spot);
-        if !listed || inquiry.footing(cover.position).is_none() {
+        if !listed || query.footing(cover.position).is_none() {
             Err(CoverFault::Gone)
-        } else if range < inquiry.def.range.0 {
+        } else if range < query.def.range.0 {
             Err(CoverFault::TooNear)
-        } else if !inquiry.hides(cover.position, spot.height, request.threat_eye(inquiry.def)) {
+        } else if !query.hides(cover.position, spot.height, request.threat_eye(query.def)) {
             Err(CoverFault::Exposed)
-        } else if range > inquiry.def.range.1 || !inquiry.has_line_of_fire(cover.eye) {
+        } else if range > query.def.range.1 || !query.has_line_of_fire(cover.eye) {
             Err(CoverFault::NoLineOfFire)
         } else {
             Ok(())
         }
     }
 
-    fn inquiry<'a>(
+    fn query<'a>(
         &'a self,
         agent: &'a NavAgent,
         request: &'a CoverRequest,
-    ) -> Option<Inquiry<'a, 'w, 's>> {
+    ) -> Option<CoverQuery<'a, 'w, 's>> {
         let mesh = self.navigation.mesh_for(agent).filter(|_| request.threat.is_finite())?;
         let def = self.defs.of::<CoverDef>().get(request.def);
-        Some(Inquiry { finder: self, mesh, agent, request, def })
+        Some(CoverQuery { finder: self, mesh, agent, request, def })
     }
 }
 
 /// One character's question.
-struct Inquiry<'a, 'w, 's> {
+struct CoverQuery<'a, 'w, 's> {
     finder: &'a CoverFinder<'w, 's>,
     mesh: &'a NavMesh,
     agent: &'a NavAgent,
@@ -107,14 +108,13 @@ struct Inquiry<'a, 'w, 's> {
     def: &'a CoverDef,
 }
 
-impl Inquiry<'_, '_, '_> {
+impl CoverQuery<'_, '_, '_> {
     /// Best first. With `only_best` it stops once no other spot can win, or the budget is spent.
     fn rank(&self, pose: &Pose, only_best: bool) -> Vec<Cover> {
-        thread_local!(static FLOOD: RefCell<Flood> = RefCell::default());
         let CoverFinder { navigation, settings, terms, problems, .. } = self.finder;
         terms.report_unknown(self.def, problems);
         let Some(start) = navigation.footing(self.mesh, pose.position()) else { return Vec::new() };
-        FLOOD.with_borrow_mut(|flood| {
+        with_flood(|flood| {
             let limit = self.request.walk_limit(self.def);
             self.mesh.flood(flood, start, limit, &navigation.access(self.agent));
             let mut found: Vec<Cover> = Vec::new();
@@ -248,9 +248,8 @@ impl Inquiry<'_, '_, '_> {
     }
 
     fn is_ally(&self, pose: &Pose, claim: &Claim) -> bool {
-        let relations = self.finder.defs.of::<FactionDef>();
-        let sides = self.finder.factions.get_many([pose.who().entity, claim.user.entity]).ok();
-        sides.is_none_or(|[ours, theirs]| relations.relation(*ours, *theirs) == Relation::Friendly)
+        let relation = self.finder.relations.between(pose.who().entity, claim.user.entity);
+        relation.is_none_or(|relation| relation == Relation::Friendly)
     }
 
     fn is_open(&self, from: Vec3, to: Vec3) -> bool {

@@ -8,11 +8,10 @@
 //! 4. [`Gunman`] runs there, peeks, shoots and hides.
 
 mod act;
+mod annotate;
 mod def;
 mod finder;
 mod gunman;
-#[cfg(feature = "debug")]
-mod overlay;
 mod request;
 mod rules;
 mod score;
@@ -36,12 +35,14 @@ pub use self::{
     survey::CoverSettings,
 };
 use crate::{
-    combat::{OwnTactics, Shot},
+    annotate::Annotate,
+    combat::CombatPlugin,
     defs::DefsAppExt,
     machine::MachineAppExt,
-    navigation::MeshRead,
+    navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
-    sim::{Behaviour, NpcStage},
+    senses::SensesPlugin,
+    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
 };
 
 const BUILT_IN: &str = r#"(cover: { "cover": () }, gunmen: { "gunman": () })"#;
@@ -53,13 +54,16 @@ pub struct CoverPlugin;
 
 impl Plugin for CoverPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
+        if !app.is_plugin_added::<CombatPlugin>() {
+            app.add_plugins(CombatPlugin::default());
+        }
         let prepare = (survey::survey, spot::list_placed, seeker::list_claims);
         let decide = (squad::give_orders, act::decide, stance::take_stance);
         app.add_def_kind::<CoverDef>()
             .add_def_kind::<GunmanDef>()
             .add_built_in_defs("built-in gunmen", BUILT_IN)
             .add_machine::<GunmanState>("gunman")
-            .add_message::<Shot>()
             .init_resource::<CoverSettings>()
             .init_resource::<CoverSpots>()
             .init_resource::<CoverTerms>()
@@ -69,18 +73,16 @@ impl Plugin for CoverPlugin {
             .save_component::<CoverSeeker>("cover_seeker")
             .save_component::<Gunman>("gunman")
             .save_component::<Stance>("stance")
-            .save_component::<OwnTactics>("own_tactics")
             .identify_by::<CoverSpot>()
             .identify_by::<Gunman>()
+            .add_systems(Annotate, (annotate::describe, annotate::draw))
             .add_systems(
                 FixedUpdate,
                 (
-                    prepare.chain().in_set(NpcStage::Prepare).after(MeshRead),
+                    prepare.chain().in_set(NpcStage::Prepare).after(PrepareSet::Mesh),
                     seeker::answer_requests.in_set(NpcStage::Assign),
-                    decide.chain().in_set(Behaviour::Cover),
+                    decide.chain().in_set(DecideSet::Tactics),
                 ),
             );
-        #[cfg(feature = "debug")]
-        overlay::add_to(app);
     }
 }

@@ -5,7 +5,12 @@ use super::{
     GunmanState::*,
     gunman::{Fight, Flank, Notes},
 };
-use crate::{navigation::NavStatus, senses::Known};
+use crate::{
+    combat::reason_to_fight,
+    machine::{Reason, because},
+    navigation::NavStatus,
+    senses::Known,
+};
 
 /// All that a gunman's choice rests on. Of the enemy it holds only a memory.
 pub(super) struct Situation<'a> {
@@ -13,7 +18,7 @@ pub(super) struct Situation<'a> {
     pub elapsed: f32,
     pub now: f64,
     /// The enemy to fight, or why there is none.
-    pub enemy: Result<&'a Known, &'static str>,
+    pub enemy: Result<&'a Known, Reason>,
     pub seeker: &'a CoverSeeker,
     pub walk: NavStatus,
     /// Metres left of its walk, once it has a path.
@@ -24,11 +29,11 @@ pub(super) struct Situation<'a> {
 }
 
 /// A state to enter, why, and what that means for its spot.
-pub(super) type Decision = (GunmanState, &'static str, Verdict);
+pub(super) type Decision = (GunmanState, Reason, SpotOutcome);
 
 /// What a change of state says about the spot.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum SpotOutcome {
     Nothing,
     /// A peek came to nothing.
     EmptyPeek,
@@ -59,8 +64,11 @@ impl Situation<'_> {
             return None;
         }
         let is_retry = self.fight.retry_at > 0.0;
-        let why =
-            if is_retry { "it is time to try for cover again" } else { enemy.sense.as_reason() };
+        let why = if is_retry {
+            because("retry_cover", "it is time to try for cover again")
+        } else {
+            reason_to_fight(enemy.sense)
+        };
         enter(LookForCover, why)
     }
 
@@ -68,12 +76,16 @@ impl Situation<'_> {
         let is_near = self.walk_left.is_some_and(|left| left <= self.def.arrival_distance);
         match self.seeker.cover() {
             None if self.seeker.status() == CoverStatus::NothingFound => {
-                Some((Wander, "it found no cover", Verdict::NoCover))
+                Some((Wander, because("no_cover", "it found no cover"), SpotOutcome::NoCover))
             }
             Some(_) if is_near && self.fight.fault.is_none() => {
-                enter(LookForEnemy, "it is nearly at its spot")
+                enter(LookForEnemy, because("near_spot", "it is nearly at its spot"))
             }
-            _ if self.time_is_up() => Some((Wander, "it could not get to cover", Verdict::NoCover)),
+            _ if self.time_is_up() => Some((
+                Wander,
+                because("cover_unreached", "it could not get to cover"),
+                SpotOutcome::NoCover,
+            )),
             _ => None,
         }
     }
@@ -83,10 +95,14 @@ impl Situation<'_> {
             return Some(decision);
         }
         if enemy.in_sights() && self.fight.has_turn {
-            return enter(Shoot, "it sees the enemy");
+            return enter(Shoot, because("sees_enemy", "it sees the enemy"));
         }
         if self.notes.until.is_none() && self.elapsed > self.def.walk_timeout {
-            return Some((LookForCover, "it cannot get to its spot", Verdict::Useless));
+            return Some((
+                LookForCover,
+                because("spot_unreachable", "it cannot get to its spot"),
+                SpotOutcome::Useless,
+            ));
         }
         // It does not duck while it is still making out what it sees.
         let making_out =
@@ -94,11 +110,19 @@ impl Situation<'_> {
         if !self.time_is_up() || making_out {
             None
         } else if enemy.in_sights() && self.fight.wants_turn {
-            enter(TakeCover, "enough of its squad are shooting")
+            enter(TakeCover, because("squad_shooting", "enough of its squad are shooting"))
         } else if self.fight.empty_peeks + 1 >= self.def.empty_peeks {
-            Some((LookForCover, "its peeks from here come to nothing", Verdict::Useless))
+            Some((
+                LookForCover,
+                because("empty_peeks", "its peeks from here come to nothing"),
+                SpotOutcome::Useless,
+            ))
         } else {
-            Some((TakeCover, "it peeked, and had nobody to shoot at", Verdict::EmptyPeek))
+            Some((
+                TakeCover,
+                because("empty_peek", "it peeked, and had nobody to shoot at"),
+                SpotOutcome::EmptyPeek,
+            ))
         }
     }
 
@@ -106,21 +130,26 @@ impl Situation<'_> {
         let (least, most) = self.def.shoot_time;
         let why = match self.fight.fault {
             _ if self.elapsed < least => return None,
-            _ if !enemy.visible => "the target is gone",
-            _ if self.fight.masked => "it has no clear shot",
-            Some(_) => "its cover no longer counts",
-            None if self.elapsed >= most => "it has fired its burst",
+            _ if !enemy.visible => because("target_gone", "the target is gone"),
+            _ if self.fight.masked => because("no_clear_shot", "it has no clear shot"),
+            Some(_) => because("cover_lost", "its cover no longer counts"),
+            None if self.elapsed >= most => because("burst_fired", "it has fired its burst"),
             None => return None,
         };
-        Some((TakeCover, why, if self.notes.fired { Verdict::Nothing } else { Verdict::EmptyPeek }))
+        Some((
+            TakeCover,
+            why,
+            if self.notes.fired { SpotOutcome::Nothing } else { SpotOutcome::EmptyPeek },
+        ))
     }
 
     fn take_cover(&self) -> Option<Decision> {
         if self.fight.flank == Flank::Asked {
             return match self.seeker.status() {
-                CoverStatus::Found => {
-                    enter(LookForCover, "the enemy stays put, so it goes round the flank")
-                }
+                CoverStatus::Found => enter(
+                    LookForCover,
+                    because("flanks", "the enemy stays put, so it goes round the flank"),
+                ),
                 _ => self.leave_spot(self.danger()),
             };
         }
@@ -129,9 +158,13 @@ impl Situation<'_> {
         } else if !self.time_is_up() {
             None
         } else if self.fight.empty_peeks >= self.def.empty_peeks {
-            Some((LookForCover, "its peeks from here come to nothing", Verdict::Useless))
+            Some((
+                LookForCover,
+                because("empty_peeks", "its peeks from here come to nothing"),
+                SpotOutcome::Useless,
+            ))
         } else {
-            enter(LookForEnemy, "it has hidden long enough")
+            enter(LookForEnemy, because("hid_enough", "it has hidden long enough"))
         }
     }
 
@@ -142,13 +175,19 @@ impl Situation<'_> {
 
     fn leave_spot(&self, fault: Option<CoverFault>) -> Option<Decision> {
         let why = match fault {
-            _ if self.seeker.cover().is_none() => "it has no spot",
-            Some(CoverFault::Gone) => "its spot is gone",
-            Some(CoverFault::Exposed) => "its cover no longer hides it",
-            Some(CoverFault::TooNear) => "the enemy is too near",
-            Some(CoverFault::NoLineOfFire) => "it has no line of fire from here",
+            _ if self.seeker.cover().is_none() => because("no_spot", "it has no spot"),
+            Some(CoverFault::Gone) => because("spot_gone", "its spot is gone"),
+            Some(CoverFault::Exposed) => because("exposed", "its cover no longer hides it"),
+            Some(CoverFault::TooNear) => because("enemy_too_near", "the enemy is too near"),
+            Some(CoverFault::NoLineOfFire) => {
+                because("no_line_of_fire", "it has no line of fire from here")
+            }
             None if is_blocked(self.walk) => {
-                return Some((LookForCover, "it cannot get to its spot", Verdict::Useless));
+                return Some((
+                    LookForCover,
+                    because("spot_unreachable", "it cannot get to its spot"),
+                    SpotOutcome::Useless,
+                ));
             }
             None => return None,
         };
@@ -165,6 +204,6 @@ pub(super) fn is_blocked(walk: NavStatus) -> bool {
     walk.is_over() && walk != NavStatus::Arrived
 }
 
-fn enter(state: GunmanState, why: &'static str) -> Option<Decision> {
-    Some((state, why, Verdict::Nothing))
+fn enter(state: GunmanState, why: Reason) -> Option<Decision> {
+    Some((state, why, SpotOutcome::Nothing))
 }

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::TileCoord;
 use serde::{Deserialize, Serialize};
 
 use super::{CoverSettings, seeker};
 use crate::{
-    navigation::tile_at,
+    navigation::{mesh::TileCoord, tile_at},
     sim::{Grid, Poses, SimId, Who},
 };
 

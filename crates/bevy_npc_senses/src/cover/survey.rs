@@ -1,11 +1,16 @@
 //! Finds spots by walking the navmesh's edges, and feeling with rays for what lies beyond them.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{NavMesh, Wall};
 use serde::{Deserialize, Serialize};
 
 use super::{CoverHeight, CoverSeeker, CoverSpots, Spot, spot::Generated};
-use crate::{navigation::Navigation, walls::Walls};
+use crate::{
+    navigation::{
+        Navigation,
+        mesh::{NavMesh, Wall},
+    },
+    walls::Walls,
+};
 
 /// Metres between probes along an edge: less than the stretch beside a corner that is high cover.
 const PROBE_STEP: f32 = 0.2;

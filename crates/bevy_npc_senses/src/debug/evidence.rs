@@ -1,7 +1,6 @@
 //! Draws what the inspector's panel says: rays and what blocks them, sounds' routes and memories.
 
 use bevy::{color::palettes::tailwind, prelude::*};
-use bevy_rapier3d::prelude::Collider;
 
 use super::{
     DebugView,
@@ -10,6 +9,7 @@ use super::{
 };
 use crate::{
     defs::Defs,
+    physics::Bodies,
     senses::{Eye, Memory, Perceiver, PerceiverDef},
     sim::{Pose, Poses},
     walls::SightLine,
@@ -24,7 +24,7 @@ const ROUTE_LIFT: Vec3 = Vec3::new(0.0, 0.3, 0.0);
 
 pub(super) fn draw(
     characters: Query<(&Pose, Option<(&Eye, &Perceiver, &Memory)>)>,
-    colliders: Query<&Collider>,
+    bodies: Bodies,
     (why, poses, defs): (Why, Poses, Res<Defs>),
     (view, inspection): (Res<DebugView>, Res<Inspection>),
     mut gizmos: Gizmos,
@@ -76,16 +76,15 @@ pub(super) fn draw(
         gizmos.cross(note.position + LIFT, 0.3, if note.noticed { CLEAR } else { BLOCKED });
     }
     for blocker in blockers {
-        if let Some((collider, pose)) = colliders.get(blocker).ok().zip(poses.of(blocker)) {
-            outline(&mut gizmos, collider, pose);
+        if let Some((bounds, pose)) = bodies.bounds(blocker).zip(poses.of(blocker)) {
+            outline(&mut gizmos, bounds, pose);
         }
     }
 }
 
 /// A box just outside a collider, whose shape Rapier has already scaled.
-fn outline(gizmos: &mut Gizmos, collider: &Collider, pose: Transform) {
+fn outline(gizmos: &mut Gizmos, (center, size): (Vec3, Vec3), pose: Transform) {
     const GAP: f32 = 0.06;
-    let bounds = collider.raw.compute_local_aabb();
-    let local = Transform::from_translation(bounds.center()).with_scale(bounds.extents() + GAP);
+    let local = Transform::from_translation(center).with_scale(size + GAP);
     gizmos.cube(pose.with_scale(Vec3::ONE) * local, BLOCKED);
 }

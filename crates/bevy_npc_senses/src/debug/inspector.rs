@@ -4,11 +4,12 @@ use bevy::{ecs::entity::EntityHashMap, math::FloatOrd, prelude::*};
 
 use super::{DebugView, keep_best, viewpoint::Viewpoint};
 use crate::{
+    annotate::Annotations,
     machine::Activity,
     navigation::NavAgent,
     senses::Perceiver,
     sim::Pose,
-    why::{Account, Witness},
+    why::{Account, AccountReader},
 };
 
 /// How many characters near the aim have notes kept, so that pointing at one just after a noise
@@ -56,15 +57,19 @@ pub(super) fn pick(
     }
 }
 
+pub(super) fn ask(inspection: Res<Inspection>) -> Annotations {
+    Annotations::about(inspection.accounts.keys().copied())
+}
+
 pub(super) fn take_notes(
-    mut witness: Witness,
+    In(annotations): In<Annotations>,
+    reader: AccountReader,
     view: Res<DebugView>,
     inspection: ResMut<Inspection>,
 ) {
     let Inspection { accounts, routes } = inspection.into_inner();
-    witness.set_clock();
     for (&character, account) in accounts.iter_mut() {
-        account.update(character, &witness);
+        account.update(character, &reader, &annotations);
     }
     let Some((shown, account)) = view.shown.and_then(|shown| Some((shown, accounts.get(&shown)?)))
     else {
@@ -74,7 +79,7 @@ pub(super) fn take_notes(
     routes.retain(|point, _| notes.iter().any(|note| note.point.entity == *point));
     for point in notes.iter().filter(|note| note.noticed).map(|note| note.point.entity) {
         if !routes.contains_key(&point) {
-            routes.insert(point, witness.why.sound_route(shown, point).unwrap_or_default());
+            routes.insert(point, reader.why.sound_route(shown, point).unwrap_or_default());
         }
     }
 }

@@ -20,12 +20,15 @@ mod viewpoint;
 
 use bevy::prelude::*;
 
+use crate::{annotate, senses::SensesPlugin, sim::PluginNeeds};
+
 /// What is shown. Everything starts off, and the game binds its own keys.
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource)]
 #[non_exhaustive]
 pub struct DebugView {
-    /// Draws sight shapes, points' radii, paths, roles, the navmesh's outline and searches.
+    /// Draws sight shapes, points' radii, paths, roles, the navmesh's outline, and what behaviours
+    /// [add](crate::annotate).
     pub overlay: bool,
     /// Shows one character's state and reasons in a panel, and draws its rays and what it hears.
     pub inspector: bool,
@@ -71,15 +74,20 @@ impl Plugin for NpcDebugPlugin {
         let overlay = |view: Res<DebugView>| view.overlay;
         let inspector = |view: Res<DebugView>| view.inspector;
         let can_draw = resource_exists::<GizmoConfigStore>;
-        let inspect = (inspector::pick, inspector::take_notes, inspector::fill_panel).chain();
+        let take_notes = || inspector::ask.pipe(annotate::collect).pipe(inspector::take_notes);
+        let inspect = (inspector::pick, take_notes(), inspector::fill_panel).chain();
+        let annotations = overlay::ask.pipe(annotate::collect).pipe(overlay::draw_annotations);
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
+        annotate::set_up(app);
         let draw = (
-            (overlay::draw_floor, overlay::draw_points, overlay::draw_characters).run_if(overlay),
+            (overlay::draw_floor, overlay::draw_points, overlay::draw_characters, annotations)
+                .run_if(overlay),
             evidence::draw.run_if(inspector),
         );
         app.init_resource::<DebugView>()
             .init_resource::<inspector::Inspection>()
             // A short noise can come and go between two frames.
-            .add_systems(FixedLast, inspector::take_notes.run_if(inspector))
+            .add_systems(FixedLast, take_notes().run_if(inspector).run_if(PluginNeeds::are_met()))
             .add_systems(
                 Update,
                 (
@@ -87,7 +95,8 @@ impl Plugin for NpcDebugPlugin {
                     inspector::close.run_if(not(inspector)).run_if(inspector::is_open),
                     draw.run_if(can_draw),
                 )
-                    .chain(),
+                    .chain()
+                    .run_if(PluginNeeds::are_met()),
             );
     }
 }

@@ -10,26 +10,27 @@ use super::{
     viewpoint::Viewpoint,
 };
 use crate::{
+    annotate::{Annotations, Shape, Viewer},
     attention::{Attention, Role},
     defs::Defs,
     faction::{Faction, FactionDef},
-    guard::Searches,
     interest::{InterestDef, InterestKind, InterestPoint},
     machine::Activity,
     navigation::{NavAgent, Navigation},
     senses::{Alertness, Eye, Memory, Perceiver, PerceiverDef},
-    sim::{Pose, Simulation},
+    sim::Pose,
 };
 
 /// Metres above the feet at which a state is written.
 const LABEL_HEIGHT: f32 = 2.6;
 /// The height of its letters for each metre ahead of the camera, which keeps them one size on screen.
 const LABEL_SIZE: f32 = 0.012;
+/// About how many letter heights wide a short text is.
+const TEXT_WIDTH: f32 = 3.5;
 
 pub(super) fn draw_floor(
-    navigation: Res<Navigation>,
-    searches: Option<Res<Searches>>,
-    (sim, view, viewpoint): (Res<Simulation>, Res<DebugView>, Viewpoint),
+    navigation: If<Res<Navigation>>,
+    (view, viewpoint): (Res<DebugView>, Viewpoint),
     mut gizmos: Gizmos,
 ) {
     let remoteness = viewpoint.remoteness();
@@ -38,10 +39,34 @@ pub(super) fn draw_floor(
     for edge in edges {
         gizmos.line(edge.a + LIFT, edge.b + LIFT, tailwind::SKY_400.with_alpha(0.5));
     }
-    for (position, likelihood) in searches.iter().flat_map(|all| all.likelihoods(sim.now())) {
-        let share = likelihood.min(1.0);
-        let color = tailwind::FUCHSIA_400.with_alpha(0.3 + 0.7 * share);
-        ring(&mut gizmos, position, 0.1 + 0.25 * share, color);
+}
+
+pub(super) fn ask(view: Res<DebugView>, viewpoint: Viewpoint) -> Annotations {
+    let position = viewpoint.transform().translation;
+    let viewer = Viewer { position, inspected: view.shown(), most_drawn: view.most_drawn };
+    Annotations { shapes: Some(Vec::new()), viewer: Some(viewer), ..default() }
+}
+
+pub(super) fn draw_annotations(
+    In(notes): In<Annotations>,
+    viewpoint: Viewpoint,
+    mut gizmos: Gizmos,
+) {
+    let (camera, mut written) = (viewpoint.transform(), Vec::<Vec3>::new());
+    for (shape, color) in notes.shapes.into_iter().flatten() {
+        let color = Srgba::from_u8_array(color);
+        match shape {
+            Shape::Ring(center, radius) => ring(&mut gizmos, center, radius, color),
+            Shape::Line(from, to) => gizmos.line(from + LIFT, to + LIFT, color),
+            Shape::Text(at, text) => {
+                let (way, distance) = (at - camera.translation).normalize_and_length();
+                if written.iter().all(|other| other.distance(way) > TEXT_WIDTH * LABEL_SIZE) {
+                    let place = Isometry3d::new(at, camera.rotation);
+                    gizmos.text(place, &text, LABEL_SIZE * distance, Vec2::ZERO, color);
+                    written.push(way);
+                }
+            }
+        }
     }
 }
 

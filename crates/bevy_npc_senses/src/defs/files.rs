@@ -72,8 +72,7 @@ impl Plugin for DefsPlugin {
                         "def files will not be loaded: add `NpcSensesPlugins` after `DefaultPlugins`",
                     );
                 }
-                defs.apply_assets();
-                defs.ready = true;
+                defs.start_without_files();
             });
         }
     }

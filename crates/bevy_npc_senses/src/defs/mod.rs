@@ -21,7 +21,7 @@ pub use self::{
     name::{DefName, named},
     table::DefTable,
 };
-use crate::sim::Problems;
+use crate::problems::Problems;
 
 /// All defs in force. A load swaps them whole, or not at all.
 #[derive(Resource)]
@@ -145,6 +145,14 @@ impl Defs {
         self.tables.values_mut().for_each(|table| table.refill(&resolved));
         self.resolved = resolved;
         self.revision += 1;
+    }
+
+    /// Puts in force what there is without any file.
+    pub(crate) fn start_without_files(&mut self) {
+        if !self.ready {
+            self.apply_assets();
+            self.ready = true;
+        }
     }
 
     fn apply_assets(&mut self) {

@@ -3,7 +3,7 @@
 use bevy_npc_senses_defs::{Def, did_you_mean};
 
 use super::DefName;
-use crate::sim::Problems;
+use crate::problems::Problems;
 
 /// The defs of one kind.
 pub struct DefTable<T> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DogDef, Wolf, body};
 use crate::{
+    annotate::Annotations,
     defs::{DefName, Defs},
     faction::Faction,
     interest::{EmitInterest, Interest},
@@ -293,5 +294,17 @@ pub(super) fn run_errands(
             _ => {}
         }
         reports.write(DogReport { dog: entity, handler, news });
+    }
+}
+
+pub(super) fn annotate(dogs: Query<(Entity, &Dog)>, mut notes: ResMut<Annotations>) {
+    for (entity, dog) in &dogs {
+        let (step, why) = match dog {
+            _ if dog.is_returning() => ("Return", "its errand is over"),
+            _ if dog.has_found() => ("Follow", "it has found a wolf"),
+            _ if dog.is_sniffing() => ("Sniff", "it has got to the place"),
+            _ => ("Run", "it was sent"),
+        };
+        notes.lane(entity, "dog", step, why);
     }
 }

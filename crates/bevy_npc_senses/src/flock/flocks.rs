@@ -3,13 +3,15 @@
 use std::{collections::BTreeMap, f32::consts::PI};
 
 use bevy::{math::I64Vec3, prelude::*};
-use bevy_npc_senses_nav::{NavMesh, Place};
 use serde::{Deserialize, Serialize};
 
 use super::{Flocking, Sheep, SheepDef};
 use crate::{
     defs::Defs,
-    navigation::{NavAgent, Navigation},
+    navigation::{
+        NavAgent, Navigation,
+        mesh::{NavMesh, Place},
+    },
     sim::{Grid, Pose, SimId, Simulation, Who},
 };
 

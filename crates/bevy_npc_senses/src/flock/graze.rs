@@ -10,7 +10,7 @@ use crate::{
     defs::{DefName, Defs},
     faction::Faction,
     interest::{InterestDef, InterestPoint},
-    machine::Machine,
+    machine::{Machine, Reason, because},
     navigation::{NavAgent, NavStatus, Navigation},
     senses::{Noticed, Perceivable, Perceiver, Sense},
     sim::{Effort, Neighbours, Pose, Simulation, for_each_parallel},
@@ -109,24 +109,25 @@ impl Flocking {
         (self.state, self.scare) = (None, None);
     }
 
-    fn next(
-        &self,
-        walk: NavStatus,
-        jammed: bool,
-        def: &SheepDef,
-    ) -> Option<(SheepState, &'static str)> {
+    fn next(&self, walk: NavStatus, jammed: bool, def: &SheepDef) -> Option<(SheepState, Reason)> {
         use SheepState::*;
         let rested = self.rest.is_some_and(|share| self.elapsed >= between(def.rest, share));
         match (self.state, walk) {
-            _ if self.scare.is_some() => Some((Moving, "a loud noise startled it")),
-            (None, _) => Some((Idle, "it got up")),
-            (Some(Idle), _) => rested.then_some((Moving, "it has rested")),
-            (Some(Moving), NavStatus::Arrived) => Some((Idle, "it got there")),
-            (Some(Moving), NavStatus::Walking) if jammed => Some((Idle, "others are in its way")),
-            (Some(Moving), NavStatus::Planning | NavStatus::Walking) => {
-                (self.elapsed > def.walk_timeout).then_some((Idle, "the walk took too long"))
+            _ if self.scare.is_some() => {
+                Some((Moving, because("startled", "a loud noise startled it")))
             }
-            (Some(Moving), _) => Some((Idle, "it can get no further")),
+            (None, _) => Some((Idle, because("got_up", "it got up"))),
+            (Some(Idle), _) => rested.then_some((Moving, because("rested", "it has rested"))),
+            (Some(Moving), NavStatus::Arrived) => {
+                Some((Idle, because("got_there", "it got there")))
+            }
+            (Some(Moving), NavStatus::Walking) if jammed => {
+                Some((Idle, because("jammed", "others are in its way")))
+            }
+            (Some(Moving), NavStatus::Planning | NavStatus::Walking) => (self.elapsed
+                > def.walk_timeout)
+                .then_some((Idle, because("walk_too_long", "the walk took too long"))),
+            (Some(Moving), _) => Some((Idle, because("no_further", "it can get no further"))),
         }
     }
 }
@@ -166,7 +167,7 @@ pub(super) fn graze(
                 if flocking.state.is_some()
                     && let Some(machine) = &mut machine
                 {
-                    machine.go(SheepState::Idle, "it is down");
+                    machine.enter(SheepState::Idle, because("down", "it is down"));
                     machine.begin();
                     agent.stop();
                 }
@@ -183,7 +184,7 @@ pub(super) fn graze(
             let state = match flocking.next(agent.status(), jammed, def) {
                 Some((state, why)) if forced.is_none() || flocking.scare.is_some() => {
                     if let Some(machine) = &mut machine {
-                        machine.go(state, why);
+                        machine.enter(state, why);
                         machine.begin();
                     }
                     state

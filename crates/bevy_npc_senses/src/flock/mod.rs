@@ -34,11 +34,13 @@ pub use self::{
     wolf::{Disarmed, Wolf, WolfState},
 };
 use crate::{
+    annotate::Annotate,
     defs::DefsAppExt,
     machine::MachineAppExt,
-    navigation::MeshRead,
+    navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
-    sim::{Behaviour, NpcStage, PosesRead},
+    senses::SensesPlugin,
+    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
 };
 
 /// Sheep, wolves and dogs. Needs the senses and navigation.
@@ -48,6 +50,7 @@ pub struct FlockPlugin;
 
 impl Plugin for FlockPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         // Wolves go before grazing, so that one who is watched is a sheep on the same tick.
         let decide = (
             flocks::gather,
@@ -80,11 +83,15 @@ impl Plugin for FlockPlugin {
             .identify_by::<Sheep>()
             .identify_by::<Wolf>()
             .respawn_with::<Dog>(|_| {})
+            .add_systems(Annotate, dog::annotate)
             .add_systems(
                 FixedUpdate,
                 (
-                    body::fit_bodies.in_set(NpcStage::Prepare).after(PosesRead).before(MeshRead),
-                    decide.chain().in_set(Behaviour::Flock),
+                    body::fit_bodies
+                        .in_set(NpcStage::Prepare)
+                        .after(PrepareSet::Poses)
+                        .before(PrepareSet::Mesh),
+                    decide.chain().in_set(DecideSet::Rest),
                 ),
             );
     }

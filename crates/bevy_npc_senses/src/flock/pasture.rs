@@ -3,13 +3,15 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{NavMesh, Place};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
 use super::{Flock, SheepDef, between};
 use crate::{
-    navigation::{NavAgent, Navigation},
+    navigation::{
+        NavAgent, Navigation,
+        mesh::{NavMesh, Place},
+    },
     sim::{Neighbours, Pose},
 };
 

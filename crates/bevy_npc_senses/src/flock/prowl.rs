@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     defs::Defs,
-    machine::Machine,
+    machine::{Machine, Reason, because},
     navigation::{NavAgent, NavStatus, Navigation},
     senses::{Watcher, Watching},
     sim::{Effort, Neighbours, Outbox, Pose, Simulation, for_each_parallel},
@@ -48,12 +48,12 @@ impl<'a> Turn<'a, '_, '_> {
         self.wolf.appetite.get_or_insert_with(|| sim.rng(id, "appetite").random());
         if watched {
             if self.machine.state() != Acting {
-                self.machine.go(Acting, "it is being watched");
+                self.machine.enter(Acting, because("watched", "it is being watched"));
             }
         } else if !self.machine.is_new()
             && let Some((state, why)) = self.next()
         {
-            self.machine.go(state, why);
+            self.machine.enter(state, why);
         }
         if self.machine.begin() {
             self.enter();
@@ -67,7 +67,7 @@ impl<'a> Turn<'a, '_, '_> {
     }
 
     /// The rules for a wolf that is unobserved, or past caring.
-    fn next(&mut self) -> Option<(WolfState, &'static str)> {
+    fn next(&mut self) -> Option<(WolfState, Reason)> {
         let (state, elapsed) = (self.machine.state(), self.machine.elapsed());
         let was_acting = state == Acting;
         let was_hungry = self.wolf.time_to_hunt(self.def) <= 0.0;
@@ -83,15 +83,16 @@ impl<'a> Turn<'a, '_, '_> {
             Moving if self.flocking.flock.is_some() => {
                 let jammed = self.range.pasture.is_jammed(self.pose, self.disguise, elapsed);
                 let over = jammed || self.agent.status().is_over() || self.is_thwarted();
-                return over.then_some((Idle, "it waits among the flock"));
+                return over
+                    .then_some((Idle, because("waits_in_flock", "it waits among the flock")));
             }
             Moving if self.agent.status() == NavStatus::Arrived => {
                 self.flocking.flock = self.wolf.bound_for;
-                return Some((Idle, "it has joined a flock"));
+                return Some((Idle, because("joined_flock", "it has joined a flock")));
             }
             Moving if self.is_thwarted() => {
                 self.wolf.shunned = self.wolf.bound_for;
-                return Some((Idle, "it cannot get to the flock"));
+                return Some((Idle, because("flock_unreachable", "it cannot get to the flock")));
             }
             _ if !was_acting && !self.is_rethinking() => return None,
             _ => {}
@@ -101,33 +102,39 @@ impl<'a> Turn<'a, '_, '_> {
                 self.flocking.flock = Some(flock.id);
                 let restless = elapsed > between(self.disguise.rest, 0.5);
                 match state {
-                    Moving => Some((Idle, "it has joined a flock")),
-                    Idle if restless => Some((Moving, "it drifts along with its flock")),
+                    Moving => Some((Idle, because("joined_flock", "it has joined a flock"))),
+                    Idle if restless => {
+                        Some((Moving, because("drifts", "it drifts along with its flock")))
+                    }
                     _ => None,
                 }
             }
             Some(flock) if state == Moving && self.wolf.bound_for == Some(flock.id) => None,
-            Some(_) => Some((Moving, "it is making for the nearest flock")),
-            None => (state == Moving).then_some((Idle, "there is no flock left")),
+            Some(_) => Some((Moving, because("seeks_flock", "it is making for the nearest flock"))),
+            None => {
+                (state == Moving).then_some((Idle, because("no_flock", "there is no flock left")))
+            }
         }
         .or(was_acting.then_some((Idle, self.why_unmask())))
     }
 
-    fn end_of_hunt(&mut self) -> Option<(WolfState, &'static str)> {
+    fn end_of_hunt(&mut self) -> Option<(WolfState, Reason)> {
         let mut prey = self.wolf.prey.and_then(|id| self.range.herd.get(id));
         if prey.is_none() || self.is_rethinking() {
             prey = self.find_prey();
         }
-        let Some(prey) = prey else { return Some((Idle, "there is no sheep left to hunt")) };
+        let Some(prey) = prey else {
+            return Some((Idle, because("no_prey", "there is no sheep left to hunt")));
+        };
         self.wolf.prey = Some(prey.who.id);
         let why = if self.can_bite(prey) {
             let bite = Bite { wolf: self.pose.who().entity, sheep: prey.who.entity };
             self.range.bites.push(self.pose.id(), bite);
             self.wolf.shunned = None;
-            "it has caught a sheep"
+            because("caught_prey", "it has caught a sheep")
         } else if self.is_thwarted() {
             self.wolf.shunned = prey.flock;
-            "it cannot get at its prey"
+            because("prey_unreachable", "it cannot get at its prey")
         } else {
             return None;
         };
@@ -216,12 +223,20 @@ impl<'a> Turn<'a, '_, '_> {
         search(self.wolf.shunned).or_else(|| self.wolf.shunned.and_then(|_| search(None)))
     }
 
-    fn why_hunt(&self) -> &'static str {
-        if self.wolf.berserk { "it is berserk" } else { "it is hungry, and nobody is watching" }
+    fn why_hunt(&self) -> Reason {
+        if self.wolf.berserk {
+            because("berserk", "it is berserk")
+        } else {
+            because("hungry", "it is hungry, and nobody is watching")
+        }
     }
 
-    fn why_unmask(&self) -> &'static str {
-        if self.wolf.berserk { "it has gone berserk" } else { "nobody is watching" }
+    fn why_unmask(&self) -> Reason {
+        if self.wolf.berserk {
+            because("went_berserk", "it has gone berserk")
+        } else {
+            because("unwatched", "nobody is watching")
+        }
     }
 }
 
@@ -245,7 +260,10 @@ pub(super) fn decide(
         let (flocking, agent) = (flocking.into_inner(), agent.into_inner());
         let down = pose.has_fallen();
         if down != std::mem::replace(&mut wolf.fallen, down) {
-            machine.go(Idle, if down { "it is down" } else { "it got up" });
+            machine.enter(
+                Idle,
+                if down { because("down", "it is down") } else { because("got_up", "it got up") },
+            );
             agent.stop();
         }
         if pose.is_active() {

@@ -1,31 +1,35 @@
 //! Guards: they keep a routine, look into what they notice, fight, and search.
 
-mod act;
+mod activities;
+mod choose;
 mod def;
-mod likelihood;
-mod overwatch;
+mod duty;
+mod own_activity;
 mod routine;
 mod rules;
 mod search;
-mod search_map;
+mod work;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::work::{GuardWork, Notes};
 pub use self::{
     def::GuardDef,
+    own_activity::OwnActivity,
     routine::{Patrol, Post, Waypoint},
     search::{HidingPlace, Searches},
 };
 use crate::{
-    attention::Attention,
-    combat::{OwnTactics, Shot},
+    annotate::Annotate,
+    attention::{Attention, AttentionPlugin},
+    combat::CombatPlugin,
     defs::{DefName, DefsAppExt},
     faction::Faction,
     machine::{Machine, MachineAppExt},
-    navigation::NavAgent,
+    navigation::{NavAgent, NavigationPlugin},
     save::{LoadAppExt, SaveAppExt},
-    sim::{Behaviour, NpcStage, PosesRead, SimId},
+    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
 };
 
 /// What a guard is doing. Read it from its [`Machine<GuardState>`].
@@ -66,36 +70,14 @@ impl GuardState {
 
 /// A guard. It holds the place where it is spawned, unless it has a [`Patrol`] or another [`Post`].
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
-#[require(Attention, NavAgent, Machine<GuardState>, Faction = Faction::named("guards"))]
-#[require(Post = Post::NOT_YET_TAKEN)]
+// Read through serde, which passes over the working state that older scene files hold.
+#[reflect(Component, Serialize, Deserialize)]
+#[require(Attention, NavAgent, Machine<GuardState>, GuardWork)]
+#[require(Faction = Faction::named("guards"), Post = Post::NOT_YET_TAKEN)]
+#[non_exhaustive]
 pub struct Guard {
     /// The name of its [`GuardDef`].
     pub def: DefName,
-    notes: Notes,
-    next_call: f64,
-    /// Whether it has left a body.
-    fallen: bool,
-    /// Whether its def has rooted its agent.
-    rooted: bool,
-}
-
-/// What a guard keeps in mind for the length of one state.
-#[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-struct Notes {
-    /// The incident that the state is about.
-    incident: Option<SimId>,
-    /// The point being inspected, the spot held as overwatch, or the place being searched.
-    spot: Option<Vec3>,
-    /// Whether the point was reached, or can be seen from the spot.
-    succeeded: bool,
-    /// When the enemy was last sensed, as of entering the state.
-    news: f64,
-    /// Seconds into the state at which the next shot is due or the wait at a waypoint ends.
-    timer: Option<f32>,
-    waypoint: usize,
-    /// An unsearched place that it has turned its head to.
-    peek: Option<Vec3>,
 }
 
 impl Default for Guard {
@@ -108,7 +90,7 @@ impl Guard {
     /// A guard as the [`GuardDef`] of this name describes it. `"guard"`, `"sentry"` and `"camera"`
     /// are built in.
     pub fn from_def(def: impl Into<DefName>) -> Self {
-        Self { def: def.into(), notes: default(), next_call: 0.0, fallen: false, rooted: false }
+        Self { def: def.into() }
     }
 }
 
@@ -124,6 +106,16 @@ pub struct AlarmRaised {
     pub position: Vec3,
 }
 
+/// The two steps of a guard's turn, in this order within [`DecideSet::Lead`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GuardSet {
+    /// Each picks its state from its memory and task. On a change, it stops and looks ahead.
+    Choose,
+    /// One system for each activity walks, turns and fires. An [`OwnActivity`]'s goes here.
+    Act,
+}
+
 /// The guard behaviour. Needs the senses, attention and navigation.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -131,28 +123,40 @@ pub struct GuardPlugin;
 
 impl Plugin for GuardPlugin {
     fn build(&self, app: &mut App) {
-        let decide = (act::decide, overwatch::keep_watch, search::search);
+        PluginNeeds::of::<Self>(app).needs::<AttentionPlugin>().needs::<NavigationPlugin>();
+        if !app.is_plugin_added::<CombatPlugin>() {
+            app.add_plugins(CombatPlugin::default());
+        }
+        let prepare = duty::apply_defs.after(PrepareSet::Poses).before(PrepareSet::Mesh);
+        let act = (routine::keep_routine, activities::systems(), search::systems());
         app.add_def_kind::<GuardDef>()
             .add_built_in_defs("built-in guards", include_str!("guards.defs.ron"))
             .add_machine::<GuardState>("guard")
             .init_resource::<Searches>()
             .add_message::<AlarmRaised>()
-            .add_message::<Shot>()
             .save_resource::<Searches>("searches")
             .save_component::<Guard>("guard")
+            .save_component::<GuardWork>("guard_work")
+            .save_component::<OwnActivity>("own_activity")
             .save_component::<Post>("post")
             .save_component::<Patrol>("patrol")
-            .save_component::<OwnTactics>("own_tactics")
             .save_component::<HidingPlace>("hiding_place")
+            .migrate_component("guard", 1, work::split_from_guard)
             .identify_by::<HidingPlace>()
             .identify_by::<Guard>()
+            .add_observer(duty::release_tactics)
+            .add_systems(Annotate, search::annotate)
+            .configure_sets(
+                FixedUpdate,
+                (GuardSet::Choose, GuardSet::Act).chain().in_set(DecideSet::Lead),
+            )
             .add_systems(
                 FixedUpdate,
-                routine::report_for_duty
-                    .in_set(NpcStage::Prepare)
-                    .after(PosesRead)
-                    .before(crate::navigation::MeshRead),
-            )
-            .add_systems(FixedUpdate, decide.chain().in_set(Behaviour::Guard));
+                (
+                    prepare.in_set(NpcStage::Prepare),
+                    choose::choose.in_set(GuardSet::Choose),
+                    act.chain().in_set(GuardSet::Act),
+                ),
+            );
     }
 }

@@ -3,13 +3,11 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, GuardDef, Notes};
+use super::{GuardDef, GuardState, Notes, activities::Actor};
 use crate::{
-    attention::Attention,
     defs::Defs,
     navigation::{Motion, NavAgent, NavStatus},
-    senses::Perceiver,
-    sim::Pose,
+    sim::{Effort, Pose, for_each_parallel},
 };
 
 /// Metres that a guard may be off its post without going back.
@@ -80,42 +78,6 @@ impl Waypoint {
     }
 }
 
-/// Gives new guards a post, and applies to each the parts of its def that other layers hold.
-pub(super) fn report_for_duty(
-    mut guards: Query<(
-        &Pose,
-        &mut Guard,
-        &mut Perceiver,
-        &mut Attention,
-        &mut NavAgent,
-        Option<&mut Post>,
-    )>,
-    defs: Res<Defs>,
-    mut commands: Commands,
-) {
-    let defs = defs.of::<GuardDef>();
-    for (pose, mut guard, mut perceiver, mut attention, mut agent, post) in &mut guards {
-        let def = defs.get(guard.def);
-        let here = || Post { position: pose.position(), facing: pose.facing() };
-        match post {
-            _ if !pose.is_up() => {}
-            Some(mut post) if !post.is_taken() => *post = here(),
-            Some(_) => {}
-            None => _ = commands.entity(pose.who().entity).try_insert(here()),
-        }
-        if let Some(senses) = def.senses.filter(|senses| *senses != perceiver.def) {
-            perceiver.def = senses;
-        }
-        if attention.cooldown != def.switch_cooldown {
-            attention.cooldown = def.switch_cooldown;
-        }
-        if guard.rooted != def.stationary {
-            guard.rooted = def.stationary;
-            agent.motion = if def.stationary { Motion::Rooted } else { Motion::Library };
-        }
-    }
-}
-
 pub(super) fn nearest_waypoint(patrol: &Patrol, position: Vec3) -> usize {
     let distance = |index: &usize| {
         ((patrol.0[*index].position - position) * Vec3::new(1.0, CLIMB, 1.0)).length_squared()
@@ -123,7 +85,30 @@ pub(super) fn nearest_waypoint(patrol: &Patrol, position: Vec3) -> usize {
     (0..patrol.0.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
 }
 
-pub(super) fn hold_post(
+pub(super) fn keep_routine(
+    mut guards: Query<(Actor, Option<&Post>, Option<&Patrol>)>,
+    defs: Res<Defs>,
+) {
+    let defs = defs.of::<GuardDef>();
+    for_each_parallel(&mut guards, Effort::Moderate, |(mut guard, post, patrol)| {
+        if !guard.is_doing(GuardState::Routine) {
+            return;
+        }
+        let (def, elapsed) = (defs.get(guard.guard.def), guard.machine.elapsed());
+        let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !guard.is_rooted());
+        let (agent, notes) = (&mut guard.agent, &mut guard.work.notes);
+        match (patrol, post.filter(|post| post.is_taken())) {
+            (Some(patrol), _) => walk_patrol(patrol, agent, notes, elapsed, def.walk_speed),
+            (None, Some(post)) => {
+                hold_post(post, guard.pose, agent, notes, elapsed, def.walk_speed)
+            }
+            (None, None) => {}
+        }
+        guard.sweep(def.routine_sweep, def);
+    });
+}
+
+fn hold_post(
     post: &Post,
     pose: &Pose,
     agent: &mut NavAgent,
@@ -146,13 +131,7 @@ pub(super) fn hold_post(
     agent.face(standing.then_some(post.facing));
 }
 
-pub(super) fn walk_patrol(
-    patrol: &Patrol,
-    agent: &mut NavAgent,
-    notes: &mut Notes,
-    elapsed: f32,
-    speed: f32,
-) {
+fn walk_patrol(patrol: &Patrol, agent: &mut NavAgent, notes: &mut Notes, elapsed: f32, speed: f32) {
     // The game may have shortened the patrol.
     notes.waypoint %= patrol.0.len();
     let waypoint = patrol.0[notes.waypoint];

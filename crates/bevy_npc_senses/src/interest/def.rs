@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::defs::{Checked, DefName, def_kind, named};
+use crate::{
+    defs::{Checked, DefName, def_kind, named},
+    memory::Sense,
+};
 
 /// The sense that notices a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +17,16 @@ pub enum InterestKind {
     Smell,
     /// Seen.
     Visual,
+}
+
+impl From<InterestKind> for Sense {
+    fn from(kind: InterestKind) -> Self {
+        match kind {
+            InterestKind::Noise => Self::Hearing,
+            InterestKind::Smell => Self::Smell,
+            InterestKind::Visual => Self::Sight,
+        }
+    }
 }
 
 /// How long a point can be noticed for.

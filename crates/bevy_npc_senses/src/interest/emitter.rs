@@ -1,15 +1,12 @@
 //! Things that make points by themselves: trails and impacts.
 
 use bevy::prelude::*;
-use bevy_rapier3d::{
-    plugin::context::{DefaultRapierContext, RapierRigidBodySet},
-    prelude::RapierRigidBodyHandle,
-};
 use serde::{Deserialize, Serialize};
 
 use super::{EmitInterest, Interest, InterestDef, InterestPoint};
 use crate::{
     defs::{DefName, Defs},
+    physics::Bodies,
     sim::{Condition, Outbox, Poses, SimId, Simulation},
 };
 
@@ -133,8 +130,8 @@ pub(super) fn repeat(
 }
 
 pub(super) fn detect_impacts(
-    mut props: Query<(Entity, &SimId, &RapierRigidBodyHandle, &mut ImpactNoise)>,
-    physics: Query<&RapierRigidBodySet, With<DefaultRapierContext>>,
+    mut props: Query<(Entity, &SimId, &mut ImpactNoise)>,
+    bodies: Bodies,
     points: Query<&InterestPoint>,
     defs: Res<Defs>,
     sim: Res<Simulation>,
@@ -142,13 +139,12 @@ pub(super) fn detect_impacts(
 ) {
     /// Metres a second. A smaller jolt is gravity or friction, whatever the def says.
     const LEAST_JOLT: f32 = 1.0;
-    let Ok(physics) = physics.single() else { return };
     let mut outbox = Outbox::default();
-    for (entity, &id, handle, mut prop) in &mut props {
+    for (entity, &id, mut prop) in props.iter_mut().filter(|(entity, ..)| bodies.has_body(*entity))
+    {
         let def = defs.of::<InterestDef>().get(prop.def);
-        let body =
-            physics.bodies.get(handle.0).filter(|body| body.is_dynamic() && body.is_enabled());
-        let velocity = body.map_or(Vec3::ZERO, |body| body.linvel());
+        let body = bodies.velocity(entity);
+        let velocity = body.unwrap_or_default();
         let before = std::mem::replace(&mut prop.velocity, velocity);
         prop.age += sim.dt();
         let bouncing = prop.last_impact.is_some_and(|time| sim.since(time) < def.settle_time);

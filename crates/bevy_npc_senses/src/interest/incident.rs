@@ -9,7 +9,6 @@ use super::{InterestDef, InterestKind, InterestPoint};
 use crate::{
     defs::DefName,
     faction::Faction,
-    senses::Leads,
     sim::{SimId, Simulation},
 };
 
@@ -89,6 +88,15 @@ impl Incidents {
         self.0.get(&id).is_some_and(|incident| incident.done_for.contains(&faction))
     }
 
+    /// Whether this tick's [`IncidentSweep`] forgets the incidents that are not kept.
+    pub fn is_sweep_due(&self, sim: &Simulation) -> bool {
+        !self.0.is_empty() && sim.every(SWEEP, SimId::default())
+    }
+
+    pub fn keep(&mut self, id: SimId) {
+        self.0.entry(id).and_modify(|incident| incident.in_use = true);
+    }
+
     pub fn finish(&mut self, id: SimId, faction: Faction) {
         if let Some(incident) =
             self.0.get_mut(&id).filter(|incident| !incident.done_for.contains(&faction))
@@ -98,18 +106,17 @@ impl Incidents {
     }
 }
 
+/// Whoever else refers to incidents keeps them before this.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct IncidentSweep;
+
 pub(super) fn forget(
     mut incidents: ResMut<Incidents>,
     points: Query<&InterestPoint>,
-    leads: Query<&Leads>,
     sim: Res<Simulation>,
 ) {
-    if incidents.0.is_empty() || !sim.every(SWEEP, SimId::default()) {
-        return;
+    if incidents.is_sweep_due(&sim) {
+        points.iter().for_each(|point| incidents.keep(point.incident()));
+        incidents.0.retain(|_, incident| std::mem::take(&mut incident.in_use));
     }
-    let in_mind = leads.iter().flat_map(Leads::iter).map(|lead| lead.incident);
-    for id in points.iter().map(InterestPoint::incident).chain(in_mind) {
-        incidents.0.entry(id).and_modify(|incident| incident.in_use = true);
-    }
-    incidents.0.retain(|_, incident| std::mem::take(&mut incident.in_use));
 }

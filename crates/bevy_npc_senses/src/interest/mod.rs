@@ -18,7 +18,7 @@ mod point;
 
 use bevy::prelude::*;
 
-pub(crate) use self::incident::Incidents;
+pub(crate) use self::incident::{IncidentSweep, Incidents};
 pub use self::{
     def::{InterestDef, InterestKind, Lifetime, Propagation},
     emit::{EmitInterest, Interest},
@@ -29,7 +29,7 @@ pub use self::{
 use crate::{
     defs::DefsAppExt,
     save::{SaveAppExt, replace_on_load},
-    sim::NpcStage,
+    sim::{NpcStage, PluginNeeds, SimulationPlugin},
 };
 
 /// Interest points and what emits them.
@@ -39,12 +39,13 @@ pub struct InterestPlugin;
 
 impl Plugin for InterestPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
         let emit = (
             emitter::repeat,
             emitter::detect_impacts,
             point::follow_and_expire,
             point::activate,
-            incident::forget,
+            incident::forget.in_set(IncidentSweep),
         );
         app.add_def_kind::<InterestDef>()
             .add_built_in_defs("built-in interests", include_str!("interests.defs.ron"))

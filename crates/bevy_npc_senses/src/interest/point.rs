@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::{Incidents, InterestDef, Lifetime};
 use crate::{
     defs::{DefName, Defs},
-    faction::Faction,
-    senses::{Memory, Stimulus},
+    faction::{Faction, Party},
+    memory::{Memory, Stimulus},
     sim::{Poses, SimId, SimIndex, Simulation, Who},
-    why::Verdict,
+    verdict::Verdict,
 };
 
 /// What was asked for.
@@ -119,8 +119,12 @@ impl InterestPoint {
         self.position() + Vec3::Y * def.height
     }
 
-    pub(crate) fn culprit(&self) -> Option<(Who, Faction)> {
-        self.culprit
+    pub(crate) fn is_made_by(&self, character: Who) -> bool {
+        self.culprit.is_some_and(|(culprit, _)| culprit == character)
+    }
+
+    pub(crate) fn culprit(&self) -> Option<Party> {
+        self.culprit.map(|(who, faction)| Party { entity: who.entity, faction })
     }
 
     /// What its maker knew of an enemy, for allies who hear it.

@@ -1,11 +1,17 @@
 //! A character that walks where it is told.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 use bevy_npc_senses_nav::{Place, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{DoorState, NavFailure};
-use crate::{defs::DefName, sim::Pose};
+use super::{DoorState, NavFailure, Navigation};
+use crate::{
+    defs::DefName,
+    sim::{Pose, Problems},
+};
 
 /// Metres that a goal may shift without a new path, or this share of the way left if that is more.
 const SAME_GOAL: (f32, f32) = (0.25, 0.1);
@@ -53,6 +59,7 @@ impl NavStatus {
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Pose)]
+#[component(on_add = check_plugin)]
 pub struct NavAgent {
     /// Metres.
     pub radius: f32,
@@ -76,6 +83,14 @@ pub struct NavAgent {
     /// Where the library last put it, found it, or meant the game to move it to.
     pub(super) expected: Vec3,
     pub(super) velocity: Vec3,
+}
+
+fn check_plugin(world: DeferredWorld, _: HookContext) {
+    if let Some(problems) = world.get_resource::<Problems>()
+        && !world.contains_resource::<Navigation>()
+    {
+        problems.report("a `NavAgent` cannot walk without `NavigationPlugin`: add it first");
+    }
 }
 
 #[derive(Clone, Copy, Debug, Reflect, Serialize, Deserialize)]

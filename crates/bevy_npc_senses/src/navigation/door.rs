@@ -2,75 +2,10 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Doorway, Link};
-use bevy_rapier3d::prelude::{Collider, ColliderDisabled};
 use serde::{Deserialize, Serialize};
 
-use super::{NavAgent, NavSettings, Navigation, Passages};
-use crate::{
-    defs::DefName,
-    sim::{Neighbours, Pose, Poses, SimId, Who},
-};
-
-/// Whether a door can be passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
-pub enum DoorState {
-    /// Anyone passes, and so do sight and sound.
-    Open,
-    /// Agents that open doors pass.
-    #[default]
-    Closed,
-    /// Only those of them that have its key pass.
-    Locked,
-}
-
-/// A door. Its transform is the centre of the closed leaf, and stays there.
-///
-/// A collider on this entity is switched off while the door is open. A collider on a child, such as
-/// a hinged leaf, is the game's to move. Either way, a door needs one to block sight and sound.
-#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
-#[require(Transform, SimId)]
-pub struct Door {
-    size: Vec3,
-    state: DoorState,
-    /// The key that unlocks it, as listed in [`NavAgent::keys`].
-    pub key: Option<DefName>,
-    /// Who will shut it, and the state that they found it in.
-    held_by: Option<(Who, DoorState)>,
-}
-
-impl Door {
-    /// A door whose leaf has this full size, in metres. Its thinner side is the way through.
-    pub fn new(size: Vec3, state: DoorState) -> Self {
-        Self { size, state, key: None, held_by: None }
-    }
-
-    /// Names the key that unlocks it.
-    pub fn with_key(self, key: impl Into<DefName>) -> Self {
-        Self { key: Some(key.into()), ..self }
-    }
-
-    /// The leaf's full size, in metres.
-    pub fn size(&self) -> Vec3 {
-        self.size
-    }
-
-    /// Its state.
-    pub fn state(&self) -> DoorState {
-        self.state
-    }
-
-    /// Whether it is open.
-    pub fn is_open(&self) -> bool {
-        self.state == DoorState::Open
-    }
-
-    /// Opens, closes or locks it. An agent that was going to shut it leaves it so.
-    pub fn set_state(&mut self, state: DoorState) {
-        self.state = state;
-        self.held_by = None;
-    }
-}
+use super::{Door, DoorState, NavAgent, NavSettings, Navigation, Passages};
+use crate::sim::{Neighbours, Pose, Poses, SimId, Who};
 
 /// An agent has opened a door, or shut it behind itself.
 #[derive(Message, Clone, Debug)]
@@ -116,19 +51,6 @@ pub(super) fn distance_to(doorway: &Doorway, position: Vec3) -> f32 {
         (local.abs() - doorway.half_size).xz().max(Vec2::ZERO).length()
     } else {
         f32::INFINITY
-    }
-}
-
-pub(super) fn switch_colliders(
-    doors: Query<(Entity, &Door, Has<ColliderDisabled>), With<Collider>>,
-    mut commands: Commands,
-) {
-    for (entity, door, disabled) in &doors {
-        match (door.is_open(), disabled) {
-            (true, false) => _ = commands.entity(entity).try_insert(ColliderDisabled),
-            (false, true) => _ = commands.entity(entity).try_remove::<ColliderDisabled>(),
-            _ => {}
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{NavMesh, Walker};
 
-use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, bakery::Bakery};
+use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
 use crate::sim::{Effort, Pose, Problems, for_each_parallel};
 
 /// Square metres. A smaller shift is rounding, not the game's doing.
@@ -13,7 +13,7 @@ const UNMOVED: f32 = 1e-6;
 pub(super) fn find_footing(
     mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
     problems: Res<Problems>,
-    (navigation, bakery): (Res<Navigation>, Res<Bakery>),
+    (navigation, baking): (Res<Navigation>, Res<Baking>),
     settings: Res<NavSettings>,
 ) {
     let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
@@ -37,7 +37,7 @@ pub(super) fn find_footing(
             return;
         }
         // A newcomer waits for ground that is about to be replaced, as when one level follows another.
-        let too_soon = agent.walker.is_none() && bakery.is_outdated_at(pose.position());
+        let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
         let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
         let place = mesh.and_then(|mesh| navigation.footing(mesh, pose.position()));
         if mesh.is_some() && place.is_none() && navigation.is_settled() {

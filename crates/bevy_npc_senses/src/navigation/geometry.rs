@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::Shape;
-use bevy_rapier3d::{
-    parry::{math::Pose as Placement, shape::SharedShape},
-    plugin::context::{DefaultRapierContext, RapierContextColliders, RapierRigidBodySet},
-    prelude::{Collider, RapierColliderHandle, RigidBody, Sensor},
-    rapier::geometry::ColliderHandle,
-};
 
-use super::{Door, NavSettings, triangles::triangulate};
+use super::{Door, NavSettings};
 use crate::{
+    physics::{Bodies, PlacedShape, Solid, SolidId, Solids},
     sim::{Pose, Problems, mix},
-    walls::{Veil, WallSettings},
+    walls::Veil,
 };
 
 /// Overrides whether a collider, and those below it, go into the navmesh. Without it, all do but
@@ -48,15 +43,14 @@ pub(super) struct Geometry {
 }
 
 struct Slot {
-    handle: ColliderHandle,
+    id: SolidId,
     rule: Option<NavBaking>,
     present: bool,
     baked: Option<Box<Baked>>,
 }
 
 struct Baked {
-    placement: Placement,
-    shape: SharedShape,
+    shape: PlacedShape,
     pieces: Vec<Piece>,
 }
 
@@ -85,16 +79,12 @@ pub(super) fn watch_markers(app: &mut App) {
 }
 
 pub(super) fn find_changes(
-    physics: Query<(&RapierContextColliders, &RapierRigidBodySet), With<DefaultRapierContext>>,
+    (solids, bodies): (Solids, Bodies),
     markers: Query<(Option<&ChildOf>, Option<&NavBaking>, Has<Door>, Has<Veil>, Has<Pose>)>,
-    unseen: Query<
-        (Entity, Option<&RigidBody>),
-        (With<Collider>, Without<RapierColliderHandle>, Without<Sensor>),
-    >,
-    (settings, wall_settings, problems): (Res<NavSettings>, Res<WallSettings>, Res<Problems>),
+    (settings, problems): (Res<NavSettings>, Res<Problems>),
     mut geometry: ResMut<Geometry>,
 ) {
-    let Ok((colliders, bodies)) = physics.single() else { return };
+    let Some(all) = solids.all() else { return };
     let rule_of = |mut entity: Entity| loop {
         let (parent, rule, door, veil, character) = markers.get(entity).ok()?;
         if let Some(rule) =
@@ -105,68 +95,34 @@ pub(super) fn find_changes(
         entity = parent?.parent();
     };
     let Geometry { slots, markers_changed, unseen_for, added, removed } = &mut *geometry;
-    let any_unseen = unseen.iter().any(|(entity, body)| {
-        body != Some(&RigidBody::Dynamic) && rule_of(entity) != Some(NavBaking::Never)
-    });
+    let any_unseen = bodies.unseen().any(|entity| rule_of(entity) != Some(NavBaking::Never));
     *unseen_for = if any_unseen { unseen_for.saturating_add(1) } else { 0 };
     let markers_changed = std::mem::take(markers_changed);
-    for (handle, collider) in colliders.colliders.iter() {
-        let (index, entity) = (
-            handle.into_raw_parts().0 as usize,
-            RapierContextColliders::entity_from_collider(collider),
-        );
+    for solid in all {
+        let (id, index, rule) = (solid.id, solid.id.index() as usize, || rule_of(solid.entity()));
         if slots.len() <= index {
             slots.resize_with(index + 1, || None);
         }
         let slot = slots[index].get_or_insert_with(|| Slot {
-            handle,
-            rule: rule_of(entity),
+            id,
+            rule: rule(),
             present: true,
             baked: None,
         });
-        if markers_changed || slot.handle != handle {
-            (slot.handle, slot.rule) = (handle, rule_of(entity));
+        if markers_changed || slot.id != id {
+            (slot.id, slot.rule) = (id, rule());
         }
         slot.present = true;
-        let is_dynamic = || {
-            collider
-                .parent()
-                .and_then(|body| bodies.bodies.get(body))
-                .is_some_and(|body| body.is_dynamic())
-        };
         let wanted = match slot.rule {
-            Some(rule) => rule == NavBaking::Always && collider.is_enabled(),
-            None => !collider.is_sensor() && wall_settings.admits(collider) && !is_dynamic(),
+            Some(rule) => rule == NavBaking::Always && solid.is_enabled(),
+            None => !solid.is_sensor() && solids.admits(solid) && !solids.is_loose(solid),
         };
-        let current = |baked: &Baked| {
-            same_place(baked.placement, *collider.position())
-                && Arc::ptr_eq(&baked.shape.0, &collider.shared_shape().0)
-        };
-        removed.extend(
-            slot.baked
-                .take_if(|baked| !wanted || !current(baked))
-                .into_iter()
-                .flat_map(|baked| baked.pieces),
-        );
+        let outdated = slot.baked.take_if(|baked| !wanted || !baked.shape.is_current(solid));
+        removed.extend(outdated.into_iter().flat_map(|baked| baked.pieces));
         if wanted && slot.baked.is_none() {
-            let shapes =
-                triangulate(collider.shape(), *collider.position(), settings.half_space_extent)
-                    .unwrap_or_else(|error| {
-                        problems.report(format!(
-                            "the collider of {entity} is left out of the navmesh: {error}"
-                        ));
-                        Vec::new()
-                    });
-            let pieces: Vec<_> = shapes
-                .into_iter()
-                .map(|shape| Piece { hash: hash(&shape), shape: Arc::new(shape) })
-                .collect();
-            added.extend_from_slice(&pieces);
-            slot.baked = Some(Box::new(Baked {
-                placement: *collider.position(),
-                shape: collider.shared_shape().clone(),
-                pieces,
-            }));
+            let baked = Baked::new(solid, &settings, &problems);
+            added.extend_from_slice(&baked.pieces);
+            slot.baked = Some(Box::new(baked));
         }
     }
     for slot in slots {
@@ -175,15 +131,18 @@ pub(super) fn find_changes(
     }
 }
 
-/// Bit for bit, so that a NaN pose does not count as a change on every tick.
-fn same_place(a: Placement, b: Placement) -> bool {
-    let bits = |place: Placement| {
-        (
-            place.translation.to_array().map(f32::to_bits),
-            place.rotation.to_array().map(f32::to_bits),
-        )
-    };
-    bits(a) == bits(b)
+impl Baked {
+    fn new(solid: Solid, settings: &NavSettings, problems: &Problems) -> Self {
+        let (shape, entity) = (solid.placed_shape(), solid.entity());
+        let parts = shape.triangles(settings.half_space_extent).unwrap_or_else(|error| {
+            problems
+                .report(format!("the collider of {entity} is left out of the navmesh: {error}"));
+            Vec::new()
+        });
+        let pieces =
+            parts.into_iter().map(|part| Piece { hash: hash(&part), shape: Arc::new(part) });
+        Self { shape, pieces: pieces.collect() }
+    }
 }
 
 fn hash(shape: &Shape) -> u64 {

@@ -1,10 +1,12 @@
 //! Catches bodies that both the library and the game move, or that neither does.
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use bevy_rapier3d::prelude::{KinematicCharacterController, RigidBody};
 
 use super::{Motion, NavAgent};
-use crate::sim::{Pose, Problems, SimId, Simulation};
+use crate::{
+    physics::Bodies,
+    sim::{Pose, Problems, SimId, Simulation},
+};
 
 /// Seconds between checks.
 const INTERVAL: f32 = 1.0;
@@ -12,13 +14,8 @@ const INTERVAL: f32 = 1.0;
 const IGNORED: u32 = 3;
 
 pub(super) fn check_bodies(
-    agents: Query<(
-        &Pose,
-        &NavAgent,
-        Option<&RigidBody>,
-        Has<KinematicCharacterController>,
-        Option<&Name>,
-    )>,
+    agents: Query<(&Pose, &NavAgent, Option<&Name>)>,
+    bodies: Bodies,
     (sim, problems): (Res<Simulation>, Res<Problems>),
     mut unmoved: Local<HashMap<SimId, (Vec3, u32)>>,
     mut game_moves_bodies: Local<bool>,
@@ -28,10 +25,9 @@ pub(super) fn check_bodies(
     }
     let before = std::mem::take(&mut *unmoved);
     let eager = agents.iter().filter(|(_, agent, ..)| agent.desired_velocity() != Vec3::ZERO);
-    for (pose, agent, body, has_controller, name) in eager {
+    for (pose, agent, name) in eager {
         let name = || Problems::name(pose.who().entity, name);
-        if agent.motion == Motion::Library && (has_controller || body == Some(&RigidBody::Dynamic))
-        {
+        if agent.motion == Motion::Library && bodies.is_moved_by_rapier(pose.who().entity) {
             problems.report_once("two movers", || format!(
                 "both Rapier and the library move {}: give it `NavAgent::default().with_motion(Motion::Game)`, \
                  and drive its body from `NavAgent::desired_velocity`",

@@ -1,31 +1,31 @@
 //! The navmesh, baked from Rapier's colliders, and the agents that walk on it.
 
 mod agent;
-mod bakery;
+mod baking;
 mod door;
 mod footing;
 mod geometry;
 mod mistakes;
 mod paths;
 mod plan;
-mod triangles;
 mod walk;
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Access, BakeSettings, DoorId, Doorway, Link, NavMesh, Place, TileCoord};
-use bevy_rapier3d::plugin::PhysicsSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     agent::{Motion, NavAgent, NavStatus},
-    door::{Door, DoorState, DoorUsed, NavLink},
+    door::{DoorUsed, NavLink},
     geometry::NavBaking,
-    paths::{NavFailure, Paths},
+    paths::{NavFailure, Paths, with_flood},
 };
+pub use crate::door::{Door, DoorState};
 use crate::{
     defs::DefName,
+    door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, PosesRead, Who},
+    sim::{NpcStage, PluginNeeds, PrepareSet, SimulationPlugin, Who},
 };
 
 /// The navmesh itself, and what its queries take and give.
@@ -164,7 +164,7 @@ impl Navigation {
     }
 
     /// Whether a doorway on the same storey is within `distance` metres.
-    pub(crate) fn near_door(&self, position: Vec3, distance: f32) -> bool {
+    pub fn near_door(&self, position: Vec3, distance: f32) -> bool {
         self.passages.doorways.iter().any(|doorway| door::distance_to(doorway, position) < distance)
     }
 
@@ -174,14 +174,10 @@ impl Navigation {
 }
 
 /// The tile that holds a point on the ground plane, given the side of a tile in metres.
-pub(crate) fn tile_at(point: Vec2, tile_size: f32) -> TileCoord {
+pub fn tile_at(point: Vec2, tile_size: f32) -> TileCoord {
     let IVec2 { x, y: z } = (point / tile_size).floor().as_ivec2();
     TileCoord { x, z }
 }
-
-/// Within [`NpcStage::Prepare`], the systems after which the mesh and agents' places are current.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MeshRead;
 
 /// The navmesh, doors and agents.
 #[derive(Debug, Default)]
@@ -190,27 +186,26 @@ pub struct NavigationPlugin;
 
 impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
+        if !app.is_plugin_added::<DoorPlugin>() {
+            app.add_plugins(DoorPlugin);
+        }
         let prepare =
-            (geometry::find_changes, door::list_passages, bakery::bake, footing::find_footing);
+            (geometry::find_changes, door::list_passages, baking::bake, footing::find_footing);
         app.init_resource::<NavSettings>()
             .init_resource::<Navigation>()
             .init_resource::<geometry::Geometry>()
-            .init_resource::<bakery::Bakery>()
+            .init_resource::<baking::Baking>()
             .add_message::<DoorUsed>()
-            .save_state("navigation", bakery::save, bakery::restore)
+            .save_state("navigation", baking::save, baking::restore)
             .save_component::<NavAgent>("nav_agent")
-            .save_component::<Door>("door")
             .save_component::<NavLink>("nav_link")
-            .identify_by::<Door>()
             .identify_by::<NavLink>()
             .identify_by::<NavAgent>()
             .add_systems(
                 FixedUpdate,
                 (
-                    door::switch_colliders
-                        .before(PhysicsSet::SyncBackend)
-                        .before(NpcStage::Prepare),
-                    prepare.chain().in_set(MeshRead).in_set(NpcStage::Prepare).after(PosesRead),
+                    prepare.chain().in_set(PrepareSet::Mesh),
                     (plan::plan_paths, door::work_doors).chain().in_set(NpcStage::Navigate),
                     (mistakes::check_bodies, walk::walk).chain().in_set(NpcStage::Move),
                 ),

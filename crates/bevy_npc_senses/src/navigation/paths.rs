@@ -1,6 +1,6 @@
 //! Path queries for game code and behaviours.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_npc_senses_nav::{Flood, NavMesh, Path, Place, Scratch};
@@ -31,6 +31,16 @@ pub enum NavFailure {
     /// The way stayed blocked.
     #[error("the way is blocked")]
     Stuck,
+}
+
+/// Lends this thread's [`Flood`], whose buffers are as big as the level and so worth keeping.
+pub fn with_flood<T>(work: impl FnOnce(&mut Flood) -> T) -> T {
+    thread_local!(static FLOOD: Cell<Flood> = Cell::default());
+    // Taken, not borrowed: while `work` waits for other threads, this one may be given another job.
+    let mut flood = FLOOD.take();
+    let result = work(&mut flood);
+    FLOOD.set(flood);
+    result
 }
 
 /// Answers path queries at once, outside the budget that agents share.

@@ -7,21 +7,21 @@ use serde::Serialize;
 
 use super::{
     Followed,
-    reel::{Reel, Word, json},
+    chunk::{Chunk, Word, json},
 };
 use crate::{
+    annotate::{Rgba, Shape},
     attention::{Attention, Role},
     defs::Defs,
     faction::Faction,
-    guard::Searches,
     interest::{InterestDef, InterestKind, InterestPoint},
     navigation::{Door, DoorState, Navigation},
     senses::{Eye, Memory, Perceiver, PerceiverDef},
-    sim::{Pose, Poses, SimId, Simulation, Who},
+    sim::{Pose, Poses, SimId, Who},
 };
 
-/// The most patches of a search that a picture holds.
-const MOST_PATCHES: usize = 1000;
+/// The most shapes from behaviours that a picture holds.
+const MOST_SHAPES: usize = 1000;
 
 /// X, Y and Z in centimetres.
 type Spot = [i32; 3];
@@ -35,9 +35,18 @@ fn bearing(direction: Vec3) -> i16 {
     direction.xz().to_angle().to_degrees().round() as i16
 }
 
-/// Time, characters, points, doors, and the search's likelihood in percent.
+/// Time, characters, points, doors, and what behaviours drew, with its colour.
 #[derive(Serialize)]
-pub(super) struct Frame(f64, Vec<Character>, Vec<Point>, Vec<Leaf>, Vec<(Spot, u8)>);
+pub(super) struct Frame(f64, Vec<Character>, Vec<Point>, Vec<Leaf>, Vec<(Figure, Word)>);
+
+/// A ring with its radius in centimetres, a line, or a text.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Figure {
+    Ring(Spot, i32),
+    Line(Spot, Spot),
+    Text(Spot, String),
+}
 
 /// Id, name, faction, feet, bearing, whether it is up, senses, task and the lines of its account.
 #[derive(Serialize)]
@@ -73,10 +82,8 @@ pub(super) struct Scene<'w, 's> {
     senses: Query<'w, 's, (&'static Eye, &'static Perceiver, &'static Memory)>,
     points: Query<'w, 's, &'static InterestPoint>,
     doors: Query<'w, 's, (Entity, &'static SimId, &'static Door)>,
-    searches: Option<Res<'w, Searches>>,
     poses: Poses<'w, 's>,
     defs: Res<'w, Defs>,
-    sim: Res<'w, Simulation>,
 }
 
 impl Scene<'_, '_> {
@@ -85,44 +92,52 @@ impl Scene<'_, '_> {
         time: f64,
         followed: &BTreeMap<Who, Followed>,
         most_points: usize,
-        reel: &mut Reel,
+        shapes: &[(Shape, Rgba)],
+        chunk: &mut Chunk,
     ) -> Frame {
         let characters =
-            followed.iter().filter_map(|(who, one)| self.character(*who, one, reel)).collect();
+            followed.iter().filter_map(|(who, one)| self.character(*who, one, chunk)).collect();
         let mut points: Vec<_> = self.points.iter().filter(|point| point.is_live()).collect();
         points.sort_unstable_by_key(|point| Reverse(point.who()));
-        let points = points.iter().take(most_points).map(|point| self.point(point, reel)).collect();
+        let points =
+            points.iter().take(most_points).map(|point| self.point(point, chunk)).collect();
         let doors = self.doors.iter().sort::<&SimId>();
         let doors = doors.filter_map(|(entity, _, door)| self.leaf(entity, door)).collect();
-        let patches = self.searches.iter().flat_map(|all| all.likelihoods(self.sim.now()));
-        let patches = patches.map(|(at, share)| (spot(at), (share.min(1.0) * 100.0) as u8));
-        Frame(time, characters, points, doors, patches.take(MOST_PATCHES).collect())
+        let shapes = shapes.iter().take(MOST_SHAPES).map(|(shape, color)| {
+            let figure = match shape {
+                Shape::Ring(center, radius) => Figure::Ring(spot(*center), (radius * 100.0) as i32),
+                Shape::Line(from, to) => Figure::Line(spot(*from), spot(*to)),
+                Shape::Text(at, text) => Figure::Text(spot(*at), text.clone()),
+            };
+            (figure, chunk.word(&format!("#{:08x}", u32::from_be_bytes(*color))))
+        });
+        Frame(time, characters, points, doors, shapes.collect())
     }
 
-    fn character(&self, who: Who, followed: &Followed, reel: &mut Reel) -> Option<Character> {
+    fn character(&self, who: Who, followed: &Followed, chunk: &mut Chunk) -> Option<Character> {
         let (pose, faction, attention) = self.characters.get(who.entity).ok()?;
         let senses = self.senses.get(who.entity).ok().map(|(eye, perceiver, memory)| {
             let zones = json(&self.defs.of::<PerceiverDef>().get(perceiver.def).zones);
             let alertness = memory.prime_suspect().map_or(0, |known| known.alertness as u8);
-            Senses(reel.word(&zones), bearing(eye.forward()), eye.in_combat(), alertness)
+            Senses(chunk.word(&zones), bearing(eye.forward()), eye.in_combat(), alertness)
         });
         Some(Character(
             who.id,
-            reel.word(&followed.name),
-            reel.word(faction.map_or("", |faction| faction.0.as_str())),
+            chunk.word(&followed.name),
+            chunk.word(faction.map_or("", |faction| faction.0.as_str())),
             spot(pose.position()),
             bearing(pose.facing()),
             pose.is_up(),
             senses,
             attention.and_then(|mind| Some((mind.role()?, spot(mind.task()?.position)))),
-            followed.account.lines().map(|line| reel.word(line)).collect(),
+            followed.account.lines().map(|line| chunk.word(line)).collect(),
         ))
     }
 
-    fn point(&self, point: &InterestPoint, reel: &mut Reel) -> Point {
+    fn point(&self, point: &InterestPoint, chunk: &mut Chunk) -> Point {
         let def = self.defs.of::<InterestDef>().get(point.def());
         let radius = if point.is_public() { point.radius(def) * 100.0 } else { 0.0 };
-        Point(reel.word(point.def().as_str()), def.kind, spot(point.position()), radius as i32)
+        Point(chunk.word(point.def().as_str()), def.kind, spot(point.position()), radius as i32)
     }
 
     fn leaf(&self, entity: Entity, door: &Door) -> Option<Leaf> {

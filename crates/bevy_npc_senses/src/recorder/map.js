@@ -67,7 +67,10 @@ class TopDownMap {
       this.fill(this.lines(this.floor.polygons.filter(storey)), near ? "#273449" : "#182235");
       this.stroke(this.lines(this.floor.edges.filter(storey)), near ? "#7c8ba1" : "#273449");
     }
-    for (const [at, percent] of frame.search) this.fill(this.disc(at, 10 + percent / 4), "#e879f977");
+    for (const [at, detail, color] of frame.shapes) {
+      if (typeof detail === "string") this.label(detail, at, color, 0);
+      else this.stroke(Array.isArray(detail) ? this.lines([[at, detail]]) : this.disc(at, Math.max(detail, 0)), color, 1.5);
+    }
     for (const [a, b, state] of frame.doors) this.stroke(this.lines([[a, b]]), TopDownMap.DOORS[state], 4);
     const [named, labelled] = [new Set(), []];
     for (const { def, kind, at, radius } of frame.points) {

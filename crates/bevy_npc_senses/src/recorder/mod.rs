@@ -11,28 +11,29 @@
 //! app.add_plugins(RecorderPlugin).add_systems(Last, write_report.run_if(on_message::<AppExit>));
 //! ```
 
+mod chunk;
 mod frame;
 mod page;
-mod reel;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy::prelude::*;
 
 use self::{
+    chunk::Chunk,
     frame::{Floor, Scene},
-    reel::Reel,
 };
 use crate::{
+    annotate::{self, Annotations, TimeOrigin},
     machine::{Activity, StateChanged},
     navigation::Navigation,
-    senses::Perceiver,
-    sim::{Pose, Simulation, Who},
-    why::{Account, Witness},
+    senses::{Perceiver, SensesPlugin},
+    sim::{PluginNeeds, Pose, Simulation, Who},
+    why::{Account, AccountReader},
 };
 
 /// The recording is kept in this many parts, and the oldest is dropped whole.
-const REELS: usize = 8;
+const CHUNKS: usize = 8;
 
 /// The recording, and its settings. It starts afresh when the clock goes back, as on a restart.
 #[derive(Resource)]
@@ -50,9 +51,9 @@ pub struct Recorder {
     followed: BTreeMap<Who, Followed>,
     /// The most characters that there has been no room for at once.
     left_out: usize,
-    /// Each finished reel, as JSON.
+    /// Each finished chunk, as JSON.
     archive: VecDeque<Box<str>>,
-    reel: Reel,
+    chunk: Chunk,
     floor: Floor,
     /// The simulation's time that the recording calls 0.
     origin: f64,
@@ -64,6 +65,8 @@ pub struct Recorder {
 struct Followed {
     name: String,
     account: Account,
+    /// What its behaviours that have no machine said last tick.
+    lanes: Vec<[String; 3]>,
 }
 
 impl Default for Recorder {
@@ -77,7 +80,7 @@ impl Default for Recorder {
             followed: default(),
             left_out: 0,
             archive: default(),
-            reel: default(),
+            chunk: default(),
             floor: default(),
             origin: 0.0,
             last_tick: 0,
@@ -90,9 +93,9 @@ impl Recorder {
     /// The recording as one page that needs no other file: a map, a time slider, and each
     /// character's states and reasons.
     pub fn to_html(&self) -> String {
-        let open = self.reel.to_json();
-        let reels = self.archive.iter().map(|reel| &**reel).chain([open.as_str()]);
-        page::render(reels, &self.floor, self.left_out)
+        let open = self.chunk.to_json();
+        let chunks = self.archive.iter().map(|chunk| &**chunk).chain([open.as_str()]);
+        page::render(chunks, &self.floor, self.left_out)
     }
 
     /// All about the character with this `Name` as of the last tick: its state and the reason,
@@ -105,24 +108,24 @@ impl Recorder {
 
     /// Bytes of history held, which is at most [`Self::most_bytes`].
     pub fn bytes(&self) -> usize {
-        self.reel.bytes() + self.archive.iter().map(|reel| reel.len()).sum::<usize>()
+        self.chunk.bytes() + self.archive.iter().map(|chunk| chunk.len()).sum::<usize>()
     }
 
     /// Forgets what has been recorded, and keeps the settings.
     pub fn clear(&mut self) {
         self.followed.clear();
         self.archive.clear();
-        (self.reel, self.floor) = default();
+        (self.chunk, self.floor) = default();
         (self.left_out, self.next_picture) = (0, 0.0);
     }
 
-    fn finish_reel(&mut self) {
-        self.archive.push_back(std::mem::take(&mut self.reel).to_json().into());
+    fn finish_chunk(&mut self) {
+        self.archive.push_back(std::mem::take(&mut self.chunk).to_json().into());
     }
 
     fn keep_within_bounds(&mut self) {
-        if self.reel.bytes() > self.most_bytes / REELS {
-            self.finish_reel();
+        if self.chunk.bytes() > self.most_bytes / CHUNKS {
+            self.finish_chunk();
         }
         while self.bytes() > self.most_bytes && self.archive.pop_front().is_some() {}
     }
@@ -138,30 +141,34 @@ pub struct RecorderPlugin;
 
 impl Plugin for RecorderPlugin {
     fn build(&self, app: &mut App) {
-        let due = |recorder: Res<Recorder>, sim: Res<Simulation>| {
-            recorder.enabled && recorder.last_tick != sim.tick()
+        let due = |recorder: Res<Recorder>, sim: Option<Res<Simulation>>| {
+            recorder.enabled && sim.is_some_and(|sim| recorder.last_tick != sim.tick())
         };
+        let record = follow.pipe(annotate::collect).pipe(record).run_if(PluginNeeds::are_met());
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
+        annotate::set_up(app);
         app.init_resource::<Recorder>()
             .add_message::<StateChanged>()
-            .add_systems(FixedLast, (follow, record).chain().in_set(RecorderSystems).run_if(due));
+            .add_systems(FixedLast, record.in_set(RecorderSystems).run_if(due));
     }
 }
 
+/// Chooses whom to record, and asks about them.
 fn follow(
     characters: Query<(&Pose, Option<&Name>, Has<Perceiver>, Has<Activity>)>,
-    (mut witness, sim): (Witness, Res<Simulation>),
+    (origin, sim): (Res<TimeOrigin>, Res<Simulation>),
     mut recorder: ResMut<Recorder>,
     mut chosen: Local<Vec<(bool, bool, Who)>>,
-) {
-    let origin = witness.set_clock();
+) -> Annotations {
+    let origin = origin.0;
     if sim.tick() < recorder.last_tick
         || (origin - recorder.origin).abs() > f64::from(sim.dt()) / 2.0
     {
         recorder.clear();
         recorder.origin = origin;
-    } else if sim.tick() > recorder.last_tick + 1 && recorder.reel.bytes() > 0 {
-        // Changes were missed, and a new reel starts by stating everyone's state.
-        recorder.finish_reel();
+    } else if sim.tick() > recorder.last_tick + 1 && recorder.chunk.bytes() > 0 {
+        // Changes were missed, and a new chunk starts by stating everyone's state.
+        recorder.finish_chunk();
     }
     chosen.clear();
     let placed = characters.iter().filter(|(pose, ..)| pose.is_read());
@@ -179,14 +186,17 @@ fn follow(
         let mut followed = before.remove(&who).unwrap_or_default();
         let name = characters.get(who.entity).ok().and_then(|(_, name, ..)| name);
         followed.name = name.map_or_else(|| format!("#{}", who.id.get()), Name::to_string);
-        followed.account.update(who.entity, &witness);
         recorder.followed.insert(who, followed);
     }
+    let shapes = (sim.now() >= recorder.next_picture).then(Vec::new);
+    Annotations { shapes, ..Annotations::about(chosen.iter().map(|(.., who)| who.entity)) }
 }
 
 fn record(
+    In(mut notes): In<Annotations>,
     characters: Query<(&Pose, &Activity)>,
-    (scene, navigation, sim): (Scene, Res<Navigation>, Res<Simulation>),
+    (scene, reader): (Scene, AccountReader),
+    (navigation, sim): (Option<Res<Navigation>>, Res<Simulation>),
     mut changes: MessageReader<StateChanged>,
     recorder: ResMut<Recorder>,
 ) {
@@ -194,23 +204,31 @@ fn record(
     let time = sim.now() - recorder.origin;
     for change in changes.read() {
         if let Ok((pose, _)) = characters.get(change.entity)
-            && recorder.reel.knows(pose.id())
+            && recorder.chunk.knows(pose.id())
         {
-            recorder.reel.add_change(time, pose.id(), &change.to);
+            recorder.chunk.add_change(time, pose.id(), change.to.words());
         }
     }
-    for who in recorder.followed.keys() {
-        if recorder.reel.introduce(who.id) {
+    for (who, followed) in &mut recorder.followed {
+        followed.account.update(who.entity, &reader, &notes);
+        if recorder.chunk.introduce(who.id) {
+            followed.lanes.clear();
             for label in characters.get(who.entity).iter().flat_map(|(_, all)| all.labels()) {
-                recorder.reel.add_change(time, who.id, label);
+                recorder.chunk.add_change(time, who.id, label.words());
             }
         }
+        let lanes = notes.subjects.remove(&who.entity).unwrap_or_default().lanes;
+        for lane in lanes.iter().filter(|lane| !followed.lanes.contains(lane)) {
+            recorder.chunk.add_change(time, who.id, lane.each_ref().map(String::as_str));
+        }
+        followed.lanes = lanes;
     }
-    if sim.now() >= recorder.next_picture {
+    if let Some(shapes) = &notes.shapes {
         recorder.next_picture = sim.now() + f64::from(recorder.interval - sim.dt() / 2.0);
-        let frame = scene.frame(time, &recorder.followed, recorder.most_points, &mut recorder.reel);
-        recorder.reel.add_frame(&frame);
-        recorder.floor.update(&navigation);
+        let (followed, chunk) = (&recorder.followed, &mut recorder.chunk);
+        let frame = scene.frame(time, followed, recorder.most_points, shapes, chunk);
+        recorder.chunk.add_frame(&frame);
+        navigation.inspect(|navigation| recorder.floor.update(navigation));
     }
     recorder.last_tick = sim.tick();
     recorder.keep_within_bounds();

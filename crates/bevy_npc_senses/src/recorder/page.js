@@ -3,9 +3,10 @@ const byId = (id) => document.getElementById(id);
 const seconds = (time) => `${time.toFixed(2)} s`;
 const recording = JSON.parse(byId("recording").textContent);
 
-const frames = recording.reels.flatMap(({ words, frames }) =>
-  frames.map(([time, characters, points, doors, search]) => ({
-    time, doors, search,
+const frames = recording.chunks.flatMap(({ words, frames }) =>
+  frames.map(([time, characters, points, doors, shapes]) => ({
+    time, doors,
+    shapes: shapes.map(([figure, color]) => [...figure, words[color]]),
     points: points.map(([def, kind, at, radius]) => ({ def: words[def], kind, at, radius })),
     characters: characters.map(([id, name, faction, at, bearing, up, senses, task, lines]) => ({
       id, name: words[name], faction: words[faction], at, bearing, up, task,
@@ -21,7 +22,7 @@ function readCast() {
     const until = (frames[index + 1] ?? frames[index]).time;
     for (const { id, name } of characters) cast.set(id, { name, until, machines: new Map() });
   });
-  for (const { words, changes } of recording.reels) {
+  for (const { words, changes } of recording.chunks) {
     const stated = new Set();
     for (const [time, id, texts] of changes) {
       const [[machine, state, reason], member] = [texts.map((word) => words[word]), cast.get(id)];
@@ -29,7 +30,7 @@ function readCast() {
       if (!member.machines.has(machine)) member.machines.set(machine, []);
       const spans = member.machines.get(machine);
       const [last, key] = [spans.at(-1), `${id} ${machine}`];
-      // Each reel begins by repeating everyone's state.
+      // Each chunk begins by repeating everyone's state.
       const repeat = !stated.has(key) && last?.state === state && last.reason === reason;
       stated.add(key);
       if (repeat) continue;

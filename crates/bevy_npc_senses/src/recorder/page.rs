@@ -1,16 +1,16 @@
 //! Puts the recording into its page.
 
-use super::{frame::Floor, reel::json};
+use super::{chunk::json, frame::Floor};
 
 pub(super) fn render<'a>(
-    reels: impl Iterator<Item = &'a str>,
+    chunks: impl Iterator<Item = &'a str>,
     floor: &Floor,
     left_out: usize,
 ) -> String {
-    let (reels, floor) = (reels.collect::<Vec<_>>().join(","), json(floor));
+    let (chunks, floor) = (chunks.collect::<Vec<_>>().join(","), json(floor));
     // In JSON a `<` can only be inside a string. With none left, no name can end the script
     // element or open a comment in it, and the page's script sets names only as text.
-    let data = format!(r#"{{"leftOut":{left_out},"floor":{floor},"reels":[{reels}]}}"#)
+    let data = format!(r#"{{"leftOut":{left_out},"floor":{floor},"chunks":[{chunks}]}}"#)
         .replace('<', "\\u003c");
     format!(
         "{}<script id=\"recording\" type=\"application/json\">{data}</script>\n<script>\n{}{}</script>\n",

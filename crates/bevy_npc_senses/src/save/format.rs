@@ -11,7 +11,7 @@ use crate::sim::SimId;
 
 /// The components that a version 1 save lacks only if the entity did. It does not list them itself.
 const VERSION_1_COMPONENTS: &str = "activity attention condition cover_seeker cover_spot disarmed \
-    dog dog_handler door emitter faction flocking frail gaze glances guard guard_state gunman \
+    dog dog_handler door emitter faction flocking frail gaze checks guard guard_state gunman \
     gunman_state impact_noise leads memory nav_agent nav_link needs own_tactics patrol perceivable \
     perceiver point pose post reported_condition sheep sheep_state stance suspended transform \
     watcher wolf wolf_state";

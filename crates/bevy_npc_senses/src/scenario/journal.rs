@@ -15,7 +15,7 @@ use crate::{
     navigation::{DoorState, DoorUsed},
     save::SaveAppExt,
     senses::{Noticed, Spotted},
-    sim::{Condition, NpcStage, Pose, SimId, Simulation},
+    sim::{Condition, NpcStage, PluginNeeds, Pose, SimId, Simulation, SimulationPlugin},
 };
 
 /// One line of the journal. It displays as a sentence, and serializes as one flat object.
@@ -120,13 +120,17 @@ pub(super) struct Writing;
 
 impl Plugin for JournalPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
+        let write = write_journal.run_if(PluginNeeds::are_met());
+        // It reads these whether or not the plugins that send them are there.
+        app.add_message::<Noticed>().add_message::<Spotted>().add_message::<RoleChanged>();
+        app.add_message::<StateChanged>().add_message::<DoorUsed>().add_message::<NeedMet>();
+        app.add_message::<Shot>().add_message::<AlarmRaised>();
         app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
             .add_message::<Happening>()
-            .add_message::<Shot>()
-            .add_message::<AlarmRaised>()
             .save_resource::<Journal>("journal")
             .save_component::<Reported>("reported_condition")
-            .add_systems(FixedUpdate, write_journal.in_set(Writing).after(NpcStage::Move));
+            .add_systems(FixedUpdate, write.in_set(Writing).after(NpcStage::Move));
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     script::{Action, Actor, ActorKind},
 };
 use crate::{
+    annotate::TimeOrigin,
     combat::Shot,
     cover::Gunman,
     defs::Faults,
@@ -19,10 +20,10 @@ use crate::{
     flock::{Frail, Sheep, Wolf},
     guard::{Guard, Patrol, Waypoint},
     interest::{EmitInterest, Interest},
-    navigation::{Door, NavAgent, Navigation},
+    navigation::{Door, NavAgent, Navigation, NavigationPlugin},
     save::SaveAppExt,
-    senses::{Memory, Perceivable, Watcher},
-    sim::{Condition, Pose, SimId, Simulation, Suspended},
+    senses::{Memory, Perceivable, SensesPlugin, Watcher},
+    sim::{Condition, PluginNeeds, Pose, SimId, Simulation, Suspended},
 };
 
 /// Metres from a player's feet to the eyes that it watches from.
@@ -68,17 +69,22 @@ impl Plugin for Scenario {
         if !app.is_plugin_added::<JournalPlugin>() {
             app.add_plugins(JournalPlugin::default());
         }
+        PluginNeeds::of::<Self>(app).needs::<NavigationPlugin>().needs::<SensesPlugin>();
         let running = |run: Res<ScenarioRun>| run.time.is_some() && !run.over;
         app.insert_resource(self.clone())
             .insert_resource(Simulation::seeded(self.seed))
             .insert_resource(Journal { origin: None, position_interval: Some(POSITION_INTERVAL) })
             .init_resource::<ScenarioRun>()
+            .init_resource::<TimeOrigin>()
             .save_resource::<ScenarioRun>("scenario")
             .add_systems(Startup, spawn_level)
-            .add_systems(FixedPreUpdate, advance)
+            .add_systems(FixedPreUpdate, advance.run_if(PluginNeeds::are_met()))
             .add_systems(
                 FixedUpdate,
-                (take_hits, expect::watch, finish).chain().after(Writing).run_if(running),
+                (set_time_origin, take_hits, expect::watch, finish)
+                    .chain()
+                    .after(Writing)
+                    .run_if(running),
             );
     }
 }
@@ -223,6 +229,11 @@ fn step(world: &mut World, walker: Entity, goal: Vec3, metres: f32) -> bool {
         transform.translation = transform.translation.move_towards(goal, metres);
         transform.translation != goal
     })
+}
+
+/// Accounts and recordings count from when the level is baked.
+fn set_time_origin(run: Res<ScenarioRun>, sim: Res<Simulation>, mut origin: ResMut<TimeOrigin>) {
+    origin.0 = sim.now() - run.time.unwrap_or(0.0);
 }
 
 fn take_hits(

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Glances, Known, Memory, Perceiver, PerceiverDef, Sense, Stimulus, sight::View,
+    Alertness, Known, Memory, Perceiver, PerceiverDef, Sense, SightChecks, Stimulus, sight::View,
 };
 use crate::{
     defs::Defs,
-    faction::{Faction, FactionDef, Relation},
+    faction::{Faction, Party, Relation, Relations},
     interest::{EmitInterest, Interest},
     sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
@@ -51,42 +51,43 @@ pub(super) enum Outcome {
 }
 
 pub(super) fn remember(
-    mut perceivers: Query<(&Pose, &Perceiver, &Faction, &Glances, &mut Memory)>,
+    mut perceivers: Query<(&Pose, &Perceiver, &Faction, &SightChecks, &mut Memory)>,
     others: Query<(&Pose, &Faction)>,
-    defs: Res<Defs>,
+    (defs, relations): (Res<Defs>, Relations),
     sim: Res<Simulation>,
     mut outbox: Local<Outbox<Outcome>>,
     (mut spotted, mut changed): (MessageWriter<Spotted>, MessageWriter<AlertnessChanged>),
     mut commands: Commands,
 ) {
-    let (perceiver_defs, factions, outcomes) =
-        (defs.of::<PerceiverDef>(), defs.of::<FactionDef>(), &*outbox);
+    let (perceiver_defs, relations, outcomes) =
+        (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
     for_each_parallel(
         &mut perceivers,
         Effort::Slight,
-        |(pose, perceiver, &faction, glances, mut memory)| {
+        |(pose, perceiver, &faction, checks, mut memory)| {
             if memory.known.is_empty()
                 && memory.pending.is_empty()
                 && memory.wary <= 0.0
-                && glances.0.is_empty()
+                && checks.0.is_empty()
             {
                 return;
             }
             let def = perceiver_defs.get(perceiver.def);
+            let me = Party { entity: pose.who().entity, faction };
             let identify = |target: Entity| {
                 let (other, &theirs) =
                     others.get(target).ok().filter(|(other, _)| other.is_up())?;
-                Some((other.who(), factions.relation(faction, theirs)))
+                Some((other.who(), relations.regard(me, Party { entity: target, faction: theirs })))
             };
             let haste = if memory.is_wary() { def.wariness } else { 1.0 };
             memory.wary -= sim.dt();
             memory.known.iter_mut().for_each(|known| known.visible = false);
 
-            for glance in &glances.0 {
-                if let Some(view) = &glance.view
-                    && let Some((who, relation)) = identify(glance.who.entity)
+            for check in &checks.0 {
+                if let Some(view) = &check.view
+                    && let Some((who, relation)) = identify(check.who.entity)
                 {
-                    let seen_at = sim.now() - f64::from(glance.age.unwrap_or(0) as f32 * sim.dt());
+                    let seen_at = sim.now() - f64::from(check.age.unwrap_or(0) as f32 * sim.dt());
                     let gain = sim.dt() * haste * view.rate
                         / def.fill_time(view.position.distance(pose.position())).max(f32::EPSILON);
                     see(memory.entry(Some(who), relation), view, seen_at, gain);

@@ -8,8 +8,8 @@ use crate::{
     interest::{InterestDef, InterestKind, InterestPoint, Propagation},
     navigation::Paths,
     sim::{Pose, Who, map_parallel},
+    verdict::Verdict,
     walls::{Muffling, Walls},
-    why::Verdict,
 };
 
 /// Solid stretches after which a sound's straight way is left uncounted, until it is known whether
@@ -27,7 +27,7 @@ pub(crate) struct Listener<'a> {
 }
 
 /// Everything that can be decided without a ray. `Ok` is the point's radius for this listener.
-pub(crate) fn within_earshot(
+pub(crate) fn in_hearing_range(
     listener: &Listener,
     point: &InterestPoint,
     def: &InterestDef,
@@ -121,7 +121,8 @@ pub(super) fn carry(
     attempts: &mut [Attempt],
     point: &InterestPoint,
     def: &InterestDef,
-    paths: &Paths,
+    walls: &Walls,
+    paths: Option<&Paths>,
     flood: &mut Flood,
 ) {
     if def.kind == InterestKind::Smell || def.propagation == Propagation::Range {
@@ -129,10 +130,8 @@ pub(super) fn carry(
             attempt.offer(def.kind.into(), attempt.distance, attempt.radius, point.position());
         }
     } else {
-        map_parallel(attempts, BATCH, |attempt| {
-            attempt.straight(point, def, paths.walls(), FIRST_COUNT)
-        });
-        go_round_corners(attempts, point, def, paths, flood);
+        map_parallel(attempts, BATCH, |attempt| attempt.straight(point, def, walls, FIRST_COUNT));
+        go_round_corners(attempts, point, def, walls, paths, flood);
     }
 }
 
@@ -141,19 +140,21 @@ pub(crate) fn retrace(
     listener: &Listener,
     point: &InterestPoint,
     def: &InterestDef,
-    paths: &Paths,
+    walls: &Walls,
+    paths: Option<&Paths>,
 ) -> Option<Vec<Vec3>> {
-    let radius = within_earshot(listener, point, def).ok()?;
+    let radius = in_hearing_range(listener, point, def).ok()?;
     let (mut attempts, mut flood) = ([Attempt::new(listener, point, radius)], Flood::default());
-    carry(&mut attempts, point, def, paths, &mut flood);
+    carry(&mut attempts, point, def, walls, paths, &mut flood);
     let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, .. }] = attempts else {
         return None;
     };
     if from == point.position() {
         return Some(vec![point.origin(def), ear]);
     }
-    let mesh = paths.navigation().mesh()?;
-    Some(flood.route(mesh, paths.navigation().footing(mesh, feet)?))
+    let navigation = paths?.navigation();
+    let mesh = navigation.mesh()?;
+    Some(flood.route(mesh, navigation.footing(mesh, feet)?))
 }
 
 /// One flood serves every listener whose straight route has something in the way.
@@ -161,16 +162,17 @@ fn go_round_corners(
     attempts: &mut [Attempt],
     point: &InterestPoint,
     def: &InterestDef,
-    paths: &Paths,
+    walls: &Walls,
+    paths: Option<&Paths>,
     flood: &mut Flood,
 ) {
     let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
     let Some(farthest) = obstructed.map(|attempt| attempt.radius).reduce(f32::max) else { return };
-    let flooded = paths.flood_sound(flood, point.position(), farthest);
+    let flooded = paths.and_then(|paths| paths.flood_sound(flood, point.position(), farthest));
     let flood = &*flood;
     map_parallel(attempts, BATCH, |attempt| {
         let way_round = flooded.filter(|_| attempt.is_obstructed()).and_then(|(mesh, start)| {
-            let reach = flood.reach(mesh, paths.navigation().footing(mesh, attempt.feet)?)?;
+            let reach = flood.reach(mesh, paths?.navigation().footing(mesh, attempt.feet)?)?;
             let to_floor = start.position.xz().distance(point.position().xz());
             Some(((reach.distance + to_floor).max(attempt.distance), reach.via))
         });
@@ -178,7 +180,7 @@ fn go_round_corners(
             distance <= attempt.radius && distance * def.through_walls < attempt.distance
         });
         if attempt.muffling == Muffling::Uncounted && !beats_one_wall {
-            attempt.straight(point, def, paths.walls(), usize::MAX);
+            attempt.straight(point, def, walls, usize::MAX);
         }
         if let Some((distance, via)) = way_round {
             attempt.offer(Sense::Hearing, distance, attempt.radius, via);

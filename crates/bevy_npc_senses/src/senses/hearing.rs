@@ -1,26 +1,24 @@
 //! Offers each noise and smell, when it is due, to those in range.
 
-use std::cell::Cell;
-
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Flood;
 
 use super::{
     Eye, Leads, Perceiver, PerceiverDef,
-    carrying::{Attempt, Listener, carry, within_earshot},
+    carrying::{Attempt, Listener, carry, in_hearing_range},
     leads::{Sensed, Sensing, is_own_sides},
 };
 use crate::{
     defs::Defs,
-    faction::Faction,
+    faction::{Faction, Relations},
     interest::{InterestDef, InterestKind, InterestPoint},
-    navigation::Paths,
+    navigation::{Paths, with_flood},
     sim::{Budgets, Neighbours, Pose, Simulation, Who, map_parallel},
+    walls::Walls,
 };
 
 /// The most that a def can sharpen hearing or smell by is found afresh after each reload.
 #[derive(Default)]
-pub(super) struct Keenest {
+pub(super) struct BestHearing {
     revision: u64,
     scale: f32,
 }
@@ -36,18 +34,17 @@ pub(super) fn hear_and_smell(
     points: Query<&InterestPoint>,
     listeners: Query<(&Pose, &Eye, &Perceiver, &Faction, &Leads)>,
     neighbours: Res<Neighbours>,
-    paths: Paths,
+    (walls, paths, relations): (Walls, Option<Paths>, Relations),
     (defs, budgets, sim): (Res<Defs>, Res<Budgets>, Res<Simulation>),
     mut sensed: ResMut<Sensed>,
-    (mut jobs, mut keenest): (Local<Vec<Job>>, Local<Keenest>),
+    (mut jobs, mut best_hearing): (Local<Vec<Job>>, Local<BestHearing>),
 ) {
-    thread_local!(static FLOOD: Cell<Flood> = Cell::default());
-    let (interest_defs, perceiver_defs, factions) =
-        (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), defs.of());
-    if keenest.revision != defs.revision() {
+    let (interest_defs, perceiver_defs, relations) =
+        (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), relations.table());
+    if best_hearing.revision != defs.revision() {
         let scale =
             perceiver_defs.iter().map(|(_, def)| def.hearing.max(def.smell)).fold(1.0, f32::max);
-        *keenest = Keenest { revision: defs.revision(), scale };
+        *best_hearing = BestHearing { revision: defs.revision(), scale };
     }
     let mut count = 0;
     for point in &points {
@@ -60,27 +57,24 @@ pub(super) fn hear_and_smell(
             count += 1;
         }
     }
-    let (jobs, keenest) = (&mut jobs[..count], keenest.scale);
+    let (jobs, best_hearing) = (&mut jobs[..count], best_hearing.scale);
     let next_check = sim.now() + f64::from(2.0 * budgets.recheck_interval);
     map_parallel(jobs, 4, |Job { point, attempts }| {
         let Ok(point) = points.get(point.entity) else { return };
         let def = interest_defs.get(point.def());
-        let near = neighbours.within(point.position(), point.radius(def) * keenest);
+        let near = neighbours.within(point.position(), point.radius(def) * best_hearing);
         attempts.extend(near.filter_map(|neighbour| {
             let (pose, eye, perceiver, &faction, leads) =
                 listeners.get(neighbour.who.entity).ok()?;
             let listener =
                 Listener { pose, eye, perceiver, def: perceiver_defs.get(perceiver.def) };
-            let radius = within_earshot(&listener, point, def).ok()?;
+            let radius = in_hearing_range(&listener, point, def).ok()?;
             let told_all = leads.covers(point, def, next_check)
                 || point.was_sensed_by(pose.who())
-                    && is_own_sides(point, def, pose.who(), faction, factions);
+                    && is_own_sides(point, def, pose.who(), faction, relations);
             (!told_all).then(|| Attempt::new(&listener, point, radius))
         }));
-        // Taken, not borrowed: while this waits for its batches, the thread may run another job.
-        let mut flood = FLOOD.take();
-        carry(attempts, point, def, &paths, &mut flood);
-        FLOOD.set(flood);
+        with_flood(|flood| carry(attempts, point, def, &walls, paths.as_ref(), flood));
     });
     for Job { point, attempts } in jobs {
         sensed.0.extend(attempts.drain(..).map(|attempt| Sensing {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Memory, Perceiver, PerceiverDef, Sense, Stimulus};
 use crate::{
-    defs::{DefName, DefTable, Defs},
-    faction::{Faction, FactionDef, Relation},
+    defs::{DefName, Defs},
+    faction::{Faction, Party, Relation, RelationTable, Relations},
     interest::{Incidents, InterestDef, InterestKind, InterestPoint, Needs},
     sim::{Condition, Pose, SimId, Simulation, Who},
-    why::Verdict,
+    verdict::Verdict,
 };
 
 /// A character has noticed an interest point.
@@ -94,6 +94,16 @@ pub(super) struct Sensing {
     pub direction: Vec3,
 }
 
+pub(super) fn keep_incidents(
+    leads: Query<&Leads>,
+    mut incidents: ResMut<Incidents>,
+    sim: Res<Simulation>,
+) {
+    if incidents.is_sweep_due(&sim) {
+        leads.iter().flat_map(Leads::iter).for_each(|lead| incidents.keep(lead.incident));
+    }
+}
+
 pub(super) fn notice_points(
     mut sensed: ResMut<Sensed>,
     mut points: Query<&mut InterestPoint>,
@@ -106,13 +116,13 @@ pub(super) fn notice_points(
         &mut Leads,
         &mut Memory,
     )>,
-    incidents: Res<Incidents>,
+    (incidents, relations): (Res<Incidents>, Relations),
     defs: Res<Defs>,
     sim: Res<Simulation>,
     mut noticed: MessageWriter<Noticed>,
 ) {
-    let (interest_defs, perceiver_defs, factions) =
-        (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), defs.of::<FactionDef>());
+    let (interest_defs, perceiver_defs, relations) =
+        (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), relations.table());
     for (_, _, faction, _, _, mut leads, _) in
         perceivers.iter_mut().filter(|(.., leads, _)| !leads.0.is_empty())
     {
@@ -143,11 +153,12 @@ pub(super) fn notice_points(
             continue;
         };
         let def = interest_defs.get(point.def());
-        let relation = point.culprit().map(|(_, theirs)| factions.relation(faction, theirs));
+        let me = Party { entity: who.entity, faction };
+        let relation = point.culprit().map(|culprit| relations.regard(me, culprit));
         if point.first_sensed_by(who) {
             memory.extend(news(&point, def, who, relation, sense));
         }
-        let refusal = if is_own_sides(&point, def, who, faction, factions) {
+        let refusal = if is_own_sides(&point, def, who, faction, relations) {
             Some(Verdict::FromAlly)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {
             Some(Verdict::NotNeeded)
@@ -187,12 +198,11 @@ pub(super) fn is_own_sides(
     def: &InterestDef,
     who: Who,
     faction: Faction,
-    factions: &DefTable<FactionDef>,
+    relations: RelationTable,
 ) -> bool {
-    point.culprit().is_some_and(|(culprit, theirs)| {
-        culprit == who
-            || !def.distracts_allies && factions.relation(faction, theirs) == Relation::Friendly
-    })
+    let me = Party { entity: who.entity, faction };
+    let is_ally = |culprit| relations.regard(me, culprit) == Relation::Friendly;
+    point.is_made_by(who) || !def.distracts_allies && point.culprit().is_some_and(is_ally)
 }
 
 /// What a point tells of an enemy. Priority and duplicates never stand in the way of this.
@@ -203,14 +213,13 @@ fn news(
     relation: Option<Relation>,
     sense: Sense,
 ) -> Option<Stimulus> {
-    let culprit = point.culprit().map(|(who, _)| who);
     match (relation, point.report()) {
-        _ if culprit == Some(hearer) => None,
+        _ if point.is_made_by(hearer) => None,
         (Some(Relation::Friendly), Some(report)) => Some(report.clone()),
         (Some(Relation::Hostile), _) if def.starts_combat || def.kind == InterestKind::Noise => {
             let awareness = if def.starts_combat { 1.0 } else { 0.0 };
             Some(
-                Stimulus::new(culprit.map(|who| who.entity), point.position(), sense)
+                Stimulus::new(point.culprit().map(|it| it.entity), point.position(), sense)
                     .with_awareness(awareness),
             )
         }

@@ -5,15 +5,16 @@ use std::cmp::Reverse;
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Glances, Memory, PerceiverDef, Sighted, Targets, Viewer,
+    Alertness, Memory, PerceiverDef, SightChecks, Sighted, Targets, Viewer,
     leads::{Sensed, Sensing},
     sight::{Frame, View},
 };
 use crate::{
     defs::Defs,
+    faction::Relations,
     sim::{Budgets, Pose, SimId, Simulation, Who, map_parallel},
-    walls::{Suspect, Walls},
-    why::Verdict,
+    verdict::Verdict,
+    walls::{LastBlocker, Walls},
 };
 
 /// How hard sight is working.
@@ -37,18 +38,18 @@ pub(super) struct Request {
     urgent: bool,
     perceiver: Who,
     target_id: SimId,
-    glance: usize,
+    check: usize,
     target: u32,
     frame: Frame,
-    suspect: Suspect,
+    last_blocker: LastBlocker,
     outcome: (Verdict, Option<View>),
 }
 
 pub(super) fn cast_rays(
-    mut glancers: Query<(&Pose, &Memory, &mut Glances)>,
+    mut perceivers: Query<(&Pose, &Memory, &mut SightChecks)>,
     viewers: Query<Sighted>,
     targets: Res<Targets>,
-    walls: Walls,
+    (walls, relations): (Walls, Relations),
     defs: Res<Defs>,
     budgets: Res<Budgets>,
     sim: Res<Simulation>,
@@ -57,13 +58,13 @@ pub(super) fn cast_rays(
     mut requests: Local<Vec<Request>>,
 ) {
     requests.clear();
-    for (pose, memory, mut glances) in &mut glancers {
-        for (index, glance) in glances.bypass_change_detection().0.iter_mut().enumerate() {
-            let target = targets.get(glance.target);
+    for (pose, memory, mut checks) in &mut perceivers {
+        for (index, check) in checks.bypass_change_detection().0.iter_mut().enumerate() {
+            let target = targets.get(check.target);
             let is_point = target.faction.is_none();
             let resting = is_point
-                && glance.age.is_some_and(|age| (age as f32) * sim.dt() < budgets.recheck_interval);
-            let Some(frame) = glance.frame.filter(|_| !resting) else { continue };
+                && check.age.is_some_and(|age| (age as f32) * sim.dt() < budgets.recheck_interval);
+            let Some(frame) = check.frame.filter(|_| !resting) else { continue };
             let near =
                 target.position.distance_squared(pose.position()) <= budgets.near_distance.powi(2);
             let urgent = !is_point
@@ -71,12 +72,12 @@ pub(super) fn cast_rays(
                     || memory
                         .of(target.who.entity)
                         .is_some_and(|known| known.alertness > Alertness::Unaware));
-            glance.waited += 1;
+            check.waited += 1;
             requests.push(Request {
                 claim: if frame.touching {
                     u32::MAX
                 } else {
-                    glance.waited.saturating_mul(if urgent {
+                    check.waited.saturating_mul(if urgent {
                         budgets.urgent_share.max(1)
                     } else {
                         1
@@ -85,10 +86,10 @@ pub(super) fn cast_rays(
                 urgent,
                 perceiver: pose.who(),
                 target_id: target.who.id,
-                glance: index,
-                target: glance.target,
+                check: index,
+                target: check.target,
                 frame,
-                suspect: glance.suspect,
+                last_blocker: check.last_blocker,
                 outcome: default(),
             });
         }
@@ -97,39 +98,39 @@ pub(super) fn cast_rays(
     load.rays = keep_within(&mut requests, budgets.sight_rays);
     load.waiting = wanted - requests.len();
 
-    let (perceiver_defs, factions) = (defs.of::<PerceiverDef>(), defs.of());
+    let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
     map_parallel(&mut requests, 256, |request| {
         if let Ok(sighted) = viewers.get(request.perceiver.entity) {
-            let viewer = Viewer::new(sighted, perceiver_defs, factions);
+            let viewer = Viewer::new(sighted, perceiver_defs, relations);
             let target = targets.get(request.target);
             request.outcome = viewer.look(
                 request.frame,
                 target,
                 targets.samples(target),
                 &walls,
-                &mut request.suspect,
+                &mut request.last_blocker,
             );
         }
     });
 
     for request in requests.iter() {
-        let Ok((pose, _, mut glances)) = glancers.get_mut(request.perceiver.entity) else {
+        let Ok((pose, _, mut checks)) = perceivers.get_mut(request.perceiver.entity) else {
             continue;
         };
-        let glance = &mut glances.0[request.glance];
-        let delay = (glance.waited - 1) as f32 * sim.dt();
+        let check = &mut checks.0[request.check];
+        let delay = (check.waited - 1) as f32 * sim.dt();
         load.worst_delay = load.worst_delay.max(delay);
         load.worst_urgent_delay =
             load.worst_urgent_delay.max(if request.urgent { delay } else { 0.0 });
-        (glance.verdict, glance.view) = request.outcome;
-        (glance.age, glance.waited, glance.suspect) = (Some(0), 0, request.suspect);
+        (check.verdict, check.view) = request.outcome;
+        (check.age, check.waited, check.last_blocker) = (Some(0), 0, request.last_blocker);
         let target = targets.get(request.target);
-        if target.faction.is_none() && glance.view.is_some() {
+        if target.faction.is_none() && check.view.is_some() {
             let direction = (target.position - pose.position()).normalize_or_zero();
             sensed.0.push(Sensing {
                 point: target.who,
                 perceiver: request.perceiver,
-                verdict: glance.verdict,
+                verdict: check.verdict,
                 direction,
             });
         }

@@ -8,7 +8,6 @@ mod eye;
 mod hearing;
 mod leads;
 mod looking;
-mod memory;
 mod sight;
 mod targets;
 mod watched;
@@ -24,26 +23,28 @@ pub use self::{
     eye::{Eye, Gaze, HeadBone},
     leads::{Lead, Leads, Noticed},
     looking::SightLoad,
-    memory::{Alertness, Known, Memory, Sense, Stimulus},
     watched::{Watcher, Watching},
     zone::Zone,
 };
 pub(crate) use self::{
-    carrying::{Listener, retrace, within_earshot},
-    sight::{Glances, Sighted, Viewer},
+    carrying::{Listener, in_hearing_range, retrace},
+    sight::{SightChecks, Sighted, Viewer},
     targets::Targets,
 };
+pub use crate::memory::{Alertness, Known, Memory, Sense, Stimulus};
 use crate::{
     defs::{DefName, DefsAppExt},
+    door::DoorPlugin,
     faction::{Faction, FactionDef},
+    interest::{IncidentSweep, InterestPlugin},
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, Pose},
+    sim::{NpcStage, PluginNeeds, Pose},
 };
 
 /// Sees, hears, smells and remembers. Its faction is `"guards"` unless it is given another.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
-#[require(Pose, Memory, Leads, Eye, Gaze, Glances, Faction = Faction::named("guards"))]
+#[require(Pose, Memory, Leads, Eye, Gaze, SightChecks, Faction = Faction::named("guards"))]
 pub struct Perceiver {
     /// The name of its [`PerceiverDef`].
     pub def: DefName,
@@ -128,13 +129,17 @@ impl Perceivable {
     }
 }
 
-/// The senses. Needs [`InterestPlugin`](crate::interest::InterestPlugin).
+/// The senses. Needs [`InterestPlugin`]. Without navigation, sound takes only the straight way.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct SensesPlugin;
 
 impl Plugin for SensesPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<InterestPlugin>();
+        if !app.is_plugin_added::<DoorPlugin>() {
+            app.add_plugins(DoorPlugin);
+        }
         let sense = (
             targets::list_targets,
             sight::frame_targets,
@@ -158,7 +163,7 @@ impl Plugin for SensesPlugin {
             .save_component::<Memory>("memory")
             .save_component::<Leads>("leads")
             .save_component::<Gaze>("gaze")
-            .save_component::<Glances>("glances")
+            .save_component::<SightChecks>("glances")
             .identify_by::<Watcher>()
             .identify_by::<Perceivable>()
             .identify_by::<Perceiver>()
@@ -166,6 +171,7 @@ impl Plugin for SensesPlugin {
                 FixedUpdate,
                 (
                     eye::place_eyes.in_set(NpcStage::Emit),
+                    leads::keep_incidents.in_set(NpcStage::Emit).before(IncidentSweep),
                     sense.chain().in_set(NpcStage::Sense),
                     awareness::remember.in_set(NpcStage::Remember),
                     eye::turn_heads.in_set(NpcStage::Move),

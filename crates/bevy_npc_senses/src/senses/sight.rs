@@ -1,24 +1,24 @@
 //! Whether one character sees one target: first the shapes, then the rays.
 
-use bevy::prelude::*;
+use bevy::{math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Eye, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
 use crate::{
     defs::{DefTable, Defs},
-    faction::{Faction, FactionDef, Relation},
+    faction::{Faction, Party, Relation, RelationTable, Relations},
     sim::{Effort, Pose, Who, for_each_parallel},
-    walls::{SightLine, Suspect, Walls},
-    why::Verdict,
+    verdict::Verdict,
+    walls::{LastBlocker, SightLine, Walls},
 };
 
 /// The targets inside a perceiver's zones, in order of id, and what its last look at each showed.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Glances(pub(super) Vec<Glance>);
+pub(crate) struct SightChecks(pub(super) Vec<SightCheck>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Glance {
+pub(crate) struct SightCheck {
     pub(super) who: Who,
     /// Ticks since rays were last cast; `None` if they never were.
     pub(super) age: Option<u32>,
@@ -32,7 +32,7 @@ pub(crate) struct Glance {
     #[serde(skip)]
     pub(super) target: u32,
     #[serde(skip)]
-    pub(super) suspect: Suspect,
+    pub(super) last_blocker: LastBlocker,
 }
 
 /// What a look showed.
@@ -62,11 +62,11 @@ impl Frame {
     }
 }
 
-impl Glances {
+impl SightChecks {
     /// The verdict of the last look at a target that is inside the zones.
     pub fn verdict(&self, target: Who) -> Option<Verdict> {
         self.0
-            .binary_search_by_key(&target, |glance| glance.who)
+            .binary_search_by_key(&target, |check| check.who)
             .ok()
             .map(|index| self.0[index].verdict)
     }
@@ -79,7 +79,7 @@ pub(crate) struct Viewer<'a> {
     pub perceiver: &'a Perceiver,
     pub def: &'a PerceiverDef,
     pub faction: Faction,
-    pub factions: &'a DefTable<FactionDef>,
+    relations: RelationTable<'a>,
 }
 
 /// The components that make a [`Viewer`].
@@ -89,9 +89,9 @@ impl<'a> Viewer<'a> {
     pub fn new(
         (pose, eye, perceiver, &faction): Sighted<'a>,
         senses: &'a DefTable<PerceiverDef>,
-        factions: &'a DefTable<FactionDef>,
+        relations: RelationTable<'a>,
     ) -> Self {
-        Self { pose, eye, perceiver, def: senses.get(perceiver.def), faction, factions }
+        Self { pose, eye, perceiver, def: senses.get(perceiver.def), faction, relations }
     }
 
     /// Everything that can be decided without a ray.
@@ -99,8 +99,8 @@ impl<'a> Viewer<'a> {
         if !self.pose.is_active() {
             return Err(Verdict::Inactive);
         }
-        let wanted = match target.faction.map(|theirs| self.factions.relation(self.faction, theirs))
-        {
+        let party = target.faction.map(|faction| Party { entity: target.who.entity, faction });
+        let wanted = match party.map(|party| self.regard(party)) {
             Some(Relation::Neutral) => self.def.sees_neutrals,
             Some(Relation::Friendly) => self.def.sees_friends,
             Some(Relation::Hostile) | None => true,
@@ -109,34 +109,49 @@ impl<'a> Viewer<'a> {
             return Err(Verdict::NotAnEnemy);
         }
         let offset = target.position - self.eye.feet();
-        let distance = offset.length();
         let touching = target.faction.is_some()
             && offset.xz().length() < self.def.touch_distance
             && offset.y.abs() < self.def.eye_height;
-        let mut frame = Frame { samples: 0, strength: 0.0, touching };
-        let refusal = if self.perceiver.is_blind() {
-            Verdict::Blind
-        } else if distance > target.range {
-            Verdict::OutOfRange { by: distance - target.range }
-        } else if target.concealed && distance > self.def.concealed_distance {
-            Verdict::Concealed
+        let refusal = self.refusal(target.position, target.range, target.concealed);
+        let (samples, strength) =
+            if refusal.is_some() { (0, 0.0) } else { self.in_zones(samples, target.bounds) };
+        let frame = Frame { samples, strength, touching };
+        let outside = || match offset.length() - self.def.sight_range() {
+            by if by > 0.0 => Verdict::OutOfRange { by },
+            _ => Verdict::OutsideShape,
+        };
+        if frame.rays() > 0 { Ok(frame) } else { Err(refusal.unwrap_or_else(outside)) }
+    }
+
+    /// What keeps it from seeing something at `position`, whichever way it looks.
+    pub(super) fn refusal(&self, position: Vec3, range: f32, concealed: bool) -> Option<Verdict> {
+        let distance = position.distance(self.eye.feet());
+        if self.perceiver.is_blind() {
+            Some(Verdict::Blind)
+        } else if distance > range {
+            Some(Verdict::OutOfRange { by: distance - range })
         } else {
-            for zone in
-                self.def.zones.iter().filter(|zone| zone.comes_near(self.eye, target.bounds))
-            {
-                for (index, sample) in samples.iter().enumerate() {
-                    if let Some(strength) = zone.strength_at(self.eye, *sample) {
-                        frame.samples |= 1 << index;
-                        frame.strength = frame.strength.max(strength);
-                    }
+            (concealed && distance > self.def.concealed_distance).then_some(Verdict::Concealed)
+        }
+    }
+
+    /// A bit for each sample that is inside a zone, and the greatest strength among those zones.
+    pub(super) fn in_zones(&self, samples: &[Vec3], bounds: BoundingSphere) -> (u16, f32) {
+        let (mut inside, mut greatest) = (0, 0.0f32);
+        for zone in self.def.zones.iter().filter(|zone| zone.comes_near(self.eye, bounds)) {
+            for (index, sample) in samples.iter().enumerate() {
+                if let Some(strength) = zone.strength_at(self.eye, *sample) {
+                    inside |= 1 << index;
+                    greatest = greatest.max(strength);
                 }
             }
-            match distance - self.def.sight_range() {
-                by if by > 0.0 => Verdict::OutOfRange { by },
-                _ => Verdict::OutsideShape,
-            }
-        };
-        if frame.rays() > 0 { Ok(frame) } else { Err(refusal) }
+        }
+        (inside, greatest)
+    }
+
+    fn regard(&self, other: Party) -> Relation {
+        self.relations
+            .regard(Party { entity: self.pose.who().entity, faction: self.faction }, other)
     }
 
     /// The ray to each framed sample.
@@ -146,14 +161,14 @@ impl<'a> Viewer<'a> {
         target: &Target,
         samples: &[Vec3],
         walls: &Walls,
-        suspect: &mut Suspect,
+        last_blocker: &mut LastBlocker,
     ) -> impl Iterator<Item = (Vec3, SightLine)> + use<> {
         let own = [self.pose.who().entity, target.body];
-        let is_ally = |theirs| self.factions.relation(self.faction, theirs) == Relation::Friendly;
+        let is_ally = |theirs| self.regard(theirs) == Relation::Friendly;
         let framed =
             samples.iter().enumerate().filter(|(index, _)| frame.samples & 1 << index != 0);
         let ends: SmallVec<[Vec3; 4]> = framed.map(|(_, sample)| *sample).collect();
-        let lines = walls.sight_fan(self.eye.position(), &ends, &own, is_ally, suspect);
+        let lines = walls.sight_fan(self.eye.position(), &ends, &own, is_ally, last_blocker);
         ends.into_iter().zip(lines)
     }
 
@@ -163,11 +178,11 @@ impl<'a> Viewer<'a> {
         target: &Target,
         samples: &[Vec3],
         walls: &Walls,
-        suspect: &mut Suspect,
+        last_blocker: &mut LastBlocker,
     ) -> (Verdict, Option<View>) {
         let (mut clear, mut aim, mut blocker) = (0.0, None, None);
         let middle = samples.iter().sum::<Vec3>() / samples.len().max(1) as f32;
-        for (sample, line) in self.lines(frame, target, samples, walls, suspect) {
+        for (sample, line) in self.lines(frame, target, samples, walls, last_blocker) {
             match line {
                 SightLine::Blocked(entity) => blocker = blocker.or(Some(entity)),
                 SightLine::Clear(clarity) => {
@@ -214,34 +229,34 @@ impl<'a> Viewer<'a> {
 }
 
 pub(super) fn frame_targets(
-    mut perceivers: Query<(Sighted, &mut Glances)>,
+    mut perceivers: Query<(Sighted, &mut SightChecks)>,
     targets: Res<Targets>,
-    defs: Res<Defs>,
+    (defs, relations): (Res<Defs>, Relations),
 ) {
-    let (perceiver_defs, factions) = (defs.of::<PerceiverDef>(), defs.of::<FactionDef>());
-    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, mut glances)| {
-        let viewer = Viewer::new(sighted, perceiver_defs, factions);
-        let glances = &mut glances.bypass_change_detection().0;
+    let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
+    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, mut checks)| {
+        let viewer = Viewer::new(sighted, perceiver_defs, relations);
+        let checks = &mut checks.bypass_change_detection().0;
         if targets.is_empty() || viewer.def.zones.is_empty() && viewer.def.touch_distance <= 0.0 {
-            return glances.clear();
+            return checks.clear();
         }
-        glances.iter_mut().for_each(|glance| glance.frame = None);
+        checks.iter_mut().for_each(|check| check.frame = None);
         for index in targets.within(viewer.footprint()) {
             let target = targets.get(index);
             if let Ok(frame) = viewer.frame(target, targets.samples(target)) {
-                let slot = glances
-                    .binary_search_by_key(&target.who, |glance| glance.who)
+                let slot = checks
+                    .binary_search_by_key(&target.who, |check| check.who)
                     .unwrap_or_else(|slot| {
-                        glances.reserve_exact(1);
-                        glances.insert(slot, Glance { who: target.who, ..default() });
+                        checks.reserve_exact(1);
+                        checks.insert(slot, SightCheck { who: target.who, ..default() });
                         slot
                     });
-                let glance = &mut glances[slot];
-                glance.frame = Some(frame);
-                glance.target = index;
-                glance.age = glance.age.map(|age| age + 1);
+                let check = &mut checks[slot];
+                check.frame = Some(frame);
+                check.target = index;
+                check.age = check.age.map(|age| age + 1);
             }
         }
-        glances.retain(|glance| glance.frame.is_some());
+        checks.retain(|check| check.frame.is_some());
     });
 }

@@ -1,11 +1,12 @@
 //! "Can that camera see me now?" These checks are outside the ray budget, so they are never late.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Eye, Perceivable, Perceiver, PerceiverDef, zone::within_angle};
+use super::{Perceivable, Sighted, Viewer, zone::within_angle};
 use crate::{
     defs::Defs,
+    faction::Relations,
     sim::{Pose, Poses, SimId},
     walls::{SightLine, Walls},
 };
@@ -40,15 +41,16 @@ impl Watcher {
     }
 }
 
-/// Asks whether a [`Watcher`] or a [`Perceiver`] sees something now: in view, in range and not
+/// Asks whether a [`Watcher`] or a [`Perceiver`](super::Perceiver) sees something now: in view, in range and not
 /// hidden. Characters hide nothing from these checks.
 #[derive(SystemParam)]
 pub struct Watching<'w, 's> {
     watchers: Query<'w, 's, (Entity, &'static Watcher)>,
-    perceivers: Query<'w, 's, (&'static Pose, &'static Eye, &'static Perceiver)>,
+    perceivers: Query<'w, 's, Sighted<'static>>,
     targets: Query<'w, 's, (&'static Pose, &'static Perceivable)>,
     poses: Poses<'w, 's>,
     walls: Walls<'w, 's>,
+    relations: Relations<'w, 's>,
     defs: Res<'w, Defs>,
 }
 
@@ -97,13 +99,13 @@ impl Watching<'_, '_> {
                 inside.then_some((from, watcher.faintest))
             })
         } else {
-            self.perceivers.get(observer).ok().and_then(|(pose, eye, perceiver)| {
-                let def = self.defs.of::<PerceiverDef>().get(perceiver.def);
-                let hidden =
-                    hideout.is_some_and(|feet| feet.distance(eye.feet()) > def.concealed_distance);
-                let inside = def.zones.iter().any(|zone| zone.strength_at(eye, point).is_some());
-                (pose.is_active() && !perceiver.is_blind() && !hidden && inside)
-                    .then_some((eye.position(), def.faintest))
+            self.perceivers.get(observer).ok().and_then(|sighted| {
+                let viewer = Viewer::new(sighted, self.defs.of(), self.relations.table());
+                let refusal =
+                    viewer.refusal(hideout.unwrap_or(point), f32::INFINITY, hideout.is_some());
+                let (inside, _) = viewer.in_zones(&[point], BoundingSphere::new(point, 0.0));
+                (viewer.pose.is_active() && refusal.is_none() && inside != 0)
+                    .then_some((viewer.eye.position(), viewer.def.faintest))
             })
         };
         view.is_some_and(|(from, faintest)| {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 const SMALLEST_CELL: f32 = 4.0;
 
 /// Items sorted by cell, row after row, so that a query reads a few contiguous runs.
-pub(crate) struct Grid<T> {
+pub struct Grid<T> {
     origin: Vec2,
     cells_per_metre: f32,
     size: UVec2,
@@ -30,7 +30,7 @@ impl<T> Default for Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
-    /// Positions must be finite.
+    /// Replaces its items, each given with its X and Z in metres. Positions must be finite.
     pub fn rebuild(&mut self, items: impl Iterator<Item = (Vec2, T)>) {
         self.unsorted.clear();
         self.unsorted.extend(items);

@@ -3,29 +3,29 @@
 mod grid;
 mod identity;
 mod parallel;
+mod plugin_needs;
 mod pose;
-mod problems;
-mod setup;
 mod who;
 
 use bevy::{ecs::system::SystemChangeTick, prelude::*, transform::systems::mark_dirty_trees};
-use bevy_rapier3d::plugin::PhysicsSet;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{
-    grid::Grid,
-    parallel::{Effort, Outbox, for_each_parallel, map_parallel},
-    pose::Poses,
-};
+pub(crate) use self::parallel::map_parallel;
 pub use self::{
+    grid::Grid,
     identity::{SaveKey, SimId, SimIndex},
-    pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
-    problems::Problems,
+    parallel::{Effort, Outbox, for_each_parallel},
+    plugin_needs::PluginNeeds,
+    pose::{Condition, Neighbour, Neighbours, Pose, Poses, Suspended},
     who::Who,
 };
-use crate::defs::Defs;
+pub use crate::problems::Problems;
+use crate::{
+    defs::{Defs, DefsPlugin},
+    physics::{self, WallSettings},
+};
 
 /// The stages of one tick. They run in this order in `FixedUpdate`, after Rapier's writeback.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,17 +63,27 @@ impl NpcStage {
     ];
 }
 
-/// The built-in behaviours run in a set order, so that what they spawn gets the same ids each run.
+/// The steps of [`NpcStage::Prepare`], in order. What applies a def to a body goes between them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Behaviour {
-    Guard,
-    Cover,
-    Flock,
+#[non_exhaustive]
+pub enum PrepareSet {
+    /// After it, the clock, [`Pose`] and [`Neighbours`] are current.
+    Poses,
+    /// After it, the navmesh and agents' places on it are.
+    Mesh,
 }
 
-/// Within [`NpcStage::Prepare`], the systems after which [`Pose`] and [`Neighbours`] are current.
+/// The steps of [`NpcStage::Decide`], in order, so that what they spawn gets the same ids each run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct PosesRead;
+#[non_exhaustive]
+pub enum DecideSet {
+    /// Behaviours that may hand a character's fighting to another, as the guard does.
+    Lead,
+    /// Those that may take it over, as the gunman does.
+    Tactics,
+    /// All others, such as the animals.
+    Rest,
+}
 
 /// The clock and the seed. The same seed and inputs give the same run.
 #[derive(Resource, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
@@ -185,7 +195,8 @@ impl Plugin for SimulationPlugin {
             .init_resource::<SimIndex>()
             .init_resource::<Budgets>()
             .init_resource::<Neighbours>()
-            .init_resource::<crate::walls::WallSettings>();
+            .init_resource::<WallSettings>();
+        PluginNeeds::of::<Self>(app);
         identity::insert_from_scenes(app);
         for pair in NpcStage::ALL.windows(2) {
             app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
@@ -193,22 +204,29 @@ impl Plugin for SimulationPlugin {
         for &stage in NpcStage::ALL {
             app.configure_sets(
                 FixedUpdate,
-                stage.after(PhysicsSet::Writeback).run_if(|defs: Res<Defs>| defs.is_ready()),
+                stage.after(physics::WRITEBACK).run_if(|defs: Res<Defs>| defs.is_ready()),
             );
         }
-        let behaviours = (Behaviour::Guard, Behaviour::Cover, Behaviour::Flock);
+        let behaviours = (DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
+        let catching_up = (PrepareSet::Poses, PrepareSet::Mesh);
         let prepare = (advance_clock, pose::read_poses, pose::list_neighbours);
         app.configure_sets(FixedUpdate, behaviours.chain().in_set(NpcStage::Decide))
-            .add_systems(PostStartup, setup::check_physics)
+            .configure_sets(FixedUpdate, catching_up.chain().in_set(NpcStage::Prepare))
+            .add_systems(PreStartup, use_built_in_defs.run_if(not(resource_exists::<DefsPlugin>)))
+            .add_systems(PostStartup, physics::check_physics)
             // Rapier propagates transforms itself, but skips trees that are not marked as changed.
             .add_systems(
                 FixedUpdate,
                 mark_dirty_trees
                     .run_if(resource_exists::<StaticTransformOptimizations>)
-                    .before(PhysicsSet::SyncBackend),
+                    .before(physics::SYNC),
             )
-            .add_systems(FixedUpdate, prepare.chain().in_set(PosesRead).in_set(NpcStage::Prepare));
+            .add_systems(FixedUpdate, prepare.chain().in_set(PrepareSet::Poses));
     }
+}
+
+fn use_built_in_defs(mut defs: ResMut<Defs>) {
+    defs.start_without_files();
 }
 
 fn advance_clock(

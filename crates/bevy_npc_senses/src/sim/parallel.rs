@@ -15,8 +15,9 @@ use super::SimId;
 
 /// About how long the work on one entity takes. Waking other threads takes some 50 µs, so there
 /// must be a few times that to share.
-#[derive(Clone, Copy)]
-pub(crate) enum Effort {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Effort {
     /// 25 ns.
     Slight,
     /// 100 ns.
@@ -37,8 +38,8 @@ impl Effort {
     }
 }
 
-/// Runs `work` on each entity. It must write only to that entity or to an [`Outbox`].
-pub(crate) fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
+/// Runs `work` on each entity, on all cores if there are enough. It must write only to that entity or to an [`Outbox`].
+pub fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
     query: &mut Query<'_, 's, D, F>,
     effort: Effort,
     work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
@@ -75,7 +76,7 @@ pub(crate) fn map_parallel<T: Send>(
 }
 
 /// Collects what entities produce, on any thread, and hands it over in order of id.
-pub(crate) struct Outbox<T>(Mutex<Vec<(SimId, T)>>);
+pub struct Outbox<T>(Mutex<Vec<(SimId, T)>>);
 
 impl<T> Default for Outbox<T> {
     fn default() -> Self {
@@ -84,11 +85,12 @@ impl<T> Default for Outbox<T> {
 }
 
 impl<T> Outbox<T> {
+    /// Adds what the entity with this id has produced.
     pub fn push(&self, from: SimId, item: T) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push((from, item));
     }
 
-    /// One entity's items keep the order in which it pushed them.
+    /// Empties it. One entity's items keep the order in which it pushed them.
     pub fn drain(&mut self) -> impl Iterator<Item = T> {
         let items = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         items.sort_by_key(|(id, _)| *id);

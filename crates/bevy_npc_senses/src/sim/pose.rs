@@ -102,19 +102,19 @@ impl Pose {
     }
 
     /// False for a character spawned in mid-tick, whose pose is still blank.
-    pub(crate) fn is_read(&self) -> bool {
+    pub fn is_read(&self) -> bool {
         self.who.id != SimId::default()
     }
 
     /// Whether it is known to be down or dead.
-    pub(crate) fn has_fallen(&self) -> bool {
+    pub fn has_fallen(&self) -> bool {
         self.is_read() && !self.up
     }
 }
 
-/// Composes world transforms from local ones.
+/// The world transform of any entity as it is now, where `GlobalTransform` is a frame behind.
 #[derive(SystemParam)]
-pub(crate) struct Poses<'w, 's> {
+pub struct Poses<'w, 's> {
     transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
 }
 

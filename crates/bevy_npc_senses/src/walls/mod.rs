@@ -6,18 +6,16 @@ mod sound;
 use std::ops::ControlFlow;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_rapier3d::{
-    parry::query::{DefaultQueryDispatcher, Ray},
-    plugin::context::{
-        DefaultRapierContext, RapierContextColliders, RapierContextSimulation, RapierRigidBodySet,
-    },
-    prelude::CollisionGroups,
-    rapier::{geometry::Collider, pipeline::QueryFilter},
-};
 
 pub use self::sight::SightLine;
-pub(crate) use self::{sight::Suspect, sound::Muffling};
-use crate::{faction::Faction, navigation::Door, sim::Pose};
+pub(crate) use self::{sight::LastBlocker, sound::Muffling};
+pub use crate::physics::WallSettings;
+use crate::{
+    door::Door,
+    faction::{Faction, Party},
+    physics::{Segment, Solid, Solids},
+    sim::Pose,
+};
 
 /// Sight passes through this collider, and its children. It still muffles sound and stops shots.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -37,30 +35,6 @@ pub struct Veil {
 #[reflect(Component)]
 pub struct Soundproof;
 
-/// Which colliders characters take notice of.
-#[derive(Resource, Clone, Debug, Reflect)]
-#[reflect(Resource)]
-#[non_exhaustive]
-pub struct WallSettings {
-    /// Only colliders that would collide with these groups block rays or are baked. `None` is all.
-    pub groups: Option<CollisionGroups>,
-    /// Metres. Surfaces closer together than this along a sound's way count as one wall.
-    pub wall_thickness: f32,
-}
-
-impl Default for WallSettings {
-    fn default() -> Self {
-        Self { groups: None, wall_thickness: 0.6 }
-    }
-}
-
-impl WallSettings {
-    pub(crate) fn admits(&self, collider: &Collider) -> bool {
-        collider.is_enabled()
-            && self.groups.is_none_or(|groups| collider.collision_groups().test(groups.into()))
-    }
-}
-
 /// What a collider is, going by its own entity and those above it.
 #[derive(Default)]
 struct Surface {
@@ -69,23 +43,14 @@ struct Surface {
     soundproof: bool,
     veil: Option<f32>,
     character: bool,
-    faction: Option<Faction>,
+    party: Option<Party>,
     closed_door: Option<Entity>,
 }
 
 /// Casts rays against the level as it stood after this tick's physics step.
 #[derive(SystemParam)]
 pub struct Walls<'w, 's> {
-    physics: Query<
-        'w,
-        's,
-        (
-            &'static RapierContextSimulation,
-            &'static RapierContextColliders,
-            &'static RapierRigidBodySet,
-        ),
-        With<DefaultRapierContext>,
-    >,
+    solids: Solids<'w, 's>,
     markers: Query<
         'w,
         's,
@@ -99,7 +64,6 @@ pub struct Walls<'w, 's> {
             Has<Pose>,
         ),
     >,
-    settings: Res<'w, WallSettings>,
 }
 
 impl Walls<'_, '_> {
@@ -114,30 +78,13 @@ impl Walls<'_, '_> {
 
     /// Like [`Self::solid_between`], for a start that may be inside the prop that it belongs to.
     pub(crate) fn walled_off(&self, prop: Vec3, to: Vec3) -> bool {
-        let wall = self.each_crossed(prop, to, |entity, collider| {
-            let holds_prop = || {
-                collider.shape().is_convex()
-                    && collider.shape().contains_point(collider.position(), prop)
-            };
-            match self.surface(entity, &[]) {
-                Some(surface)
-                    if surface.is_solid(collider) && !self.is_loose(collider) && !holds_prop() =>
-                {
-                    ControlFlow::Break(())
-                }
-                _ => ControlFlow::Continue(()),
-            }
+        let wall = self.each_crossed(prop, to, |entity, solid| {
+            let is_wall = self.surface(entity, &[]).is_some_and(|surface| surface.is_solid(solid))
+                && !self.solids.is_loose(solid)
+                && !solid.encloses(prop);
+            if is_wall { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         wall.is_some()
-    }
-
-    /// Whether a collider belongs to a dynamic body.
-    fn is_loose(&self, collider: &Collider) -> bool {
-        let bodies = self.physics.single().map(|(_, _, bodies)| &bodies.bodies);
-        collider
-            .parent()
-            .and_then(|body| bodies.ok()?.get(body))
-            .is_some_and(|body| body.is_dynamic())
     }
 
     /// `None` for a collider that rays ignore: one of `own`, or an open door's.
@@ -158,7 +105,7 @@ impl Walls<'_, '_> {
             surface.soundproof |= soundproof;
             surface.character |= character;
             surface.veil = surface.veil.or(veil.map(|veil| veil.clarity));
-            surface.faction = surface.faction.or(faction.copied());
+            surface.party = surface.party.or(faction.map(|&faction| Party { entity, faction }));
             next = parent.map(ChildOf::parent);
         }
         (!surface.own).then_some(surface)
@@ -169,55 +116,19 @@ impl Walls<'_, '_> {
         &self,
         from: Vec3,
         to: Vec3,
-        mut visit: impl FnMut(Entity, &Collider) -> ControlFlow<T>,
+        mut visit: impl FnMut(Entity, Solid) -> ControlFlow<T>,
     ) -> Option<T> {
-        let ray = segment(from, to)?;
-        self.near_segment(ray, Vec3::ZERO)?
-            .map(|(_, collider)| collider)
-            .filter(|collider| self.settings.admits(collider) && crosses(&ray, collider))
-            .try_for_each(|collider| {
-                visit(RapierContextColliders::entity_from_collider(collider), collider)
-            })
+        let segment = Segment::new(from, to)?;
+        self.solids
+            .near(from, to - from, Vec3::ZERO)?
+            .filter(|solid| self.solids.admits(*solid) && solid.crosses(&segment))
+            .try_for_each(|solid| visit(solid.entity(), solid))
             .break_value()
     }
-
-    /// The colliders whose boxes come within `girth` of a segment along each axis, with their indices.
-    fn near_segment(
-        &self,
-        ray: Ray,
-        girth: Vec3,
-    ) -> Option<impl Iterator<Item = (u32, &Collider)>> {
-        let (simulation, colliders, bodies) = self.physics.single().ok()?;
-        let (low, high) = (Vec3A::from(ray.origin + girth), Vec3A::from(ray.origin - girth));
-        let inverse = Vec3A::from(ray.dir).recip().clamp(Vec3A::MIN, Vec3A::MAX);
-        let pipeline = simulation.broad_phase.as_query_pipeline(
-            &DefaultQueryDispatcher,
-            &bodies.bodies,
-            &colliders.colliders,
-            QueryFilter::new(),
-        );
-        // Rapier's own ray queries divide at each node and work out a normal for each hit.
-        let leaves = pipeline.bvh.leaves(move |node| {
-            let near = (Vec3A::from(node.mins()) - low) * inverse;
-            let far = (Vec3A::from(node.maxs()) - high) * inverse;
-            near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
-        });
-        Some(leaves.filter_map(|leaf| Some((leaf, colliders.colliders.get_unknown_gen(leaf)?.0))))
-    }
-}
-
-/// A ray that ends at 1, if it can be cast: Rapier does not check its inputs.
-fn segment(from: Vec3, to: Vec3) -> Option<Ray> {
-    let way = to - from;
-    (way.is_finite() && way.length_squared() >= 1e-8).then(|| Ray::new(from, way))
-}
-
-fn crosses(segment: &Ray, collider: &Collider) -> bool {
-    collider.shape().intersects_ray(collider.position(), segment, 1.0)
 }
 
 impl Surface {
-    fn is_solid(&self, collider: &Collider) -> bool {
-        !collider.is_sensor() && !self.character && self.veil.is_none()
+    fn is_solid(&self, solid: Solid) -> bool {
+        !solid.is_sensor() && !self.character && self.veil.is_none()
     }
 }

@@ -1,13 +1,13 @@
 //! Lines of sight. Those from one eye to one target share a single search of the level.
 
 use bevy::prelude::*;
-use bevy_rapier3d::{
-    parry::query::Ray, plugin::context::RapierContextColliders, rapier::geometry::Collider,
-};
 use smallvec::SmallVec;
 
-use super::{Walls, crosses, segment};
-use crate::faction::Faction;
+use super::Walls;
+use crate::{
+    faction::{Faction, Party},
+    physics::{Segment, Solid},
+};
 
 /// The outcome of one line of sight.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,11 +28,11 @@ impl SightLine {
 /// The collider that last blocked a view. It usually still does, and then there is nothing to search
 /// for. It is only tried first, so it changes no answer but which of two walls is named.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Suspect(Option<u32>);
+pub(crate) struct LastBlocker(Option<u32>);
 
 /// One line while it is being cast.
 struct Line {
-    ray: Option<Ray>,
+    ray: Option<Segment>,
     /// Wide, so that the order in which veils are met does not show in the result.
     clarity: f64,
     blocker: Option<Entity>,
@@ -55,7 +55,13 @@ impl Walls<'_, '_> {
         own: &[Entity],
         see_past: impl Fn(Faction) -> bool,
     ) -> SightLine {
-        self.sight_fan(from, &[to], own, see_past, &mut Suspect::default())[0]
+        self.sight_fan(
+            from,
+            &[to],
+            own,
+            |party| see_past(party.faction),
+            &mut LastBlocker::default(),
+        )[0]
     }
 
     /// The same for each of several ends that lie close together.
@@ -64,29 +70,27 @@ impl Walls<'_, '_> {
         from: Vec3,
         ends: &[Vec3],
         own: &[Entity],
-        see_past: impl Fn(Faction) -> bool,
-        suspect: &mut Suspect,
+        see_past: impl Fn(Party) -> bool,
+        last_blocker: &mut LastBlocker,
     ) -> SmallVec<[SightLine; 4]> {
-        let line = |&to: &Vec3| Line { ray: segment(from, to), clarity: 1.0, blocker: None };
+        let line = |&to: &Vec3| Line { ray: Segment::new(from, to), clarity: 1.0, blocker: None };
         let mut lines: SmallVec<[Line; 4]> = ends.iter().map(line).collect();
-        let tried = suspect.0.take();
-        let mut blocks_the_rest = |(index, collider): (u32, &Collider)| {
-            if self.apply(collider, &mut lines, own, &see_past) {
-                suspect.0.get_or_insert(index);
+        let tried = last_blocker.0.take();
+        let mut blocks_the_rest = |solid: Solid| {
+            if self.apply(solid, &mut lines, own, &see_past) {
+                last_blocker.0.get_or_insert(solid.id.index());
             }
             lines.iter().all(|line| line.blocker.is_some())
         };
-        let again = tried.and_then(|index| {
-            Some((index, self.physics.single().ok()?.1.colliders.get_unknown_gen(index)?.0))
-        });
+        let again = tried.and_then(|index| self.solids.at_index(index));
         if !again.is_some_and(&mut blocks_the_rest) {
             let (min, max) = ends
                 .iter()
                 .fold((Vec3::MAX, Vec3::MIN), |(min, max), end| (min.min(*end), max.max(*end)));
-            let (middle, girth) = (Ray::new(from, min.midpoint(max) - from), (max - min) / 2.0);
-            if middle.dir.is_finite() && girth.is_finite() {
-                let near = self.near_segment(middle, girth).into_iter().flatten();
-                near.filter(|(index, _)| Some(*index) != tried).any(blocks_the_rest);
+            let (way, girth) = (min.midpoint(max) - from, (max - min) / 2.0);
+            if way.is_finite() && girth.is_finite() {
+                let near = self.solids.near(from, way, girth).into_iter().flatten();
+                near.filter(|solid| Some(solid.id.index()) != tried).any(blocks_the_rest);
             }
         }
         let outcome = |line: &Line| {
@@ -98,17 +102,17 @@ impl Walls<'_, '_> {
     /// Dims or blocks the open lines that cross a collider. True if it blocked any.
     fn apply(
         &self,
-        collider: &Collider,
+        collider: Solid,
         lines: &mut [Line],
         own: &[Entity],
-        see_past: &impl Fn(Faction) -> bool,
+        see_past: &impl Fn(Party) -> bool,
     ) -> bool {
-        if !self.settings.admits(collider) {
+        if !self.solids.admits(collider) {
             return false;
         }
         let mut effect = None;
         for line in lines.iter_mut().filter(|line| line.blocker.is_none()) {
-            if line.ray.is_some_and(|ray| crosses(&ray, collider)) {
+            if line.ray.is_some_and(|ray| collider.crosses(&ray)) {
                 match *effect.get_or_insert_with(|| self.effect(collider, own, see_past)) {
                     Effect::Passes => break,
                     Effect::Dims(clarity) => line.clarity *= f64::from(clarity.clamp(0.0, 1.0)),
@@ -119,15 +123,10 @@ impl Walls<'_, '_> {
         matches!(effect, Some(Effect::Blocks(_)))
     }
 
-    fn effect(
-        &self,
-        collider: &Collider,
-        own: &[Entity],
-        see_past: &impl Fn(Faction) -> bool,
-    ) -> Effect {
-        let entity = RapierContextColliders::entity_from_collider(collider);
+    fn effect(&self, collider: Solid, own: &[Entity], see_past: &impl Fn(Party) -> bool) -> Effect {
+        let entity = collider.entity();
         let Some(surface) = self.surface(entity, own) else { return Effect::Passes };
-        let is_seen_past = surface.character && surface.faction.is_some_and(see_past);
+        let is_seen_past = surface.character && surface.party.is_some_and(see_past);
         match surface.veil {
             Some(clarity) => Effect::Dims(clarity),
             None if collider.is_sensor() || surface.glass || is_seen_past => Effect::Passes,

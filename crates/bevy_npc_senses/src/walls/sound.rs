@@ -3,20 +3,12 @@
 use std::ops::ControlFlow;
 
 use bevy::prelude::*;
-use bevy_rapier3d::parry::{math::Pose, query::Ray, shape::Shape};
-use smallvec::SmallVec;
 
 use super::Walls;
+use crate::physics::Stretches;
 
 /// Metres at each end in which a surface is what the sound lies on, not what it passes through.
 const END_SLACK: f32 = 0.08;
-/// A sound has long faded behind this many faces of one mesh.
-const MOST_FACES: usize = 16;
-/// Metres to move on past a face before looking for the next.
-const PAST_FACE: f32 = 0.01;
-
-/// Distances along the way at which something solid starts and ends.
-type Stretches = SmallVec<[(f32, f32); 8]>;
 
 /// What lies on a sound's straight way.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,21 +34,14 @@ impl Walls<'_, '_> {
             else {
                 return ControlFlow::Continue(());
             };
-            let mut found = Stretches::new();
-            find_stretches(
-                collider.shape(),
-                collider.position(),
-                Ray::new(from, direction),
-                length,
-                &mut found,
-            );
+            let mut found = collider.stretches(from, direction, length);
             found.retain(|(start, end)| *end > END_SLACK && *start < length - END_SLACK);
             if !found.is_empty() && (surface.soundproof || surface.closed_door.is_some()) {
                 return ControlFlow::Break(Muffling::Stopped(
                     surface.closed_door.unwrap_or(entity),
                 ));
             }
-            if !self.is_loose(collider) {
+            if !self.solids.is_loose(collider) {
                 stretches.extend(found);
             }
             if stretches.len() > patience {
@@ -66,32 +51,8 @@ impl Walls<'_, '_> {
             }
         });
         stopper.unwrap_or_else(|| {
-            Muffling::Walls(count_walls(stretches, self.settings.wall_thickness))
+            Muffling::Walls(count_walls(stretches, self.solids.settings.wall_thickness))
         })
-    }
-}
-
-fn find_stretches(shape: &dyn Shape, pose: &Pose, ray: Ray, length: f32, found: &mut Stretches) {
-    if let Some(compound) = shape.as_compound() {
-        for (offset, part) in compound.shapes() {
-            find_stretches(part.as_ref(), &(*pose * *offset), ray, length, found);
-        }
-    } else if shape.is_convex() {
-        let back = Ray::new(ray.point_at(length), -ray.dir);
-        let ends =
-            shape.cast_ray(pose, &ray, length, true).zip(shape.cast_ray(pose, &back, length, true));
-        found.extend(ends.map(|(start, from_end)| (start, length - from_end)));
-    } else {
-        let mut at = 0.0;
-        for _ in 0..MOST_FACES {
-            let Some(further) =
-                shape.cast_ray(pose, &Ray::new(ray.point_at(at), ray.dir), length - at, false)
-            else {
-                break;
-            };
-            found.push((at + further, at + further));
-            at += further + PAST_FACE;
-        }
     }
 }
 

@@ -4,16 +4,17 @@ use std::fmt::{self, Write};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Verdict, Why, coordinates};
+use super::{Verdict, Why};
 use crate::{
+    annotate::{Annotations, TimeOrigin},
     attention::Attention,
-    cover::{CoverSeeker, CoverStatus},
     defs::DefName,
     interest::{InterestDef, InterestPoint},
-    machine::Activity,
+    machine::{Activity, StateLabel},
     navigation::{NavAgent, NavStatus},
     senses::{Known, Memory, Sense, Viewer},
     sim::{Neighbours, Pose, Who},
+    verdict::coordinates,
 };
 
 /// Seconds for which a point that is gone is still accounted for.
@@ -25,7 +26,7 @@ const MOST_LISTED: usize = 8;
 
 /// Reads all that an [`Account`] tells of.
 #[derive(SystemParam)]
-pub(crate) struct Witness<'w, 's> {
+pub(crate) struct AccountReader<'w, 's> {
     pub why: Why<'w, 's>,
     characters: Query<
         'w,
@@ -38,25 +39,8 @@ pub(crate) struct Witness<'w, 's> {
             Option<&'static NavAgent>,
         ),
     >,
-    seekers: Query<'w, 's, &'static CoverSeeker>,
     neighbours: Res<'w, Neighbours>,
-    #[cfg(feature = "scenario")]
-    scenario: Option<Res<'w, crate::scenario::ScenarioRun>>,
-    origin: Local<'s, f64>,
-}
-
-impl Witness<'_, '_> {
-    /// Finds the simulation's time that accounts call 0. A scenario counts from when its level is
-    /// baked, and stops counting at its end.
-    pub fn set_clock(&mut self) -> f64 {
-        #[cfg(feature = "scenario")]
-        if let Some(time) =
-            self.scenario.as_ref().filter(|run| !run.is_over()).and_then(|run| run.time())
-        {
-            *self.origin = self.why.sim.now() - time;
-        }
-        *self.origin
-    }
+    pub origin: Res<'w, TimeOrigin>,
 }
 
 /// One character's state, role, memory and verdicts. Updated every tick, it also remembers why
@@ -101,28 +85,32 @@ impl Account {
     }
 
     /// Brings it up to the last tick.
-    pub fn update(&mut self, character: Entity, witness: &Witness) {
-        let Ok((pose, activity, attention, memory, agent)) = witness.characters.get(character)
+    pub fn update(&mut self, character: Entity, reader: &AccountReader, notes: &Annotations) {
+        let Ok((pose, activity, attention, memory, agent)) = reader.characters.get(character)
         else {
             return;
         };
-        let why = &witness.why;
+        let why = &reader.why;
         let (name, place) = (why.name(character), coordinates(pose.position()));
-        self.origin = *witness.origin;
+        self.origin = reader.origin.0;
         self.heading = format!("{name} at {place}, at {}", self.clock(why.sim.now()));
         self.body.clear();
         if !pose.is_active() {
             self.say(format_args!("It is down, suspended or without a valid position."));
         }
-        for label in activity.iter().flat_map(|activity| activity.labels()) {
-            let (machine, state, reason) = (label.machine, label.state, &label.reason);
+        let remarks = notes.subjects.get(&character);
+        let machines =
+            activity.iter().flat_map(|activity| activity.labels()).map(StateLabel::words);
+        let lanes =
+            remarks.iter().flat_map(|it| &it.lanes).map(|it| it.each_ref().map(String::as_str));
+        for [machine, state, reason] in machines.chain(lanes) {
             self.say(format_args!("State ({machine}): {state}, because {reason}"));
         }
         attention.inspect(|attention| self.tell_role(attention));
-        witness.seekers.get(character).ok().inspect(|seeker| self.tell_cover(seeker));
+        remarks.iter().flat_map(|it| &it.lines).for_each(|line| self.say(format_args!("{line}")));
         agent.inspect(|agent| self.tell_walk(agent));
         if let Some((viewer, memory)) = why.viewer(character).zip(memory) {
-            self.tell_targets(&viewer, memory, witness);
+            self.tell_targets(&viewer, memory, reader);
             self.note_points(&viewer, why);
             self.tell_points(why);
         }
@@ -145,18 +133,6 @@ impl Account {
         self.say(format_args!("Role: {role:?}, for {def:?} at {place}, priority {priority}"));
     }
 
-    fn tell_cover(&mut self, seeker: &CoverSeeker) {
-        let held = seeker.cover().map_or("none".to_owned(), |cover| {
-            format!("holds the {:?} spot at {}", cover.spot.height, coordinates(cover.position))
-        });
-        let request = match seeker.status() {
-            CoverStatus::Seeking => "; it is waiting for its turn to choose",
-            CoverStatus::NothingFound => "; no spot counted when it last looked",
-            CoverStatus::Idle | CoverStatus::Found => "",
-        };
-        self.say(format_args!("Cover: {held}{request}"));
-    }
-
     fn tell_walk(&mut self, agent: &NavAgent) {
         let Some(goal) = agent.goal().map(coordinates) else { return };
         match agent.status() {
@@ -165,11 +141,11 @@ impl Account {
         }
     }
 
-    fn tell_targets(&mut self, viewer: &Viewer, memory: &Memory, witness: &Witness) {
-        let (why, me) = (&witness.why, viewer.pose);
+    fn tell_targets(&mut self, viewer: &Viewer, memory: &Memory, reader: &AccountReader) {
+        let (why, me) = (&reader.why, viewer.pose);
         let mut known: Vec<_> = memory.iter().collect();
         known.sort_by(|a, b| b.awareness.total_cmp(&a.awareness));
-        let mut strangers: Vec<_> = witness
+        let mut strangers: Vec<_> = reader
             .neighbours
             .within(me.position(), viewer.def.sight_range() + MARGIN)
             .filter(|other| other.who != me.who() && memory.of(other.who.entity).is_none())

@@ -2,22 +2,24 @@
 //! that decides, or comes from calling that same code.
 
 mod account;
-mod verdict;
 
 use std::fmt;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-pub(crate) use self::account::{Account, Witness};
-pub use self::verdict::Verdict;
+pub(crate) use self::account::{Account, AccountReader};
+pub use crate::verdict::Verdict;
 use crate::{
     attention::Attention,
     defs::Defs,
+    faction::Relations,
     interest::{Incidents, InterestDef, InterestKind, InterestPoint},
     navigation::Paths,
-    senses::{Glances, Leads, Listener, Memory, Sighted, Targets, Viewer, retrace, within_earshot},
+    senses::{
+        Leads, Listener, Memory, SightChecks, Sighted, Targets, Viewer, in_hearing_range, retrace,
+    },
     sim::{Neighbour, Pose, SimId, Simulation},
-    walls::SightLine,
+    walls::{SightLine, Walls},
 };
 
 /// The answer about one perceiver and one target or point. It displays as a sentence.
@@ -44,12 +46,14 @@ pub struct Why<'w, 's> {
     minds: Query<
         'w,
         's,
-        (&'static Glances, &'static Leads, &'static Memory, Option<&'static Attention>),
+        (&'static SightChecks, &'static Leads, &'static Memory, Option<&'static Attention>),
     >,
     points: Query<'w, 's, &'static InterestPoint>,
     poses: Query<'w, 's, &'static Pose>,
     names: Query<'w, 's, (Option<&'static Name>, Option<&'static SimId>)>,
-    paths: Paths<'w, 's>,
+    walls: Walls<'w, 's>,
+    paths: Option<Paths<'w, 's>>,
+    relations: Relations<'w, 's>,
     targets: Res<'w, Targets>,
     incidents: Res<'w, Incidents>,
     defs: Res<'w, Defs>,
@@ -72,7 +76,7 @@ impl Why<'_, '_> {
         let lines = self.viewer(perceiver).zip(target).and_then(|(viewer, target)| {
             let samples = self.targets.samples(target);
             let frame = viewer.frame(target, samples).ok()?;
-            Some(viewer.lines(frame, target, samples, self.paths.walls(), &mut default()).collect())
+            Some(viewer.lines(frame, target, samples, &self.walls, &mut default()).collect())
         });
         lines.unwrap_or_default()
     }
@@ -83,7 +87,8 @@ impl Why<'_, '_> {
         let (viewer, point) = (self.viewer(listener)?, self.points.get(point).ok()?);
         let def = self.defs.of::<InterestDef>().get(point.def());
         let audible = def.kind == InterestKind::Noise && point.is_public();
-        audible.then(|| retrace(&listener_of(&viewer), point, def, &self.paths))?
+        audible
+            .then(|| retrace(&listener_of(&viewer), point, def, &self.walls, self.paths.as_ref()))?
     }
 
     /// The words for an entity: its `Name` or a point's def, in quotes, or else its [`SimId`], as
@@ -114,7 +119,7 @@ impl Why<'_, '_> {
     }
 
     fn viewer(&self, entity: Entity) -> Option<Viewer<'_>> {
-        Some(Viewer::new(self.perceivers.get(entity).ok()?, self.defs.of(), self.defs.of()))
+        Some(Viewer::new(self.perceivers.get(entity).ok()?, self.defs.of(), self.relations.table()))
     }
 
     fn place(&self, subject: Entity) -> Option<Vec3> {
@@ -129,10 +134,10 @@ impl Why<'_, '_> {
     }
 
     fn sight(&self, perceiver: Entity, subject: Entity) -> Option<Verdict> {
-        let (viewer, (glances, ..)) = (self.viewer(perceiver)?, self.minds.get(perceiver).ok()?);
+        let (viewer, (checks, ..)) = (self.viewer(perceiver)?, self.minds.get(perceiver).ok()?);
         let target = self.targets.find_at(subject, self.place(subject)?)?;
         Some(
-            glances
+            checks
                 .verdict(target.who)
                 .or_else(|| viewer.frame(target, self.targets.samples(target)).err())
                 .unwrap_or_default(),
@@ -168,7 +173,7 @@ impl Why<'_, '_> {
             InterestKind::Visual => {
                 self.sight(perceiver, point.who().entity).filter(|verdict| !verdict.is_sensed())
             }
-            _ => within_earshot(&listener_of(&viewer), point, def).err(),
+            _ => in_hearing_range(&listener_of(&viewer), point, def).err(),
         };
         // The lead on a trail is its newest part, and stands for the older ones too.
         let lead = leads.on(point).filter(|lead| lead.point >= point.who());
@@ -189,13 +194,6 @@ impl Why<'_, '_> {
             .or(lead.map(|lead| Verdict::Duplicate { def: lead.def, at: lead.position }));
         Some((false, verdict.unwrap_or_default()))
     }
-}
-
-/// A position as it appears in a sentence.
-fn coordinates(position: Vec3) -> String {
-    // Adding zero turns a negative zero positive.
-    let Vec3 { x, y, z } = (position * 10.0).round() / 10.0 + 0.0;
-    format!("({x:.1}, {y:.1}, {z:.1})")
 }
 
 fn listener_of<'a>(viewer: &Viewer<'a>) -> Listener<'a> {

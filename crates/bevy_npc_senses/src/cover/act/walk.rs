@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::{GunmanDef, GunmanPartsItem, Surroundings};
+use super::{Context, GunmanDef, GunmanPartsItem};
 use crate::{
     navigation::NavStatus,
     senses::{Alertness, Known},
@@ -15,8 +15,8 @@ const JOSTLED: f32 = 0.15;
 
 impl GunmanPartsItem<'_, '_> {
     /// Rests and strolls by turns, but stops to look at anything suspicious.
-    pub(super) fn stroll(&mut self, around: &Surroundings) {
-        let (def, elapsed, position) = (around.def, self.machine.elapsed(), self.pose.position());
+    pub(super) fn stroll(&mut self, context: &Context) {
+        let (def, elapsed, position) = (context.def, self.machine.elapsed(), self.pose.position());
         let home = *self.gunman.home.get_or_insert(position);
         let suspect =
             self.memory.prime_suspect().filter(|known| known.alertness > Alertness::Unaware);
@@ -30,29 +30,29 @@ impl GunmanPartsItem<'_, '_> {
             return;
         }
         let Some(until) = self.gunman.notes.until else {
-            self.gunman.notes.until = Some(elapsed + self.roll(def.rest_time, "rest", around));
+            self.gunman.notes.until = Some(elapsed + self.roll(def.rest_time, "rest", context));
             return;
         };
         if elapsed < until || def.wander_radius <= 0.0 {
             return;
         }
         self.start_afresh();
-        if let Some(mesh) = around.navigation.mesh_for(&self.agent)
-            && let Some(start) = around.navigation.footing(mesh, home)
+        if let Some(mesh) = context.navigation.mesh_for(&self.agent)
+            && let Some(start) = context.navigation.footing(mesh, home)
         {
-            let way = Vec2::from_angle(self.roll((0.0, TAU), "way", around));
-            let distance = def.wander_radius * self.roll((0.0, 1.0), "distance", around).sqrt();
+            let way = Vec2::from_angle(self.roll((0.0, TAU), "way", context));
+            let distance = def.wander_radius * self.roll((0.0, 1.0), "distance", context).sqrt();
             // Sliding keeps the goal on this side of every wall.
-            let goal = mesh.slide(start, way * distance, &around.navigation.open_doors());
+            let goal = mesh.slide(start, way * distance, &context.navigation.open_doors());
             self.agent.go_to(goal.position, def.walk_speed);
         }
     }
 
     /// Runs until it is near, and takes the last steps facing the enemy. True once it is there.
-    pub(super) fn go_to_spot(&mut self, goal: Vec3, enemy: &Known, around: &Surroundings) -> bool {
-        let (def, distance) = (around.def, goal.distance(self.pose.position()));
+    pub(super) fn go_to_spot(&mut self, goal: Vec3, enemy: &Known, context: &Context) -> bool {
+        let (def, distance) = (context.def, goal.distance(self.pose.position()));
         let arrived = self.agent.status() == NavStatus::Arrived;
-        if arrived && distance > JOSTLED && around.sim.every(def.check_interval, self.pose.id()) {
+        if arrived && distance > JOSTLED && context.sim.every(def.check_interval, self.pose.id()) {
             self.agent.stop();
         }
         if distance > def.arrival_distance {

@@ -16,25 +16,25 @@ use super::{
 };
 use crate::sim::{Problems, Simulation, mix};
 
-/// One oven for each agent size.
+/// One baker for each agent size.
 #[derive(Resource, Default)]
-pub(super) struct Bakery {
-    ovens: Vec<Oven>,
+pub(super) struct Baking {
+    bakers: Vec<MeshBaker>,
     /// Whether the game has colliders that Rapier has yet to take in.
     awaits_rapier: bool,
 }
 
-impl Bakery {
+impl Baking {
     /// Whether the ground at a position is about to change.
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
         self.awaits_rapier
-            || self.ovens.iter().any(|oven| {
-                oven.pending.contains_key(&tile_at(position.xz(), oven.settings.tile_size()))
+            || self.bakers.iter().any(|baker| {
+                baker.pending.contains_key(&tile_at(position.xz(), baker.settings.tile_size()))
             })
     }
 }
 
-struct Oven {
+struct MeshBaker {
     settings: BakeSettings,
     /// The pieces that touch each tile, in order of hash.
     pieces: BTreeMap<TileCoord, Vec<Piece>>,
@@ -63,21 +63,21 @@ impl Bake {
     }
 }
 
-impl Oven {
+impl MeshBaker {
     fn new(settings: BakeSettings, geometry: &Geometry, problems: &Problems) -> Self {
-        let mut oven = Self {
+        let mut baker = Self {
             settings,
             pieces: default(),
             baked_from: default(),
             dirty: default(),
             pending: default(),
         };
-        geometry.pieces().for_each(|piece| oven.file(piece, true, problems));
-        oven
+        geometry.pieces().for_each(|piece| baker.place(piece, true, problems));
+        baker
     }
 
     /// Adds a piece to the tiles that it touches, or takes it out.
-    fn file(&mut self, piece: &Piece, present: bool, problems: &Problems) {
+    fn place(&mut self, piece: &Piece, present: bool, problems: &Problems) {
         let (min, max) = piece.shape.bounds();
         let coords = self.settings.tiles_touching(min, max).unwrap_or_else(|error| {
             problems.report(format!(
@@ -156,7 +156,7 @@ impl Oven {
 }
 
 pub(super) fn bake(
-    mut bakery: ResMut<Bakery>,
+    mut baking: ResMut<Baking>,
     mut geometry: ResMut<Geometry>,
     mut navigation: ResMut<Navigation>,
     (settings, sim, problems): (Res<NavSettings>, Res<Simulation>, Res<Problems>),
@@ -172,34 +172,34 @@ pub(super) fn bake(
             .is_ok()
     };
     let sizes = settings.sizes.iter().filter(usable);
-    if sizes.clone().eq(bakery.ovens.iter().map(|oven| &oven.settings)) {
-        for oven in &mut bakery.ovens {
-            removed.iter().for_each(|piece| oven.file(piece, false, &problems));
-            added.iter().for_each(|piece| oven.file(piece, true, &problems));
+    if sizes.clone().eq(baking.bakers.iter().map(|baker| &baker.settings)) {
+        for baker in &mut baking.bakers {
+            removed.iter().for_each(|piece| baker.place(piece, false, &problems));
+            added.iter().for_each(|piece| baker.place(piece, true, &problems));
         }
     } else {
-        bakery.ovens =
-            sizes.clone().map(|size| Oven::new(size.clone(), &geometry, &problems)).collect();
+        baking.bakers =
+            sizes.clone().map(|size| MeshBaker::new(size.clone(), &geometry, &problems)).collect();
         navigation.meshes = sizes.cloned().map(NavMesh::new).collect();
         navigation.new_passages = true;
     }
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
-    for (oven, mesh) in bakery.ovens.iter_mut().zip(&mut navigation.meshes) {
+    for (baker, mesh) in baking.bakers.iter_mut().zip(&mut navigation.meshes) {
         // A restarted clock must not leave tiles waiting for a tick that is now far off.
         let latest = sim.tick() + settings.bake_delay;
-        oven.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
-        oven.start_bakes(latest, &problems);
-        let tiles = oven.take_due(sim.tick(), settings.wait_for_tiles);
+        baker.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
+        baker.start_bakes(latest, &problems);
+        let tiles = baker.take_due(sim.tick(), settings.wait_for_tiles);
         if !tiles.is_empty() || navigation.new_passages {
             navigation.new_tiles.extend(tiles.iter().map(|(coord, _)| *coord));
             navigation.revision += 1;
             mesh.update(tiles, &navigation.passages.doorways, &navigation.passages.links);
         }
     }
-    bakery.awaits_rapier = geometry.awaits_rapier();
-    let pending = bakery.ovens.iter().map(|oven| oven.pending.len() + oven.dirty.len()).sum();
-    navigation.tiles_pending = Some(pending).filter(|&count| count > 0 || !bakery.awaits_rapier);
+    baking.awaits_rapier = geometry.awaits_rapier();
+    let pending = baking.bakers.iter().map(|baker| baker.pending.len() + baker.dirty.len()).sum();
+    navigation.tiles_pending = Some(pending).filter(|&count| count > 0 || !baking.awaits_rapier);
 }
 
 /// The tiles themselves are saved: one that is about to be replaced cannot be baked again.
@@ -219,18 +219,21 @@ struct SavedSize {
 }
 
 pub(super) fn save(world: &mut World) -> Saved {
-    world.resource_scope(|world, mut bakery: Mut<Bakery>| {
+    world.resource_scope(|world, mut baking: Mut<Baking>| {
         let navigation = world.resource::<Navigation>();
-        let sizes = bakery.ovens.iter_mut().zip(&navigation.meshes).map(|(oven, mesh)| SavedSize {
-            settings: oven.settings.clone(),
-            tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
-            baked_from: oven.baked_from.iter().map(|(coord, hash)| (*coord, *hash)).collect(),
-            pending: oven
-                .pending
-                .iter_mut()
-                .filter_map(|(coord, (due, bake))| Some((*coord, *due, bake.finish(true)?.clone())))
-                .collect(),
-        });
+        let sizes =
+            baking.bakers.iter_mut().zip(&navigation.meshes).map(|(baker, mesh)| SavedSize {
+                settings: baker.settings.clone(),
+                tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
+                baked_from: baker.baked_from.iter().map(|(coord, hash)| (*coord, *hash)).collect(),
+                pending: baker
+                    .pending
+                    .iter_mut()
+                    .filter_map(|(coord, (due, bake))| {
+                        Some((*coord, *due, bake.finish(true)?.clone()))
+                    })
+                    .collect(),
+            });
         Saved {
             revision: navigation.revision,
             passages: navigation.passages.clone(),
@@ -240,22 +243,22 @@ pub(super) fn save(world: &mut World) -> Saved {
 }
 
 pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Saved) {
-    let (mut ovens, mut meshes) = (Vec::new(), Vec::new());
+    let (mut bakers, mut meshes) = (Vec::new(), Vec::new());
     for size in sizes {
-        let mut oven = Oven::new(size.settings.clone(), world.resource(), world.resource());
-        oven.baked_from = size.baked_from.into_iter().collect();
-        oven.dirty.extend(oven.baked_from.keys());
-        oven.pending = size
+        let mut baker = MeshBaker::new(size.settings.clone(), world.resource(), world.resource());
+        baker.baked_from = size.baked_from.into_iter().collect();
+        baker.dirty.extend(baker.baked_from.keys());
+        baker.pending = size
             .pending
             .into_iter()
             .map(|(coord, due, tile)| (coord, (due, Bake::Done(tile))))
             .collect();
         let mut mesh = NavMesh::new(size.settings);
         mesh.update(size.tiles, &passages.doorways, &passages.links);
-        ovens.push(oven);
+        bakers.push(baker);
         meshes.push(mesh);
     }
-    world.resource_mut::<Bakery>().ovens = ovens;
+    world.resource_mut::<Baking>().bakers = bakers;
     let mut navigation = world.resource_mut::<Navigation>();
     (navigation.meshes, navigation.passages, navigation.revision) = (meshes, passages, revision);
 }

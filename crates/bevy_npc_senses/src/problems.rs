@@ -25,7 +25,7 @@ impl Problems {
     }
 
     /// How a message names an entity.
-    pub(crate) fn name(entity: Entity, name: Option<&Name>) -> String {
+    pub fn name(entity: Entity, name: Option<&Name>) -> String {
         name.map_or_else(|| format!("entity {entity}"), |name| format!("{:?}", name.as_str()))
     }
 
@@ -34,8 +34,8 @@ impl Problems {
         self.report_once(&message, || message.clone());
     }
 
-    /// Builds the message only the first time that `subject` is seen.
-    pub(crate) fn report_once(&self, subject: impl Hash, message: impl FnOnce() -> String) {
+    /// Logs a mistake, unless one about the same `subject` has been. Only then is the message built.
+    pub fn report_once(&self, subject: impl Hash, message: impl FnOnce() -> String) {
         let mut hasher = DefaultHasher::new();
         subject.hash(&mut hasher);
         let key = hasher.finish();

@@ -1,11 +1,13 @@
 //! Where a lost target can have got to.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Flood, NavMesh, Place};
 use serde::{Deserialize, Serialize};
 
-use super::GuardDef;
-use crate::senses::Known;
+use super::Lost;
+use crate::{
+    guard::GuardDef,
+    navigation::mesh::{Flood, NavMesh, Place},
+};
 
 /// Metres of height that make two floors in one column different places.
 const STOREY: f32 = 1.5;
@@ -49,7 +51,7 @@ impl Cell {
 pub(super) fn spread(
     mesh: &NavMesh,
     flood: &Flood,
-    lost: &Known,
+    lost: &Lost,
     hiding_places: &[Place],
     def: &GuardDef,
 ) -> Vec<Cell> {

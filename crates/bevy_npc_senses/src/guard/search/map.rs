@@ -1,13 +1,13 @@
 //! One search's map: what a searcher's look clears of it, and where to go next.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Flood;
 use serde::{Deserialize, Serialize};
 
-use super::{GuardDef, likelihood::Cell};
+use super::likelihood::Cell;
 use crate::{
     faction::Faction,
-    navigation::{NavAgent, Paths},
+    guard::GuardDef,
+    navigation::{NavAgent, Paths, mesh::Flood},
     senses::{Eye, PerceiverDef},
     sim::{Grid, Who},
     walls::Walls,

@@ -1,9 +1,10 @@
 //! The reasons that the deciding code gives.
 
+use std::fmt;
+
 use bevy::prelude::*;
 
-use super::coordinates;
-use crate::{defs::DefName, senses::Sense};
+use crate::{defs::DefName, memory::Sense};
 
 /// Why something was noticed or not, and why it was not acted on. Distances are metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -95,7 +96,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(super) fn is_sensed(self) -> bool {
+    pub(crate) fn is_sensed(self) -> bool {
         matches!(self, Self::Sensed { .. })
     }
 
@@ -155,4 +156,11 @@ impl Verdict {
         };
         fixed.to_owned()
     }
+}
+
+/// A position as it appears in a sentence, such as `(1.5, 0.0, -2.0)`.
+pub fn coordinates(position: Vec3) -> impl fmt::Display {
+    // Adding zero turns a negative zero positive.
+    let Vec3 { x, y, z } = (position * 10.0).round() / 10.0 + 0.0;
+    fmt::from_fn(move |f| write!(f, "({x:.1}, {y:.1}, {z:.1})"))
 }

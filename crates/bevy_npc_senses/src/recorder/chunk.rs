@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use crate::{machine::StateLabel, sim::SimId};
+use crate::sim::SimId;
 
 /// Bytes that an entry in a table takes beside its text, with the table's spare room.
 const ENTRY_BYTES: usize = 64;
 
-/// An index into a reel's texts.
+/// An index into a chunk's texts.
 pub(super) type Word = usize;
 
 /// Frames and changes are kept as JSON, so their size is known. Each text is kept once.
 #[derive(Default)]
-pub(super) struct Reel {
+pub(super) struct Chunk {
     words: HashMap<Box<str>, Word>,
     /// The characters whose state it has stated.
     cast: BTreeSet<SimId>,
@@ -23,7 +23,7 @@ pub(super) struct Reel {
     table_bytes: usize,
 }
 
-impl Reel {
+impl Chunk {
     pub fn bytes(&self) -> usize {
         self.frames.capacity() + self.changes.capacity() + self.table_bytes
     }
@@ -48,9 +48,9 @@ impl Reel {
         new
     }
 
-    pub fn add_change(&mut self, time: f64, character: SimId, label: &StateLabel) {
-        let words = [label.machine.as_str(), label.state.as_str(), &label.reason]
-            .map(|text| self.word(text));
+    /// `texts` are the lane, the state and the reason.
+    pub fn add_change(&mut self, time: f64, character: SimId, texts: [&str; 3]) {
+        let words = texts.map(|text| self.word(text));
         append(&mut self.changes, &(time, character, words));
     }
 

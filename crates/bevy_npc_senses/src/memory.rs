@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     defs::DefName,
     faction::Relation,
-    interest::InterestKind,
     sim::{SimId, Who},
 };
 
 /// How something was sensed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::senses::memory"]
 #[non_exhaustive]
 pub enum Sense {
     /// Seen.
@@ -30,33 +30,11 @@ pub enum Sense {
     Custom(DefName),
 }
 
-impl Sense {
-    /// Why a character reacts to an enemy that it has sensed in this way.
-    pub(crate) fn as_reason(self) -> &'static str {
-        match self {
-            Self::Sight => "it saw the enemy",
-            Self::Hearing => "it heard trouble",
-            Self::Damage => "it was hit",
-            Self::Report => "an ally told it of trouble",
-            _ => "it sensed the enemy",
-        }
-    }
-}
-
-impl From<InterestKind> for Sense {
-    fn from(kind: InterestKind) -> Self {
-        match kind {
-            InterestKind::Noise => Self::Hearing,
-            InterestKind::Smell => Self::Smell,
-            InterestKind::Visual => Self::Sight,
-        }
-    }
-}
-
 /// How sure a character is of a target. Each level is left lower than it is entered.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect, Serialize, Deserialize,
 )]
+#[type_path = "bevy_npc_senses::senses::memory"]
 pub enum Alertness {
     /// It has noticed nothing worth a look.
     #[default]
@@ -69,6 +47,7 @@ pub enum Alertness {
 
 /// What a character knows of one target.
 #[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::senses::memory"]
 #[non_exhaustive]
 pub struct Known {
     /// The target. `None` is somebody unknown, as behind a shot out of nowhere.
@@ -93,8 +72,8 @@ pub struct Known {
     pub visible: bool,
     /// Whether it is an enemy that the character has been alerted to, and has not stood down from.
     pub is_threat: bool,
-    pub(super) spotted: bool,
-    pub(super) glimpsed: bool,
+    pub(crate) spotted: bool,
+    pub(crate) glimpsed: bool,
 }
 
 impl Known {
@@ -111,15 +90,16 @@ impl Known {
 
 /// News of a target from any sense but sight. A game's own sense passes these to [`Memory::sense`].
 #[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::senses::memory"]
 pub struct Stimulus {
     #[serde(with = "target_id")]
-    pub(super) target: Option<Entity>,
-    pub(super) position: Vec3,
-    pub(super) velocity: Vec3,
-    pub(super) sense: Sense,
-    pub(super) awareness: f32,
+    pub(crate) target: Option<Entity>,
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) sense: Sense,
+    pub(crate) awareness: f32,
     /// When it was true, if that was earlier.
-    pub(super) time: Option<f64>,
+    pub(crate) time: Option<f64>,
 }
 
 mod target_id {
@@ -162,13 +142,14 @@ impl Stimulus {
 
 /// Everything that a character knows of others.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::senses::memory"]
 #[reflect(Component)]
 pub struct Memory {
     /// In order of id, the unknown one first.
-    pub(super) known: Vec<Known>,
-    pub(super) pending: Vec<Stimulus>,
+    pub(crate) known: Vec<Known>,
+    pub(crate) pending: Vec<Stimulus>,
     /// Seconds of wariness left.
-    pub(super) wary: f32,
+    pub(crate) wary: f32,
 }
 
 impl Memory {
@@ -224,12 +205,12 @@ impl Memory {
         self.wary > 0.0 || self.threat().is_some()
     }
 
-    pub(super) fn extend(&mut self, stimuli: impl IntoIterator<Item = Stimulus>) {
+    pub(crate) fn extend(&mut self, stimuli: impl IntoIterator<Item = Stimulus>) {
         self.pending.extend(stimuli);
     }
 
     /// The entry for a target, blank if it is new.
-    pub(super) fn entry(&mut self, who: Option<Who>, relation: Relation) -> &mut Known {
+    pub(crate) fn entry(&mut self, who: Option<Who>, relation: Relation) -> &mut Known {
         let id = |who: Option<Who>| who.map_or(SimId::default(), |who| who.id);
         let index = self
             .known

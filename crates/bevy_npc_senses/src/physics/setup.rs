@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use bevy_rapier3d::plugin::{PhysicsSet, RapierContextInitialization, TimestepMode};
 
-use super::Problems;
+use crate::problems::Problems;
 
-pub(super) fn check_physics(world: &mut World) {
+pub(crate) fn check_physics(world: &mut World) {
     let problems = world.resource::<Problems>();
     if !world.contains_resource::<RapierContextInitialization>() {
         return problems.report_once(Problems::NO_GROUND, || {

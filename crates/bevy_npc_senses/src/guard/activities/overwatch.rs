@@ -4,17 +4,17 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{NavMesh, Place};
 
-use super::{Guard, GuardDef, GuardState};
+use super::{Actor, ActorItem, GuardDef, GuardState, doing};
 use crate::{
-    attention::Attention,
     defs::Defs,
     interest::InterestDef,
-    machine::Machine,
-    navigation::{Motion, NavAgent, Paths},
-    senses::{Gaze, Perceiver, PerceiverDef},
-    sim::{Grid, Pose, Simulation, Who},
+    navigation::{
+        NavAgent, Paths,
+        mesh::{NavMesh, Place},
+    },
+    senses::PerceiverDef,
+    sim::{Grid, Simulation, Who},
 };
 
 /// Seconds between looks at the point while walking, and while watching.
@@ -41,24 +41,15 @@ struct Watch<'a, 'w, 's> {
 }
 
 pub(super) fn keep_watch(
-    mut guards: Query<(
-        &Pose,
-        &Machine<GuardState>,
-        &Attention,
-        &Perceiver,
-        &mut Guard,
-        &mut NavAgent,
-        &mut Gaze,
-    )>,
+    mut guards: Query<Actor>,
     paths: Paths,
     (defs, sim): (Res<Defs>, Res<Simulation>),
     (mut watchers, mut claims): (Local<Vec<(Who, Option<Vec3>)>>, Local<Claims>),
 ) {
     watchers.clear();
-    let on_watch = guards
-        .iter()
-        .filter(|(pose, machine, ..)| machine.state() == GuardState::Overwatch && pose.is_active());
-    watchers.extend(on_watch.map(|(pose, _, _, _, guard, ..)| (pose.who(), guard.notes.spot)));
+    watchers.extend(
+        doing(&mut guards, GuardState::Overwatch).map(|it| (it.pose.who(), it.work.notes.spot)),
+    );
     watchers.sort_unstable_by_key(|(who, _)| *who);
     claims.new.clear();
     claims
@@ -68,74 +59,40 @@ pub(super) fn keep_watch(
     let (guard_defs, perceiver_defs, interests) =
         (defs.of::<GuardDef>(), defs.of::<PerceiverDef>(), defs.of::<InterestDef>());
     for &(who, held) in watchers.iter() {
-        let Ok((pose, machine, attention, perceiver, mut guard, mut agent, mut gaze)) =
-            guards.get_mut(who.entity)
-        else {
-            continue;
-        };
-        let Some(task) = attention.task() else { continue };
-        let (def, aim) =
-            (guard_defs.get(guard.def), task.position + Vec3::Y * interests.get(task.def).height);
-        let footing = paths
-            .navigation()
-            .mesh_for(&agent)
-            .zip(agent.place())
-            .filter(|_| agent.motion != Motion::Rooted);
+        let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
+        let Some(task) = guard.attention.task() else { continue };
+        let aim = task.position + Vec3::Y * interests.get(task.def).height;
         let interval = if held.is_some() { LOOK_INTERVAL.1 } else { LOOK_INTERVAL.0 };
-        if let Some((mesh, here)) =
-            footing.filter(|_| machine.elapsed() == 0.0 || sim.every(interval, who.id))
-        {
-            let point = (aim, task.source.map_or(Entity::PLACEHOLDER, |source| source.entity));
+        let is_due = guard.machine.elapsed() == 0.0 || sim.every(interval, who.id);
+        let footing = paths.navigation().mesh_for(&guard.agent).zip(guard.agent.place());
+        if let Some((mesh, here)) = footing.filter(|_| is_due && !guard.is_rooted()) {
             let watch = Watch {
                 who,
-                point,
-                def,
-                senses: perceiver_defs.get(perceiver.def),
+                point: (aim, task.source.map_or(Entity::PLACEHOLDER, |source| source.entity)),
+                def: guard_defs.get(guard.guard.def),
+                senses: perceiver_defs.get(guard.perceiver.def),
                 mesh,
                 paths: &paths,
                 claims: &claims,
             };
-            let notes = &mut guard.notes;
-            match held {
-                // A door was shut, or the point has moved.
-                Some(spot) if notes.succeeded && !watch.sees_from(spot) => notes.spot = None,
-                // It has stepped aside for someone.
-                Some(spot)
-                    if spot.distance(here.position) > agent.radius && is_standing(&agent) =>
-                {
-                    agent.stop();
-                    agent.go_to(spot, def.walk_speed);
-                }
-                Some(_) => {}
-                None if watch.is_free(here.position)
-                    && watch.sees_from(here.position)
-                    && !watch.in_doorway(here) =>
-                {
-                    (notes.spot, notes.succeeded) = (Some(here.position), true);
-                    agent.stop();
-                }
-                None if agent.status().is_over() || machine.elapsed() > def.walk_timeout => {
-                    let spot = watch.spot_near(here);
-                    (notes.spot, notes.succeeded) = (Some(spot), false);
-                    agent.go_to(spot, def.investigate_speed);
-                }
-                None => {}
-            }
-            match notes.spot {
-                None => agent.go_near(task.position, def.overwatch_short, def.investigate_speed),
+            watch.review_spot(&mut guard, here);
+            let (short, speed) = (watch.def.overwatch_short, watch.def.investigate_speed);
+            match guard.work.notes.spot {
+                None => guard.agent.go_near(task.position, short, speed),
                 Some(spot) if held.is_none() => claims.new.push((who, spot)),
                 Some(_) => {}
             }
         }
-        let standing = is_standing(&agent);
-        agent.face(standing.then(|| aim - pose.position()));
-        // Level, since a head bent to the floor would miss whoever made the noise.
-        if standing {
-            gaze.look_at(aim.with_y(aim.y.max(pose.position().y + agent.height / 2.0)))
-        } else {
-            gaze.look_ahead()
-        }
+        look_on(&mut guard, aim);
     }
+}
+
+fn look_on(guard: &mut ActorItem, aim: Vec3) {
+    let (standing, feet) = (is_standing(&guard.agent), guard.pose.position());
+    guard.agent.face(standing.then(|| aim - feet));
+    // Level, since a head bent to the floor would miss whoever made the noise.
+    let level = aim.with_y(aim.y.max(feet.y + guard.agent.height / 2.0));
+    if standing { guard.gaze.look_at(level) } else { guard.gaze.look_ahead() }
 }
 
 fn is_standing(agent: &NavAgent) -> bool {
@@ -143,6 +100,34 @@ fn is_standing(agent: &NavAgent) -> bool {
 }
 
 impl Watch<'_, '_, '_> {
+    /// Takes a spot, goes back to it, or gives it up.
+    fn review_spot(&self, guard: &mut ActorItem, here: Place) {
+        let (notes, agent, def) = (&mut guard.work.notes, &mut guard.agent, self.def);
+        let will_do = || {
+            self.is_free(here.position) && self.sees_from(here.position) && !self.in_doorway(here)
+        };
+        match notes.spot {
+            // A door was shut, or the point has moved.
+            Some(spot) if notes.succeeded && !self.sees_from(spot) => notes.spot = None,
+            // It has stepped aside for someone.
+            Some(spot) if spot.distance(here.position) > agent.radius && is_standing(agent) => {
+                agent.stop();
+                agent.go_to(spot, def.walk_speed);
+            }
+            Some(_) => {}
+            None if will_do() => {
+                (notes.spot, notes.succeeded) = (Some(here.position), true);
+                agent.stop();
+            }
+            None if agent.status().is_over() || guard.machine.elapsed() > def.walk_timeout => {
+                let spot = self.spot_near(here);
+                (notes.spot, notes.succeeded) = (Some(spot), false);
+                agent.go_to(spot, def.investigate_speed);
+            }
+            None => {}
+        }
+    }
+
     fn sees_from(&self, feet: Vec3) -> bool {
         let (eye, (point, source)) = (feet + Vec3::Y * self.senses.eye_height, self.point);
         eye.distance(point) <= self.senses.sight_range()

@@ -1,0 +1,104 @@
+//! What every armed behaviour shares. The library decides when and where to fire; the game decides
+//! what a shot does.
+
+mod actions;
+mod firing_line;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    actions::{Actions, Calling, is_aimed},
+    firing_line::FiringLine,
+};
+use crate::{
+    machine::{Reason, because},
+    save::SaveAppExt,
+    senses::{Sense, SensesPlugin},
+    sim::{DecideSet, NpcStage, PluginNeeds},
+};
+
+/// A character has fired.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct Shot {
+    /// Who fired.
+    pub shooter: Entity,
+    /// Who it was meant for.
+    pub target: Option<Entity>,
+    /// Where it starts.
+    pub from: Vec3,
+    /// The point aimed at.
+    pub toward: Vec3,
+}
+
+/// Marks a character whose fighting is done by a behaviour other than the guard's own.
+///
+/// For a guard it is an [`OwnActivity`](crate::guard::OwnActivity) of `Combat`. The other behaviour moves, aims and
+/// fires while [`Self::in_charge`] is true, and leaves the character alone otherwise.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+pub struct OwnTactics {
+    in_charge: bool,
+    #[serde(skip)]
+    #[reflect(ignore)]
+    shared: bool,
+}
+
+impl Default for OwnTactics {
+    fn default() -> Self {
+        Self { in_charge: true, shared: false }
+    }
+}
+
+impl OwnTactics {
+    /// Always true for a character that is not also a guard.
+    pub fn in_charge(&self) -> bool {
+        self.in_charge
+    }
+
+    /// Whether another behaviour runs the character between fights, and does its calling out.
+    pub fn is_shared(&self) -> bool {
+        self.shared
+    }
+
+    /// For that other behaviour: gives the tactics charge of the character, or takes it back.
+    pub fn hand_over(&mut self, in_charge: bool) {
+        (self.in_charge, self.shared) = (in_charge, true);
+    }
+}
+
+/// Why a character reacts to an enemy that it has sensed in this way.
+pub fn reason_to_fight(sense: Sense) -> Reason {
+    match sense {
+        Sense::Sight => because("saw_enemy", "it saw the enemy"),
+        Sense::Hearing => because("heard_trouble", "it heard trouble"),
+        Sense::Damage => because("was_hit", "it was hit"),
+        Sense::Report => because("was_told", "an ally told it of trouble"),
+        _ => because("sensed_enemy", "it sensed the enemy"),
+    }
+}
+
+/// [`Shot`] and [`Actions`]. Each behaviour that fights adds it, unless another has.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct CombatPlugin {}
+
+impl Plugin for CombatPlugin {
+    fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
+        let between =
+            |before, after| actions::carry_out.after(before).before(after).in_set(NpcStage::Decide);
+        app.add_message::<Shot>()
+            .init_resource::<Actions>()
+            .save_component::<OwnTactics>("own_tactics")
+            .add_systems(
+                FixedUpdate,
+                (
+                    between(DecideSet::Lead, DecideSet::Tactics),
+                    between(DecideSet::Tactics, DecideSet::Rest),
+                    actions::carry_out.in_set(NpcStage::Move),
+                ),
+            );
+    }
+}

@@ -1,0 +1,92 @@
+//! Doors. They block sight and sound with or without navigation, which is what works them.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    defs::DefName,
+    physics::{self, Bodies},
+    save::{LoadAppExt, SaveAppExt},
+    sim::{NpcStage, SimId, Who},
+};
+
+/// Whether a door can be passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::navigation::door"]
+pub enum DoorState {
+    /// Anyone passes, and so do sight and sound.
+    Open,
+    /// Agents that open doors pass.
+    #[default]
+    Closed,
+    /// Only those of them that have its key pass.
+    Locked,
+}
+
+/// A door. Its transform is the centre of the closed leaf, and stays there.
+///
+/// A collider on this entity is switched off while the door is open. A collider on a child, such as
+/// a hinged leaf, is the game's to move. Either way, a door needs one to block sight and sound.
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::navigation::door"]
+#[reflect(Component)]
+#[require(Transform, SimId)]
+pub struct Door {
+    pub(crate) size: Vec3,
+    pub(crate) state: DoorState,
+    /// The key that unlocks it, as listed in [`NavAgent::keys`](crate::navigation::NavAgent::keys).
+    pub key: Option<DefName>,
+    /// Who will shut it, and the state that they found it in.
+    pub(crate) held_by: Option<(Who, DoorState)>,
+}
+
+impl Door {
+    /// A door whose leaf has this full size, in metres. Its thinner side is the way through.
+    pub fn new(size: Vec3, state: DoorState) -> Self {
+        Self { size, state, key: None, held_by: None }
+    }
+
+    /// Names the key that unlocks it.
+    pub fn with_key(self, key: impl Into<DefName>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
+    /// The leaf's full size, in metres.
+    pub fn size(&self) -> Vec3 {
+        self.size
+    }
+
+    /// Its state.
+    pub fn state(&self) -> DoorState {
+        self.state
+    }
+
+    /// Whether it is open.
+    pub fn is_open(&self) -> bool {
+        self.state == DoorState::Open
+    }
+
+    /// Opens, closes or locks it. An agent that was going to shut it leaves it so.
+    pub fn set_state(&mut self, state: DoorState) {
+        self.state = state;
+        self.held_by = None;
+    }
+}
+
+/// Both the senses and navigation add it.
+pub(crate) struct DoorPlugin;
+
+impl Plugin for DoorPlugin {
+    fn build(&self, app: &mut App) {
+        app.save_component::<Door>("door").identify_by::<Door>().add_systems(
+            FixedUpdate,
+            switch_colliders.before(physics::SYNC).before(NpcStage::Prepare),
+        );
+    }
+}
+
+fn switch_colliders(doors: Query<(Entity, &Door)>, bodies: Bodies, mut commands: Commands) {
+    for (entity, door) in &doors {
+        bodies.switch_collider(entity, !door.is_open(), &mut commands);
+    }
+}

@@ -1,0 +1,85 @@
+//! What a guard does in each state: one system for each. The routine and the search have modules
+//! of their own.
+
+mod attack;
+mod inspect;
+mod overwatch;
+mod pursue;
+
+use std::f32::consts::TAU;
+
+use bevy::{
+    ecs::{query::QueryData, schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
+
+use super::{Guard, GuardDef, GuardState, GuardWork, OwnActivity};
+use crate::{
+    attention::Attention,
+    combat::OwnTactics,
+    machine::Machine,
+    navigation::{Motion, NavAgent},
+    senses::{Eye, Gaze, Memory, Perceiver},
+    sim::Pose,
+};
+
+pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    let looking = (inspect::stare, inspect::investigate, inspect::inspect, overwatch::keep_watch);
+    let fighting = (attack::call_out, attack::attack, pursue::pursue, pursue::look_round);
+    (looking.chain(), fighting.chain()).chain()
+}
+
+/// A guard, as its activities see it.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Actor {
+    pub pose: &'static Pose,
+    pub eye: &'static Eye,
+    pub guard: &'static Guard,
+    pub perceiver: &'static Perceiver,
+    pub machine: &'static Machine<GuardState>,
+    pub memory: &'static Memory,
+    pub attention: &'static Attention,
+    pub work: &'static mut GuardWork,
+    pub agent: &'static mut NavAgent,
+    pub gaze: &'static mut Gaze,
+    own: Option<&'static OwnActivity>,
+    has_tactics: Has<OwnTactics>,
+}
+
+/// The guards for whom the stock system is to act in a state.
+pub(super) fn doing<'a, 's>(
+    guards: &'a mut Query<'_, 's, Actor>,
+    state: GuardState,
+) -> impl Iterator<Item = ActorItem<'a, 's>> {
+    guards.iter_mut().filter(move |guard| guard.is_doing(state))
+}
+
+impl ActorItem<'_, '_> {
+    /// Whether it is in a state, and able to act.
+    pub fn is_in(&self, state: GuardState) -> bool {
+        self.machine.state() == state && !self.machine.is_new() && self.pose.is_active()
+    }
+
+    /// Whether it is, and nobody has taken that activity over.
+    pub fn is_doing(&self, state: GuardState) -> bool {
+        self.is_in(state)
+            && !self.own.is_some_and(|own| own.covers(state))
+            && !(self.has_tactics && state == GuardState::Combat)
+    }
+
+    pub fn is_rooted(&self) -> bool {
+        self.agent.motion == Motion::Rooted
+    }
+
+    pub fn turn_to(&mut self, point: Vec3) {
+        self.agent.face(Some(point - self.pose.position()));
+        self.gaze.look_at(point);
+    }
+
+    /// Swings its head this many degrees to each side.
+    pub fn sweep(&mut self, degrees: f32, def: &GuardDef) {
+        let phase = TAU * self.machine.elapsed() / def.sweep_time;
+        self.gaze.look_aside(if degrees > 0.0 { degrees * phase.sin() } else { 0.0 });
+    }
+}

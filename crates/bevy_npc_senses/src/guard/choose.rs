@@ -1,0 +1,201 @@
+//! Has each guard pick its state, and does what entering one calls for.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+
+use super::{
+    AlarmRaised, Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol, routine,
+    rules::{Closing, Decision, Situation},
+};
+use crate::{
+    attention::Attention,
+    combat::{Actions, OwnTactics},
+    defs::{DefTable, Defs},
+    faction::Faction,
+    interest::{EmitInterest, InterestDef},
+    machine::Machine,
+    navigation::{Motion, NavAgent, NavStatus},
+    senses::{Gaze, Memory, Sense, Stimulus},
+    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Chooser {
+    pose: &'static Pose,
+    guard: &'static Guard,
+    faction: &'static Faction,
+    patrol: Option<&'static Patrol>,
+    work: &'static mut GuardWork,
+    machine: &'static mut Machine<GuardState>,
+    memory: &'static mut Memory,
+    attention: &'static mut Attention,
+    agent: &'static mut NavAgent,
+    gaze: &'static mut Gaze,
+    own: Option<&'static mut OwnActivity>,
+    tactics: Option<&'static mut OwnTactics>,
+}
+
+/// What a guard's choice means for others.
+pub(super) enum Consequence {
+    GotUp(Entity),
+    Alarm(AlarmRaised),
+}
+
+struct Context<'a> {
+    def: &'a GuardDef,
+    interests: &'a DefTable<InterestDef>,
+    sim: &'a Simulation,
+    actions: &'a Actions,
+    consequences: &'a Outbox<Consequence>,
+}
+
+pub(super) fn choose(
+    mut guards: Query<Chooser>,
+    (defs, sim, actions): (Res<Defs>, Res<Simulation>, Res<Actions>),
+    mut outbox: Local<Outbox<Consequence>>,
+    mut alarms: MessageWriter<AlarmRaised>,
+    mut commands: Commands,
+) {
+    let (guard_defs, interests, consequences) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
+    for_each_parallel(&mut guards, Effort::Moderate, |mut guard| {
+        if guard.pose.is_active() || guard.pose.has_fallen() {
+            let def = guard_defs.get(guard.guard.def);
+            guard.take_turn(&Context {
+                def,
+                interests,
+                sim: &sim,
+                actions: &actions,
+                consequences,
+            });
+        }
+    });
+    for consequence in outbox.drain() {
+        match consequence {
+            Consequence::GotUp(guard) => commands.cancel_interests_on(guard),
+            Consequence::Alarm(alarm) => {
+                let news = Stimulus::new(None, alarm.position, Sense::Report).with_awareness(1.0);
+                for mut guard in guards.iter_mut().filter(|guard| *guard.faction == alarm.faction) {
+                    guard.memory.sense(news.clone());
+                }
+                alarms.write(alarm);
+            }
+        }
+    }
+}
+
+impl ChooserItem<'_, '_> {
+    fn take_turn(&mut self, context: &Context) {
+        let own = self.own.as_ref().and_then(|own| own.progress(self.machine.state()));
+        let walk = match own.filter(|_| !self.machine.is_new()) {
+            Some(true) => NavStatus::Arrived,
+            Some(false) => NavStatus::Walking,
+            None => self.agent.status(),
+        };
+        if self.machine.is_new() {
+            self.take_order(context.sim);
+        } else if let Some(decision) = self.situation(own, walk, context).decide() {
+            self.follow(decision, context);
+        }
+        if self.machine.is_new() {
+            self.machine.begin();
+            self.begin(walk == NavStatus::Arrived, context);
+        }
+    }
+
+    /// A search that the game forces needs no enemy, and leaves any task to others.
+    fn take_order(&mut self, sim: &Simulation) {
+        let is_search = matches!(self.machine.state(), GuardState::LookRound | GuardState::Search);
+        self.work.ordered_search = is_search.then(|| (self.pose.position(), sim.now()));
+        if is_search && self.attention.task().is_some() {
+            self.attention.dismiss();
+        }
+    }
+
+    fn situation<'a>(
+        &'a self,
+        own: Option<bool>,
+        walk: NavStatus,
+        context: &Context<'a>,
+    ) -> Situation<'a> {
+        let task = self.attention.task().zip(self.attention.role());
+        Situation {
+            state: self.machine.state(),
+            elapsed: self.machine.elapsed(),
+            is_up: self.pose.is_conscious(),
+            rooted: self.agent.motion == Motion::Rooted,
+            own_tactics: self.tactics.is_some()
+                || self.own.as_ref().is_some_and(|own| own.covers(GuardState::Combat)),
+            own,
+            walk,
+            work: &self.work,
+            memory: &self.memory,
+            task: task.map(|(task, role)| (task, role, context.interests.get(task.def))),
+            def: context.def,
+            sim: context.sim,
+        }
+    }
+
+    fn follow(&mut self, decision: Decision, context: &Context) {
+        match decision {
+            Decision::Enter(state, why) => {
+                if self.machine.state().is_hunting() && state == GuardState::Routine {
+                    self.memory.stand_down(context.def.wary_time);
+                }
+                self.machine.enter(state, why);
+            }
+            Decision::Close(closing, why) => {
+                match closing {
+                    Closing::Finish => self.attention.finish(),
+                    Closing::GiveUp => self.attention.give_up(),
+                    Closing::Dismiss => self.attention.dismiss(),
+                }
+                self.machine.enter(GuardState::Routine, why);
+            }
+            Decision::SoundAlarm => self.sound_alarm(context),
+        }
+    }
+
+    fn sound_alarm(&mut self, context: &Context) {
+        let notes = &mut self.work.notes;
+        let position = notes.spot.unwrap_or(self.pose.position());
+        let alarm = AlarmRaised { guard: self.pose.who().entity, faction: *self.faction, position };
+        context.consequences.push(self.pose.id(), Consequence::Alarm(alarm));
+        notes.succeeded = true;
+        if self.attention.task().is_some_and(|task| Some(task.incident) == notes.incident) {
+            self.attention.finish();
+        }
+    }
+
+    /// `arrived` tells how the last state's walk ended.
+    fn begin(&mut self, arrived: bool, context: &Context) {
+        let (state, task) = (self.machine.state(), self.attention.task());
+        let is_at_point = matches!(state, GuardState::Inspect | GuardState::RaiseAlarm);
+        self.work.notes = Notes {
+            incident: task.map(|task| task.incident),
+            spot: task.map(|task| task.position).filter(|_| is_at_point),
+            succeeded: state == GuardState::Inspect && arrived,
+            news: self.memory.threat().map_or(0.0, |threat| threat.time),
+            waypoint: self
+                .patrol
+                .map_or(0, |it| routine::nearest_waypoint(it, self.pose.position())),
+            ..default()
+        };
+        if !matches!(state, GuardState::LookRound | GuardState::Search) {
+            self.work.ordered_search = None;
+        }
+        self.agent.stop();
+        self.agent.face(None);
+        self.gaze.look_ahead();
+        self.own.iter_mut().for_each(|own| own.restart());
+        self.tactics.iter_mut().for_each(|tactics| tactics.hand_over(state == GuardState::Combat));
+        let is_down = state == GuardState::Down;
+        match (std::mem::replace(&mut self.work.fallen, is_down), is_down) {
+            (false, true) => context.actions.emit(self.pose, context.def.body),
+            (true, false) => {
+                let got_up = Consequence::GotUp(self.pose.who().entity);
+                context.consequences.push(self.pose.id(), got_up);
+            }
+            _ => {}
+        }
+    }
+}

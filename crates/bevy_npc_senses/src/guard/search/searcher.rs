@@ -1,0 +1,177 @@
+//! Each searcher's part: it joins or starts a map, clears what it sees, and picks where to go.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{HidingPlace, Lost, Search, Searches, likelihood};
+use crate::{
+    defs::{DefTable, Defs},
+    faction::Faction,
+    guard::{
+        GuardDef,
+        GuardState::{self, LookRound, Pursue},
+        activities::{Actor, ActorItem},
+    },
+    navigation::{NavAgent, Paths, with_flood},
+    senses::PerceiverDef,
+    sim::{Budgets, Poses, SimId, Simulation, Who},
+};
+
+/// Seconds between a searcher's updates of the map.
+const LOOK_INTERVAL: f32 = 0.25;
+
+/// Who is searching this tick.
+pub(super) struct Parties {
+    /// Each searcher in order of id, and the index of its map.
+    members: Vec<(Who, usize)>,
+    /// What is left of the budget.
+    floods: usize,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Level<'w, 's> {
+    hiding_places: Query<'w, 's, (Entity, &'static SimId), With<HidingPlace>>,
+    paths: Paths<'w, 's>,
+    poses: Poses<'w, 's>,
+}
+
+/// Gives each hunter the map for its enemy, and makes those that are missing or out of date.
+pub(super) fn share_maps(
+    mut guards: Query<(Actor, &Faction)>,
+    level: Level,
+    (defs, budgets): (Res<Defs>, Res<Budgets>),
+    mut searches: ResMut<Searches>,
+) -> Parties {
+    let is_hunting = |guard: &ActorItem| {
+        [Pursue, LookRound, GuardState::Search].into_iter().any(|state| guard.is_in(state))
+    };
+    let mut hunters: Vec<_> = guards.iter_mut().filter(|(guard, _)| is_hunting(guard)).collect();
+    hunters.sort_unstable_by_key(|(guard, _)| guard.pose.id());
+    let mut parties = Parties { members: Vec::new(), floods: budgets.search_picks.max(1) };
+    for (guard, &faction) in hunters {
+        let has_mesh = level.paths.navigation().mesh_for(&guard.agent).is_some();
+        let Some(lost) = lost_by(&guard).filter(|_| has_mesh) else { continue };
+        let def = defs.of::<GuardDef>().get(guard.guard.def);
+        let mut known = searches.index_for(faction, &lost);
+        let outdated = known.is_none_or(|index| searches.0[index].time < lost.time);
+        let searches_now = !guard.is_in(Pursue) && def.search_time > 0.0 && def.search_radius > 0.0;
+        if outdated && searches_now && parties.floods > 0 {
+            parties.floods -= 1;
+            match (level.map(&guard.agent, faction, &lost, def), known) {
+                (Some(search), Some(index)) => searches.0[index] = search,
+                (Some(search), None) => {
+                    known = Some(searches.0.len());
+                    searches.0.push(search);
+                }
+                (None, _) => {}
+            }
+        }
+        parties.members.extend(known.map(|index| (guard.pose.who(), index)));
+    }
+    parties
+}
+
+fn lost_by(guard: &ActorItem) -> Option<Lost> {
+    let enemy = guard.memory.threat();
+    let enemy = enemy.map(|it| Lost {
+        who: it.who,
+        position: it.position,
+        velocity: it.velocity,
+        time: it.time,
+    });
+    let nobody = |(position, time)| Lost { who: None, position, velocity: Vec3::ZERO, time };
+    enemy.or(guard.work.ordered_search.map(nobody))
+}
+
+impl Level<'_, '_> {
+    fn map(
+        &self,
+        agent: &NavAgent,
+        faction: Faction,
+        lost: &Lost,
+        def: &GuardDef,
+    ) -> Option<Search> {
+        let (paths, navigation) = (&self.paths, self.paths.navigation());
+        let mesh = navigation.mesh_for(agent)?;
+        let start = paths.standing_place(mesh, lost.position, agent.place()).or(agent.place())?;
+        let places = self.hiding_places.iter().sort::<&SimId>();
+        let hiding: Vec<_> = places
+            .filter_map(|(entity, _)| Some(self.poses.of(entity)?.translation))
+            .filter(|position| position.distance(lost.position) < def.search_radius)
+            .filter_map(|position| paths.standing_place(mesh, position, Some(start)))
+            .collect();
+        let cells = with_flood(|flood| {
+            mesh.flood(flood, start, def.search_radius, &navigation.unlocked_doors());
+            likelihood::spread(mesh, flood, lost, &hiding, def)
+        });
+        Some(Search {
+            faction,
+            target: lost.who,
+            origin: lost.position,
+            time: lost.time,
+            radius: def.search_radius,
+            doubt_time: def.search_doubt,
+            cells,
+        })
+    }
+}
+
+pub(super) fn search(
+    In(Parties { members, mut floods }): In<Parties>,
+    mut guards: Query<Actor>,
+    paths: Paths,
+    (defs, sim): (Res<Defs>, Res<Simulation>),
+    mut searches: ResMut<Searches>,
+) {
+    for &(who, index) in members.iter().filter(|(who, _)| sim.every(LOOK_INTERVAL, who.id)) {
+        let search = &mut searches.0[index];
+        let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
+        look(&mut guard, search, defs.of::<PerceiverDef>(), &paths, sim.now());
+        if has_goal(&guard, search, sim.now()) || !guard.is_doing(GuardState::Search) || floods == 0
+        {
+            continue;
+        }
+        floods -= 1;
+        let others = members.iter().filter(|(other, theirs)| *theirs == index && *other != who);
+        let taken: Vec<_> = others
+            .filter_map(|(other, _)| guards.get(other.entity).ok()?.work.notes.spot)
+            .collect();
+        let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
+        let def = defs.of::<GuardDef>().get(guard.guard.def);
+        let goal =
+            with_flood(|flood| search.pick(&guard.agent, &taken, def, &paths, flood, sim.now()));
+        guard.work.notes.spot = goal;
+        if let Some(goal) = goal {
+            guard.agent.stop();
+            guard.agent.go_to(goal, def.investigate_speed);
+        }
+    }
+    let mut indices = 0..;
+    searches
+        .0
+        .retain(|_| indices.next().is_some_and(|it| members.iter().any(|(_, index)| *index == it)));
+}
+
+fn look(
+    guard: &mut ActorItem,
+    search: &mut Search,
+    senses: &DefTable<PerceiverDef>,
+    paths: &Paths,
+    now: f64,
+) {
+    if !guard.perceiver.is_blind() {
+        let (who, senses) = (guard.pose.who(), senses.get(guard.perceiver.def));
+        search.clear_seen(who, guard.eye, senses, paths.walls(), now);
+        guard.work.notes.peek = search.worth_a_look(who, guard.eye, senses, paths.walls(), now);
+    }
+}
+
+/// Whether the place that it is making for is still worth it. One that it has got to is cleared.
+fn has_goal(guard: &ActorItem, search: &mut Search, now: f64) -> bool {
+    let spot = guard.work.notes.spot;
+    search.cells.iter_mut().find(|cell| Some(cell.position) == spot).is_some_and(|cell| {
+        if guard.agent.status().is_over() {
+            cell.clear(now);
+        }
+        cell.likelihood(now, search.doubt_time) > 0.0
+    })
+}

@@ -1,0 +1,59 @@
+//! What the library works out for a guard, apart from what a designer writes.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Guard;
+use crate::{
+    defs::DefName,
+    save::{SaveError, SavedParts},
+    sim::SimId,
+};
+
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct GuardWork {
+    pub notes: Notes,
+    pub next_call: f64,
+    /// Whether it has left a body.
+    pub fallen: bool,
+    /// Whether its def has rooted its agent.
+    pub rooted: bool,
+    /// Where and when the game told it to look for nobody in particular.
+    pub ordered_search: Option<(Vec3, f64)>,
+}
+
+/// What a guard keeps in mind for the length of one state.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Notes {
+    /// The incident that the state is about.
+    pub incident: Option<SimId>,
+    /// The point being inspected, the spot held as overwatch, or the place being searched.
+    pub spot: Option<Vec3>,
+    /// Whether the point was reached, or can be seen from the spot.
+    pub succeeded: bool,
+    /// When the enemy was last sensed, as of entering the state.
+    pub news: f64,
+    /// Seconds into the state at which the next shot is due or the wait at a waypoint ends.
+    pub timer: Option<f32>,
+    pub waypoint: usize,
+    /// An unsearched place that it has turned its head to.
+    pub peek: Option<Vec3>,
+}
+
+/// The part `"guard"` at version 1, which held both.
+#[derive(Deserialize)]
+pub(super) struct GuardV1 {
+    def: DefName,
+    notes: Notes,
+    next_call: f64,
+    fallen: bool,
+    rooted: bool,
+}
+
+pub(super) fn split_from_guard(old: GuardV1, parts: &mut SavedParts) -> Result<(), SaveError> {
+    let GuardV1 { def, notes, next_call, fallen, rooted } = old;
+    parts.set("guard", &Guard { def })?;
+    parts.set("guard_work", &GuardWork { notes, next_call, fallen, rooted, ..default() })
+}

@@ -1,0 +1,84 @@
+//! Finds colliders.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_rapier3d::{
+    parry::query::DefaultQueryDispatcher,
+    plugin::context::{
+        DefaultRapierContext, RapierContextColliders, RapierContextSimulation, RapierRigidBodySet,
+    },
+    rapier::pipeline::QueryFilter,
+};
+
+use super::{Solid, SolidId, WallSettings};
+
+/// The colliders of Rapier's default context. Without one there are none.
+#[derive(SystemParam)]
+pub(crate) struct Solids<'w, 's> {
+    context: Query<
+        'w,
+        's,
+        (
+            &'static RapierContextSimulation,
+            &'static RapierContextColliders,
+            &'static RapierRigidBodySet,
+        ),
+        With<DefaultRapierContext>,
+    >,
+    pub settings: Res<'w, WallSettings>,
+}
+
+impl Solids<'_, '_> {
+    /// `None` without Rapier.
+    pub fn all(&self) -> Option<impl Iterator<Item = Solid<'_>>> {
+        let colliders = self.context.single().ok()?.1.colliders.iter();
+        Some(colliders.map(|(handle, collider)| Solid { id: SolidId(handle), collider }))
+    }
+
+    pub fn at_index(&self, index: u32) -> Option<Solid<'_>> {
+        solid_at(self.context.single().ok()?.1, index)
+    }
+
+    /// Those whose boxes come within `girth`, along each axis, of the line from `from` by `way`.
+    pub fn near(
+        &self,
+        from: Vec3,
+        way: Vec3,
+        girth: Vec3,
+    ) -> Option<impl Iterator<Item = Solid<'_>>> {
+        let (simulation, colliders, bodies) = self.context.single().ok()?;
+        let (low, high) = (Vec3A::from(from + girth), Vec3A::from(from - girth));
+        let inverse = Vec3A::from(way).recip().clamp(Vec3A::MIN, Vec3A::MAX);
+        let pipeline = simulation.broad_phase.as_query_pipeline(
+            &DefaultQueryDispatcher,
+            &bodies.bodies,
+            &colliders.colliders,
+            QueryFilter::new(),
+        );
+        // Rapier's own ray queries divide at each node and work out a normal for each hit.
+        let leaves = pipeline.bvh.leaves(move |node| {
+            let near = (Vec3A::from(node.mins()) - low) * inverse;
+            let far = (Vec3A::from(node.maxs()) - high) * inverse;
+            near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
+        });
+        Some(leaves.filter_map(|leaf| solid_at(colliders, leaf)))
+    }
+
+    /// Whether characters take notice of it.
+    pub fn admits(&self, solid: Solid) -> bool {
+        let groups = self.settings.groups;
+        solid.is_enabled()
+            && groups.is_none_or(|it| solid.collider.collision_groups().test(it.into()))
+    }
+
+    /// Whether it belongs to a dynamic body.
+    pub fn is_loose(&self, solid: Solid) -> bool {
+        let body =
+            solid.collider.parent().and_then(|it| self.context.single().ok()?.2.bodies.get(it));
+        body.is_some_and(|body| body.is_dynamic())
+    }
+}
+
+fn solid_at(colliders: &RapierContextColliders, index: u32) -> Option<Solid<'_>> {
+    let (collider, handle) = colliders.colliders.get_unknown_gen(index)?;
+    Some(Solid { id: SolidId(handle), collider })
+}

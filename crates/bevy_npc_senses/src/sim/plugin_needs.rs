@@ -1,0 +1,62 @@
+//! Which plugins need which. While one is missing, nothing runs, and a message says why.
+
+use std::any::type_name;
+
+use bevy::prelude::*;
+
+use super::{NpcStage, Problems};
+
+/// Declares a plugin, and those that it cannot do without, in its `build`.
+pub struct PluginNeeds<'a> {
+    plugin: &'static str,
+    declared: Mut<'a, Declared>,
+}
+
+#[derive(Resource, Default)]
+struct Declared {
+    plugins: Vec<&'static str>,
+    /// Each plugin that is missing, and who needs it.
+    missing: Vec<(&'static str, &'static str)>,
+}
+
+impl<'a> PluginNeeds<'a> {
+    /// Declares `P`, which meets any need for it.
+    pub fn of<P: Plugin>(app: &'a mut App) -> Self {
+        if !app.world().contains_resource::<Declared>() {
+            app.init_resource::<Declared>()
+                .init_resource::<Problems>()
+                .add_systems(PreStartup, report);
+            for &stage in NpcStage::ALL {
+                app.configure_sets(FixedUpdate, stage.run_if(Self::are_met()));
+            }
+        }
+        let (plugin, mut declared) = (type_name::<P>(), app.world_mut().resource_mut::<Declared>());
+        declared.plugins.push(plugin);
+        declared.missing.retain(|(missing, _)| *missing != plugin);
+        Self { plugin, declared }
+    }
+
+    /// It needs `P`: one of this library's, or any that declares itself. The order of adding is free.
+    pub fn needs<P: Plugin>(mut self) -> Self {
+        if !self.declared.plugins.contains(&type_name::<P>()) {
+            self.declared.missing.push((type_name::<P>(), self.plugin));
+        }
+        self
+    }
+
+    /// For systems outside the stages.
+    pub(crate) fn are_met() -> impl SystemCondition<()> {
+        IntoSystem::into_system(|declared: Res<Declared>| declared.missing.is_empty())
+    }
+}
+
+fn report(declared: Res<Declared>, problems: Res<Problems>) {
+    for &(missing, user) in &declared.missing {
+        problems.report_once(missing, || {
+            let [missing, user] = [missing, user].map(ShortName);
+            format!(
+                "`{user}` needs `{missing}`, so no character will act: add it, or leave both out"
+            )
+        });
+    }
+}

@@ -1,0 +1,89 @@
+//! The plugin's modules import one way, and keep what is to be in one place there.
+
+use std::path::{Path, PathBuf};
+
+/// Lowest first. A module imports only from the rows above its own.
+const LAYERS: &[&[&str]] = &[
+    &["problems"],
+    &["defs", "physics"],
+    &["sim"],
+    &["save", "faction"],
+    &["door"],
+    &["walls"],
+    &["navigation", "memory"],
+    &["verdict"],
+    &["interest", "annotate"],
+    &["senses", "machine"],
+    &["attention", "combat"],
+    &["why"],
+    &["guard", "cover", "flock", "diagnostics", "recorder", "debug"],
+    &["scenario"],
+];
+
+/// Each source file's top-level module and path, with its code but not its comments.
+pub fn sources() -> Vec<(String, PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/bevy_npc_senses/src");
+    let (mut found, mut paths) = (Vec::new(), vec![root.clone()]);
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("lib.rs") {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            let path = path.strip_prefix(&root).unwrap().to_owned();
+            let module = Path::new(path.iter().next().unwrap()).file_stem().unwrap();
+            found.push((module.to_string_lossy().into_owned(), path, code.collect()));
+        }
+    }
+    found
+}
+
+/// The first name of each path after `prefix`, as `a` and `d` in `crate::{a::{b, c}, d}`.
+fn imports<'a>(code: &'a str, prefix: &str) -> Vec<&'a str> {
+    let word = |text: &'a str| {
+        text.trim_start().split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap()
+    };
+    let mut names = Vec::new();
+    for rest in code.split(prefix).skip(1) {
+        names.push(word(rest));
+        let mut depth = 0;
+        for (index, letter) in rest.char_indices() {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            match (depth, letter) {
+                (..=0, _) => break,
+                (1, '{' | ',') => names.push(word(&rest[index + 1..])),
+                _ => {}
+            }
+        }
+    }
+    names.retain(|name| name.starts_with(char::is_lowercase));
+    names
+}
+
+#[test]
+fn imports_point_down() {
+    let layer = |module: &str| {
+        let found = LAYERS.iter().position(|row| row.contains(&module));
+        found.unwrap_or_else(|| panic!("give `{module}` a layer"))
+    };
+    let mut count = 0;
+    for (module, path, code) in sources() {
+        let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
+        for used in ["crate::", &"super::".repeat(depth)].map(|root| imports(&code, root)).concat()
+        {
+            assert!(used == module || layer(used) < layer(&module), "{path:?} imports `{used}`");
+            count += 1;
+        }
+    }
+    assert!(count > 300, "only {count} imports were found");
+}
+
+#[test]
+fn rapier_and_relations_each_have_one_home() {
+    let users = |text: &str| {
+        let found = sources().into_iter().filter(|(.., code)| code.contains(text));
+        found.map(|(module, ..)| module).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(users("bevy_rapier3d"), ["physics".into(), "scenario".into()].into());
+    assert_eq!(users(".relation("), ["faction".into()].into());
+}
