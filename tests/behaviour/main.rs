@@ -16,6 +16,7 @@ mod machines;
 mod navigation;
 mod own_activity;
 mod priority;
+mod released;
 mod replay;
 mod roles;
 mod routine;

@@ -134,8 +134,10 @@ fn a_save_is_written_whole_or_not_at_all() {
 fn a_version_1_save_still_loads_and_goes_on() {
     let mut stage = Stage::floor(12.0);
     stage.block(Vec3::new(3.0, 0.55, 3.0), Vec3::new(2.0, 1.1, 1.0));
-    let saved =
-        Snapshot::read(concat!(env!("CARGO_MANIFEST_DIR"), "/behaviour/version-1.snapshot.ron"));
+    let saved = Snapshot::read(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/fixtures/version-1/version-1.snapshot.ron"
+    ));
     saved.unwrap().restore(stage.world()).unwrap();
     let guard = stage.ask(|guard: Single<Entity, With<Guard>>| *guard);
     assert_eq!(stage.role_of(guard), Some(Role::Investigator));

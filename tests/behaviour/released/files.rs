@@ -1,0 +1,98 @@
+//! Files that use every field of the released formats mean what they meant.
+
+use bevy::prelude::*;
+use bevy_npc_senses::{
+    prelude::*,
+    scenario::{BlockMaterial, Level, LevelBlock, ScenarioRun},
+};
+use npc_senses_tests::*;
+use serde_json::Value;
+
+use super::{level_of, named, released_file, text_of};
+
+#[test]
+fn every_field_of_a_def_has_the_value_that_the_release_read() {
+    let mut stage = Stage::bare();
+    let mut defs = stage.world().resource_mut::<Defs>();
+    defs.load("every-field.defs.ron", text_of("every-field.defs.ron")).unwrap();
+    let now: Value = serde_json::from_str(&defs.to_json()).unwrap();
+    let then: Value = serde_json::from_str(&text_of("every-field.defs.json")).unwrap();
+    let entries = |object: &Value| object.as_object().unwrap().clone();
+    assert_eq!(entries(&then).len(), 9);
+    for (section, defs) in entries(&then) {
+        for (name, fields) in entries(&defs) {
+            for (field, value) in entries(&fields) {
+                assert_eq!(now[&section][&name][&field], value, "`{field}` of \"{name}\"");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_field_of_a_level_is_spawned() {
+    let (mut stage, level) =
+        (Stage::bare(), Level::open(released_file("every-field.level.ron")).unwrap());
+    stage.command(|commands| level.spawn(commands));
+    let start = level.marker("start").unwrap();
+    assert_eq!((start.at, start.facing), (at(-2.0, 3.0), Vec3::X));
+
+    let [floor, wall, pane, smoke, ramp, gate] =
+        named(&mut stage, ["floor", "north wall", "pane", "smoke", "ramp", "gate"]);
+    let look = stage.get::<LevelBlock>(floor);
+    assert_eq!((look.size, look.color), (Vec3::new(24.0, 1.0, 24.0), Color::srgb(0.25, 0.5, 0.75)));
+    let materials = [floor, wall, pane].map(|block| stage.get::<LevelBlock>(block).material);
+    assert_eq!(materials, [BlockMaterial::Solid, BlockMaterial::Soundproof, BlockMaterial::Glass]);
+    assert_eq!(stage.get::<Veil>(smoke).clarity, 0.25);
+    assert!(
+        [pane, gate].iter().all(|turned| stage.facing_of(*turned).abs_diff_eq(Vec3::NEG_X, 1e-4))
+    );
+    assert!((stage.facing_of(ramp).y - 10f32.to_radians().sin()).abs() < 1e-4);
+    let door = stage.get::<Door>(gate);
+    assert_eq!((door.state(), door.key), (DoorState::Locked, Some("brass".into())));
+
+    let terrace = stage.settle().world().resource::<Navigation>().mesh().unwrap().locate(
+        at(16.0, 2.0),
+        0.1,
+        0.2,
+    );
+    assert!(terrace.is_some(), "the mesh file is ground");
+    let walker = stage.character(NavAgent::default(), at(10.0, -6.0), Vec3::NEG_Z);
+    let mut takes_the_drop_to = |goal| {
+        let mut has_dropped = false;
+        stage.get_mut::<NavAgent>(walker).go_to(goal, 4.0);
+        stage.run_until(10.0, |stage| {
+            has_dropped |= stage.get::<NavAgent>(walker).is_on_link();
+            stage.get::<NavAgent>(walker).status() == NavStatus::Arrived
+        });
+        has_dropped
+    };
+    assert!(!takes_the_drop_to(Vec3::new(10.0, 1.0, -9.0)), "the way up is by the stairs");
+    assert!(takes_the_drop_to(at(10.0, -6.0)));
+}
+
+#[test]
+fn every_action_of_a_scenario_is_played_and_every_expectation_holds() {
+    let mut stage = level_of("mid-bake");
+    let run_to = |stage: &mut Stage, seconds| {
+        stage.run_until(9.0, |stage| {
+            stage.world().resource::<ScenarioRun>().time() >= Some(seconds)
+        });
+    };
+    run_to(&mut stage, 2.5);
+    let [ann, player, ewe, wolf, gate, barrel] =
+        named(&mut stage, ["ann", "player", "ewe", "wolf", "gate", "barrel"]);
+    assert_eq!(stage.get::<NavAgent>(ann).keys, [DefName::from("brass")]);
+    assert_eq!(stage.get::<Patrol>(ann).0[1].wait, 1.5);
+    assert_eq!(*stage.get::<Condition>(ewe), Condition::Injured);
+    assert!(!stage.get::<Pose>(wolf).is_active());
+
+    run_to(&mut stage, 8.0);
+    assert_eq!(
+        [player, ewe].map(|actor| *stage.get::<Condition>(actor)),
+        [Condition::Injured, Condition::Dead]
+    );
+    assert!(stage.get::<Pose>(wolf).is_active() && stage.world().get_entity(barrel).is_err());
+    assert_eq!(stage.get::<Door>(gate).state(), DoorState::Closed);
+    let run = stage.world().resource::<ScenarioRun>();
+    assert!(run.is_over() && run.failures().is_empty(), "{}", run.failures());
+}
