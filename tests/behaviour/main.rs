@@ -12,6 +12,7 @@ mod hearing;
 mod hot_reload;
 mod interest;
 mod layers;
+mod loading;
 mod machines;
 mod navigation;
 mod own_activity;

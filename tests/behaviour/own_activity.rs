@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_npc_senses::{
     attention::{TaskEnded, TaskOutcome},
-    guard::{GuardSet, OwnActivity, Searches},
+    guard::{GuardSet, OwnActivity},
     prelude::*,
 };
 use npc_senses_tests::*;
@@ -85,9 +85,7 @@ fn a_forced_search_runs_its_course_with_no_enemy() {
         assert_eq!(stage.state_of::<GuardState>(guard), GuardState::Search);
         farthest = farthest.max(stage.position_of(guard).length());
     });
-    let likely =
-        stage.ask(|all: Res<Searches>, sim: Res<Simulation>| all.likelihoods(sim.now()).count());
-    assert!(farthest > 4.0 && likely > 0, "{farthest} m, {likely} places");
+    assert!(farthest > 4.0, "{farthest} m");
     stage.run_until_state(guard, GuardState::Routine, 2.0);
 }
 

@@ -100,7 +100,7 @@ fn fields(ron: &str) -> impl Iterator<Item = &str> {
 }
 
 /// If this fails, a struct has changed what saves hold. Add a migration or a default for the part,
-/// and then put the new line in the schema.
+/// and then run the tests with `UPDATE_DOCS=1`.
 #[test]
 fn the_parts_are_written_as_the_schema_says() {
     let mut parts = BTreeMap::<_, BTreeSet<String>>::new();
@@ -122,7 +122,16 @@ fn the_parts_are_written_as_the_schema_says() {
         .into_iter()
         .map(|(part, fields)| [part].into_iter().chain(fields).collect())
         .collect();
-    let schema = include_str!("../../fixtures/save-schema.txt");
-    let schema: Vec<_> = schema.lines().filter(|line| !line.starts_with('#')).collect();
-    assert!(written == schema, "saves now hold:\n{}", written.join("\n"));
+    let heading = "# Each part of a save, its version, and the fields in it at any depth.";
+    let (path, written) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/save-schema.txt"),
+        format!("{heading}\n{}\n", written.join("\n")),
+    );
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &written).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap().lines().eq(written.lines()),
+        "saves now hold:\n{written}"
+    );
 }

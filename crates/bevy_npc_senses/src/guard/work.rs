@@ -10,7 +10,8 @@ use crate::{
     sim::SimId,
 };
 
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 #[serde(default)]
 pub(super) struct GuardWork {
     pub notes: Notes,
@@ -24,7 +25,8 @@ pub(super) struct GuardWork {
 }
 
 /// What a guard keeps in mind for the length of one state.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_npc_senses::guard"]
 #[serde(default)]
 pub(super) struct Notes {
     /// The incident that the state is about.

@@ -4,7 +4,7 @@ use std::any::type_name;
 
 use bevy::prelude::*;
 
-use super::{NpcStage, Problems};
+use super::{DecideSet, NpcStage, PrepareSet, Problems};
 
 /// Declares a plugin, and those that it cannot do without, in its `build`.
 pub struct PluginNeeds<'a> {
@@ -26,6 +26,9 @@ impl<'a> PluginNeeds<'a> {
             app.init_resource::<Declared>()
                 .init_resource::<Problems>()
                 .add_systems(PreStartup, report);
+            // Without `SimulationPlugin`, the steps are not inside their stages.
+            let steps = (PrepareSet::Mesh, DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
+            app.configure_sets(FixedUpdate, steps.run_if(Self::are_met()));
             for &stage in NpcStage::ALL {
                 app.configure_sets(FixedUpdate, stage.run_if(Self::are_met()));
             }
