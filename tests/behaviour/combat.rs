@@ -109,8 +109,10 @@ fn a_body_outranks_a_firecracker_and_the_alarm_alerts_the_faction() {
         [at(0.0, 10.0), at(0.0, -4.0), at(28.0, 28.0)].map(|place| stage.guard_at(place));
     let stranger =
         stage.character((Guard::default(), Faction::named("cartel")), at(-28.0, 28.0), Vec3::Z);
+    // It comes upon the body too late to be a witness.
+    stage.get_mut::<Perceiver>(finder).blind_for(2.5);
     stage.point(Interest::at("firecracker", at(0.0, -20.0)).told_to(finder));
-    stage.run_for(1.5).insert(victim, Condition::Down).run_for(0.1);
+    stage.run_for(1.5).insert(victim, Condition::Down).run_for(1.1);
     assert_eq!(stage.task_of(finder), Some("body"));
 
     stage.run_until_state(finder, GuardState::RaiseAlarm, 10.0);

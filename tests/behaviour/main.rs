@@ -2,13 +2,16 @@
 
 mod awareness;
 mod bad_defs;
+mod bodies;
 mod combat;
 mod cover;
 mod defs;
 mod diagnostics;
 mod doors;
+mod enemies;
 mod flock;
 mod hearing;
+mod heights;
 mod hot_reload;
 mod interest;
 mod layers;
@@ -25,6 +28,7 @@ mod saves;
 mod search;
 mod setup;
 mod sight;
+mod standing;
 mod storm;
 mod subsets;
 mod tools;

@@ -37,14 +37,14 @@ fn a_patrol_goes_round_with_a_wait_and_a_facing_at_each_waypoint() {
 }
 
 #[test]
-fn a_patrol_resumes_at_the_nearest_waypoint() {
+fn a_patrol_carries_on_with_the_leg_that_it_was_on() {
     let (mut stage, guard) = patrolling();
     stage.run_for(3.0).emit("firecracker", at(-4.0, 11.0)).run_until_state(
         guard,
         GuardState::Inspect,
         20.0,
     );
-    assert_eq!([next_corner(&mut stage, guard), next_corner(&mut stage, guard)], [3, 0]);
+    assert_eq!([next_corner(&mut stage, guard), next_corner(&mut stage, guard)], [1, 2]);
 }
 
 #[test]
@@ -70,6 +70,7 @@ fn a_guard_who_is_down_lies_still_until_the_game_says_otherwise() {
         (stage.position_of(guard), stage.state_of(guard), stage.role_of(guard)),
         (fallen, GuardState::Down, None)
     );
+    stage.defs(r#"guards: {"guard": (wakes_alerted: false)}"#);
     stage.insert(guard, Condition::Injured).run_for(2.0);
     assert_eq!(
         (stage.state_of(guard), stage.ask(|points: Query<&InterestPoint>| points.iter().count())),

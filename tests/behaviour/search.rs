@@ -137,15 +137,32 @@ fn the_search_finds_a_player_in_a_hiding_place_twice_as_often_as_random_walks() 
 }
 
 #[test]
-#[ignore = "a long measurement"]
-fn the_search_finds_a_player_who_merely_stands_out_of_sight_more_often_too() {
-    let searching = found(warren(), 0);
-    for radius in [10.0, 16.0] {
-        let at_random = found(walking_at_random(warren(), radius), 0);
-        println!(
-            "of 100 players, the search found {searching} and walks within {radius} m {at_random}"
-        );
-        assert!(searching > at_random);
+fn the_search_finds_a_player_who_merely_stands_out_of_sight_half_as_often_again() {
+    let (searching, at_random) = (found(warren(), 0), found(walking_at_random(warren(), 10.0), 0));
+    println!("of 100 players, the search found {searching} and walks within 10 m {at_random}");
+    assert!(at_random > 0 && 2 * searching >= 3 * at_random);
+}
+
+#[test]
+fn searchers_with_nowhere_left_to_look_keep_moving_each_to_a_goal_of_its_own() {
+    let mut stage = Stage::floor(12.0);
+    let (guards, _) = give_the_slip(stage.settle(), FAR_AWAY);
+    stage.run_until(10.0, |stage| {
+        guards.iter().all(|it| stage.state_of::<GuardState>(*it) == GuardState::Search)
+    });
+    for _ in 0..4 {
+        let (places, mut farthest) = (guards.map(|guard| stage.position_of(guard)), [0.0f32; 3]);
+        stage.run_watching(4.0, |stage| {
+            let [a, b, c] = guards.map(|guard| stage.get::<NavAgent>(guard).goal());
+            assert!(
+                [(a, b), (b, c), (a, c)].iter().all(|(one, other)| one.is_none() || one != other)
+            );
+            for (index, guard) in guards.into_iter().enumerate() {
+                farthest[index] =
+                    farthest[index].max(apart(stage.position_of(guard), places[index]));
+            }
+        });
+        assert!(farthest.iter().all(|metres| *metres > 1.5), "{farthest:?}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stage that whole-app tests play on: a headless `App` with real Rapier and a real navmesh.
 
+mod fighter;
 mod random_level;
 
 use bevy::{app::Plugins, ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
@@ -10,6 +11,7 @@ use bevy_npc_senses::{
     why::Explanation,
 };
 use bevy_rapier3d::prelude::{Collider, NoUserData, RapierPhysicsPlugin, TimestepMode};
+pub use fighter::Fighter;
 pub use random_level::RandomLevel;
 
 /// Seconds in a tick.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     defs::DefName,
     faction::Relation,
-    sim::{SimId, Who},
+    sim::{SimId, Simulation, Who},
 };
 
 /// How something was sensed.
@@ -60,7 +60,7 @@ pub struct Known {
     pub velocity: Vec3,
     /// The part of it that was in view, or else about chest height above `position`.
     pub aim: Vec3,
-    /// When it was last sensed, by [`Simulation::now`](crate::sim::Simulation::now).
+    /// When it was last sensed, by [`Simulation::now`].
     pub time: f64,
     /// How it was last sensed.
     pub sense: Sense,
@@ -74,6 +74,17 @@ pub struct Known {
     pub is_threat: bool,
     pub(crate) spotted: bool,
     pub(crate) glimpsed: bool,
+    /// When it was last seen or touched.
+    #[serde(default)]
+    #[reflect(default)]
+    pub seen_at: Option<f64>,
+    /// When it last hurt the character.
+    #[serde(default)]
+    #[reflect(default)]
+    pub hurt_at: Option<f64>,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) out_of_reach_until: f64,
 }
 
 impl Known {
@@ -85,6 +96,21 @@ impl Known {
     /// Whether the character sees it now, and is certain of it.
     pub fn in_sights(&self) -> bool {
         self.visible && self.alertness == Alertness::Alerted
+    }
+
+    /// Whether it is in view, or was less than this many seconds ago.
+    pub fn was_seen_within(&self, seconds: f32, sim: &Simulation) -> bool {
+        self.visible || self.seen_at.is_some_and(|time| sim.since(time) < seconds)
+    }
+
+    /// Whether it hurt the character less than this many seconds ago.
+    pub fn has_hurt_within(&self, seconds: f32, sim: &Simulation) -> bool {
+        self.hurt_at.is_some_and(|time| sim.since(time) < seconds)
+    }
+
+    /// 0 for somebody unknown.
+    pub(crate) fn id(&self) -> SimId {
+        self.who.map_or(SimId::default(), |who| who.id)
     }
 }
 
@@ -100,6 +126,10 @@ pub struct Stimulus {
     pub(crate) awareness: f32,
     /// When it was true, if that was earlier.
     pub(crate) time: Option<f64>,
+    /// The news is that it is down or dead.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) fallen: bool,
 }
 
 mod target_id {
@@ -122,7 +152,20 @@ mod target_id {
 impl Stimulus {
     /// `target`, or somebody unknown, is at `position`. By itself this raises no awareness.
     pub fn new(target: Option<Entity>, position: Vec3, sense: Sense) -> Self {
-        Self { target, position, velocity: Vec3::ZERO, sense, awareness: 0.0, time: None }
+        Self {
+            target,
+            position,
+            velocity: Vec3::ZERO,
+            sense,
+            awareness: 0.0,
+            time: None,
+            fallen: false,
+        }
+    }
+
+    /// `target` is down or dead, and can be forgotten.
+    pub fn fallen(target: Entity, sense: Sense) -> Self {
+        Self { fallen: true, ..Self::new(Some(target), Vec3::ZERO, sense) }
     }
 
     /// Also adds this much awareness; 1 alerts at once.
@@ -150,6 +193,17 @@ pub struct Memory {
     pub(crate) pending: Vec<Stimulus>,
     /// Seconds of wariness left.
     pub(crate) wary: f32,
+    /// The threat that it has chosen to deal with.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) focus: Option<SimId>,
+    /// Whether it has been told how long to stay wary since its last threat.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) stood_down: bool,
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(crate) seen_fallen: Vec<Entity>,
 }
 
 impl Memory {
@@ -163,13 +217,15 @@ impl Memory {
         self.known.iter().find(|known| known.entity() == Some(target))
     }
 
-    /// The enemy to deal with: one in view before any other, and else the last sensed.
+    /// The enemy to deal with: one who is hurting it, then the nearest that it can hit, then any in
+    /// view, then the last sensed. It keeps to its choice unless another is clearly worse.
     pub fn threat(&self) -> Option<&Known> {
-        let freshness = |known: &Known| if known.visible { f64::INFINITY } else { known.time };
-        self.known
-            .iter()
-            .filter(|known| known.is_threat)
-            .min_by(|a, b| freshness(b).total_cmp(&freshness(a)))
+        self.threats().min_by_key(|known| Some(known.id()) != self.focus)
+    }
+
+    /// Every enemy that it has been alerted to, and has not stood down from.
+    pub fn threats(&self) -> impl Iterator<Item = &Known> {
+        self.known.iter().filter(|known| known.is_threat)
     }
 
     /// The enemy that it is most aware of.
@@ -197,7 +253,27 @@ impl Memory {
             known.is_threat = false;
             known.awareness = 0.0;
         }
-        self.wary = wary_seconds;
+        (self.wary, self.stood_down) = (wary_seconds, true);
+    }
+
+    /// For a behaviour whose hunt is over: like [`Self::stand_down`], but it keeps any time that
+    /// the game has given, or that is longer.
+    pub fn calm_down(&mut self, wary_seconds: f32) {
+        self.stand_down(if self.stood_down { self.wary } else { self.wary.max(wary_seconds) });
+        self.stood_down = false;
+    }
+
+    /// Has it prefer any other enemy in view to this one, which it cannot get at, until a time by
+    /// [`Simulation::now`].
+    pub fn pass_over(&mut self, target: Entity, until: f64) {
+        if let Some(known) = self.known.iter_mut().find(|known| known.entity() == Some(target)) {
+            known.out_of_reach_until = until;
+        }
+    }
+
+    /// The threats that it has seen to be down or dead on this tick, and so forgotten.
+    pub fn seen_fallen(&self) -> &[Entity] {
+        &self.seen_fallen
     }
 
     /// Whether it notices faster than usual, after a scare or during one.
@@ -211,31 +287,31 @@ impl Memory {
 
     /// The entry for a target, blank if it is new.
     pub(crate) fn entry(&mut self, who: Option<Who>, relation: Relation) -> &mut Known {
-        let id = |who: Option<Who>| who.map_or(SimId::default(), |who| who.id);
-        let index = self
-            .known
-            .binary_search_by_key(&id(who), |known| id(known.who))
-            .unwrap_or_else(|index| {
-                let blank = Known {
-                    who,
-                    relation,
-                    position: Vec3::ZERO,
-                    velocity: Vec3::ZERO,
-                    aim: Vec3::ZERO,
-                    time: f64::MIN,
-                    sense: Sense::Sight,
-                    awareness: 0.0,
-                    alertness: Alertness::Unaware,
-                    visible: false,
-                    is_threat: false,
-                    spotted: false,
-                    glimpsed: false,
-                };
-                // Most characters only ever know of one or two.
-                self.known.reserve_exact(1);
-                self.known.insert(index, blank);
-                index
-            });
+        let id = who.map_or(SimId::default(), |who| who.id);
+        let index = self.known.binary_search_by_key(&id, Known::id).unwrap_or_else(|index| {
+            let blank = Known {
+                who,
+                relation,
+                position: Vec3::ZERO,
+                velocity: Vec3::ZERO,
+                aim: Vec3::ZERO,
+                time: f64::MIN,
+                sense: Sense::Sight,
+                awareness: 0.0,
+                alertness: Alertness::Unaware,
+                visible: false,
+                is_threat: false,
+                spotted: false,
+                glimpsed: false,
+                seen_at: None,
+                hurt_at: None,
+                out_of_reach_until: 0.0,
+            };
+            // Most characters only ever know of one or two.
+            self.known.reserve_exact(1);
+            self.known.insert(index, blank);
+            index
+        });
         &mut self.known[index]
     }
 }

@@ -207,6 +207,8 @@ impl Attention {
                 priority: 0,
                 need: None,
                 unattended: 0.0,
+                appeared: 0.0,
+                seen_at: None,
                 role: None,
                 taken: sim.now(),
             };
@@ -228,6 +230,8 @@ fn refresh(task: Task, leads: &Leads, defs: &DefTable<InterestDef>) -> Option<Ta
         source: newest.source,
         priority,
         need: defs.get(newest.def).need,
+        appeared: newest.appeared,
+        seen_at: own().filter_map(|lead| lead.seen_at).reduce(f64::min),
         ..task
     })
 }

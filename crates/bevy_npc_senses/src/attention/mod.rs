@@ -42,6 +42,14 @@ pub struct Task {
     pub need: Option<DefName>,
     /// Seconds for which nobody has been its investigator.
     pub unattended: f32,
+    /// When the incident began, by [`Simulation::now`](crate::sim::Simulation::now).
+    #[serde(default)]
+    #[reflect(default)]
+    pub appeared: f64,
+    /// When the character first saw any point of it.
+    #[serde(default)]
+    #[reflect(default)]
+    pub seen_at: Option<f64>,
     role: Option<Role>,
     taken: f64,
 }

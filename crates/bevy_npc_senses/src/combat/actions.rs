@@ -6,7 +6,7 @@ use super::Shot;
 use crate::{
     defs::DefName,
     interest::{EmitInterest, Interest},
-    senses::{Known, Sense},
+    senses::{Known, Memory, Sense, Stimulus},
     sim::{Outbox, Pose, Simulation},
 };
 
@@ -72,6 +72,17 @@ impl Actions {
         if (enemy.in_sights() || just_hit) && sim.now() >= *next_call {
             *next_call = sim.now() + f64::from(calling.interval);
             self.emit(pose, calling.noise);
+        }
+    }
+
+    /// Tells allies, by this noise, of each enemy that the character has just seen to be down or dead.
+    pub fn report_fallen(&self, pose: &Pose, memory: &Memory, noise: Option<DefName>) {
+        for (enemy, noise) in memory.seen_fallen().iter().filter_map(|it| Some((*it, noise?))) {
+            let call = Interest::on(noise, pose.who().entity);
+            self.0.push(
+                pose.id(),
+                Action::Emit(call.telling(Stimulus::fallen(enemy, Sense::Report))),
+            );
         }
     }
 }

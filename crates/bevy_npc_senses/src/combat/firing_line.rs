@@ -51,3 +51,23 @@ impl FiringLine<'_, '_> {
         blockers.map(|other| other.who).min().map(|who| who.entity)
     }
 }
+
+/// Whether a walk through these corners goes past an enemy: within `clearance` metres of its feet,
+/// nearer than it starts, and with no wall between.
+pub fn passes_near(
+    mut corners: impl Iterator<Item = Vec3>,
+    enemy: Vec3,
+    clearance: f32,
+    walls: &Walls,
+) -> bool {
+    /// Setting off sideways brings a walker a little nearer.
+    const SLACK: f32 = 0.8;
+    const WAIST: Vec3 = Vec3::Y;
+    let Some(mut from) = corners.next() else { return false };
+    let clearance = clearance.min(from.distance(enemy) * SLACK);
+    corners.any(|to| {
+        let nearest = Segment3d::new(std::mem::replace(&mut from, to), to).closest_point(enemy);
+        nearest.distance(enemy) < clearance
+            && walls.solid_between(nearest + WAIST, enemy + WAIST).is_none()
+    })
+}

@@ -2,17 +2,21 @@
 //! what a shot does.
 
 mod actions;
+mod attacker;
 mod firing_line;
+mod standing_room;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     actions::{Actions, Calling, is_aimed},
-    firing_line::FiringLine,
+    attacker::{AttackSettings, Attacker, Reach},
+    firing_line::{FiringLine, passes_near},
 };
 use crate::{
     machine::{Reason, because},
+    navigation::NavigationPlugin,
     save::SaveAppExt,
     senses::{Sense, SensesPlugin},
     sim::{DecideSet, NpcStage, PluginNeeds},
@@ -79,24 +83,30 @@ pub fn reason_to_fight(sense: Sense) -> Reason {
     }
 }
 
-/// [`Shot`] and [`Actions`]. Each behaviour that fights adds it, unless another has.
+/// [`Shot`], [`Actions`] and [`Attacker`]. Each behaviour that fights adds it, unless another has.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CombatPlugin {}
 
 impl Plugin for CombatPlugin {
     fn build(&self, app: &mut App) {
-        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
+        PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         let between =
             |before, after| actions::carry_out.after(before).before(after).in_set(NpcStage::Decide);
         app.add_message::<Shot>()
             .init_resource::<Actions>()
+            .init_resource::<AttackSettings>()
+            .save_component::<Attacker>("attacker")
             .save_component::<OwnTactics>("own_tactics")
             .add_systems(
                 FixedUpdate,
                 (
                     between(DecideSet::Lead, DecideSet::Tactics),
                     between(DecideSet::Tactics, DecideSet::Rest),
+                    attacker::take_places
+                        .after(NpcStage::Decide)
+                        .before(NpcStage::Navigate)
+                        .run_if(PluginNeeds::are_met()),
                     actions::carry_out.in_set(NpcStage::Move),
                 ),
             );

@@ -20,6 +20,8 @@ def_kind! {
         flank_angle: f32 = 50.0 => 0.0..=180.0,
         /// Metres from the threat at which a spot counts.
         range: (f32, f32) = (3.0, 25.0) => Interval(0.0..=1000.0),
+        /// Metres from any enemy that the way to a spot must not pass within.
+        keep_clear: f32 = 3.0 => 0.0..=1000.0,
         /// Degrees by which the threat may be off to the side of a generated spot's obstacle.
         obstacle_angle: f32 = 70.0 => 0.0..=180.0,
         /// The share of its height that is left when it crouches.
@@ -115,7 +117,7 @@ def_kind! {
         shot_interval: f32 = 0.45 => 0.02..=600.0,
         /// Metres from which it shoots.
         attack_range: f32 = 26.0 => 0.5..=1000.0,
-        /// Metres that it closes to while it has neither cover nor a shot.
+        /// Metres that it will close to for a clear shot while it has no cover.
         close_range: f32 = 3.0 => 0.0..=1000.0,
         /// How many of its squad may shoot at once.
         shooters: u32 = 2 => 1..=100_000,
@@ -131,5 +133,11 @@ def_kind! {
         call: Option<DefName> = Some("call".into()) => named::<InterestDef>(),
         /// Seconds between calls.
         call_interval: f32 = 3.0 => 0.1..=600.0,
+        /// Seconds without sight of the enemy before it leaves its place in the open.
+        lose_time: f32 = 0.5 => 0.0..=600.0,
+        /// The point that it leaves while it is down or dead.
+        body: Option<DefName> = Some("body".into()) => named::<InterestDef>(),
+        /// Whether it takes itself to have been attacked when it gets up.
+        wakes_alerted: bool = true,
     }
 }

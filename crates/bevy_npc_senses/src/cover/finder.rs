@@ -9,6 +9,7 @@ use super::{
     seeker::{Claim, Claims},
 };
 use crate::{
+    combat::passes_near,
     defs::Defs,
     faction::{Relation, Relations},
     navigation::{
@@ -31,7 +32,7 @@ pub enum CoverFault {
     Gone,
     /// The threat has come round it, or the obstacle has been destroyed.
     Exposed,
-    /// The threat is nearer than the def's `range`.
+    /// The threat is nearer than the def's `range`, or stands on the way there.
     TooNear,
     /// The threat is out of range, or cannot be shot at from there.
     NoLineOfFire,
@@ -77,7 +78,7 @@ impl<'w, 's> CoverFinder<'w, 's> {
             spot.placed.is_none() || self.spots.within(spot.position, 0.0).any(|it| it == spot);
         if !listed || query.footing(cover.position).is_none() {
             Err(CoverFault::Gone)
-        } else if range < query.def.range.0 {
+        } else if range < query.def.range.0 || query.is_heading_past_enemy() {
             Err(CoverFault::TooNear)
         } else if !query.hides(cover.position, spot.height, request.threat_eye(query.def)) {
             Err(CoverFault::Exposed)
@@ -127,9 +128,10 @@ impl CoverQuery<'_, '_, '_> {
                 if only_best && done {
                     break;
                 }
-                if let Some(mut cover) = self.try_spot(spot, place) {
-                    cover.score =
-                        score - self.dangers(pose, &cover, &flood.route(self.mesh, place));
+                let Some(mut cover) = self.try_spot(spot, place) else { continue };
+                let route = flood.route(self.mesh, place);
+                if !self.leads_past_enemy(&route, self.def.keep_clear) {
+                    cover.score = score - self.dangers(pose, &cover, &route);
                     found.insert(found.partition_point(|it| it.score >= cover.score), cover);
                 }
             }
@@ -164,6 +166,19 @@ impl CoverQuery<'_, '_, '_> {
         // The sort is stable, and generated spots come in a fixed order.
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.placed.cmp(&b.1.placed)));
         candidates
+    }
+
+    fn leads_past_enemy(&self, route: &[Vec3], clearance: f32) -> bool {
+        let mut enemies = [self.request.threat].into_iter().chain(self.request.other_threat);
+        enemies
+            .any(|enemy| passes_near(route.iter().copied(), enemy, clearance, &self.finder.walls))
+    }
+
+    /// With less clearance than it set out with, so that a step by the enemy does not turn it back.
+    fn is_heading_past_enemy(&self) -> bool {
+        let start = self.agent.place().map(|place| place.position);
+        let route: Vec<_> = start.into_iter().chain(self.agent.path()).collect();
+        self.leads_past_enemy(&route, self.def.keep_clear / 2.0)
     }
 
     fn is_well_placed(&self, spot: &Spot) -> bool {

@@ -3,9 +3,13 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{CoverFault, CoverSeeker, Stance};
+use super::{CoverFault, CoverSeeker, Stance, bodies::Bodies};
 use crate::{
-    combat::OwnTactics, defs::DefName, faction::Faction, machine::Machine, senses::Perceiver,
+    combat::{Attacker, OwnTactics},
+    defs::DefName,
+    faction::Faction,
+    machine::Machine,
+    senses::Perceiver,
 };
 
 /// What a gunman is doing. Read it from its [`Machine<GunmanState>`].
@@ -30,7 +34,7 @@ pub enum GunmanState {
 /// Together with a [`Guard`](crate::guard::Guard), it takes over only for the guard's combat.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
-#[require(Perceiver, CoverSeeker, Stance, OwnTactics, Machine<GunmanState>)]
+#[require(Perceiver, CoverSeeker, Stance, OwnTactics, Attacker, Bodies, Machine<GunmanState>)]
 #[require(Faction = Faction::named("cartel"))]
 pub struct Gunman {
     /// The name of its [`GunmanDef`](super::GunmanDef).

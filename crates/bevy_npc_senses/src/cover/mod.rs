@@ -9,6 +9,7 @@
 
 mod act;
 mod annotate;
+mod bodies;
 mod def;
 mod finder;
 mod gunman;
@@ -59,7 +60,7 @@ impl Plugin for CoverPlugin {
             app.add_plugins(CombatPlugin::default());
         }
         let prepare = (survey::survey, spot::list_placed, seeker::list_claims);
-        let decide = (squad::give_orders, act::decide, stance::take_stance);
+        let decide = (bodies::react, squad::give_orders, act::decide, stance::take_stance);
         app.add_def_kind::<CoverDef>()
             .add_def_kind::<GunmanDef>()
             .add_built_in_defs("built-in gunmen", BUILT_IN)
@@ -72,6 +73,7 @@ impl Plugin for CoverPlugin {
             .save_component::<CoverSpot>("cover_spot")
             .save_component::<CoverSeeker>("cover_seeker")
             .save_component::<Gunman>("gunman")
+            .save_component::<bodies::Bodies>("gunman_bodies")
             .save_component::<Stance>("stance")
             .identify_by::<CoverSpot>()
             .identify_by::<Gunman>()

@@ -25,6 +25,10 @@ pub struct CoverRequest {
     pub avoid: Option<Vec3>,
     /// A direction from the threat. Only spots well to either side of it will do.
     pub flank: Option<Vec3>,
+    /// The feet of a second enemy, whom the way to a spot must not pass either.
+    #[serde(default)]
+    #[reflect(default)]
+    pub other_threat: Option<Vec3>,
 }
 
 impl CoverRequest {
@@ -37,6 +41,7 @@ impl CoverRequest {
             eye_height: USUAL_EYE_HEIGHT,
             avoid: None,
             flank: None,
+            other_threat: None,
         }
     }
 
@@ -58,6 +63,7 @@ impl CoverRequest {
             eye_height,
             avoid: None,
             flank: None,
+            other_threat: None,
         }
     }
 

@@ -22,6 +22,12 @@ pub(super) fn sniff(
             .filter(|other| dog.quarry().is_none_or(|quarry| quarry == other.who.entity))
             .filter_map(|other| wolves.get(other.who.entity).ok())
             .filter(|wolf| wolf.position().distance(pose.position()) <= radius);
+        let quarry = dog.quarry().and_then(|quarry| wolves.get(quarry).ok());
+        if let Some(dead) =
+            quarry.filter(|it| it.has_fallen() && it.position().distance(pose.position()) <= radius)
+        {
+            memory.sense(Stimulus::fallen(dead.who().entity, Sense::Smell));
+        }
         for wolf in scents {
             let scent = Stimulus::new(Some(wolf.who().entity), wolf.position(), Sense::Smell);
             memory.sense(scent.with_awareness(sim.dt() / def.scent_time.max(sim.dt())));

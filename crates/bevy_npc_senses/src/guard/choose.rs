@@ -5,6 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     AlarmRaised, Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol, routine,
     rules::{Closing, Decision, Situation},
+    surroundings::{Body, Surroundings},
 };
 use crate::{
     attention::Attention,
@@ -14,7 +15,7 @@ use crate::{
     interest::{EmitInterest, InterestDef},
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
-    senses::{Gaze, Memory, Sense, Stimulus},
+    senses::{Eye, Gaze, Memory, Sense, Stimulus},
     sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
@@ -22,6 +23,7 @@ use crate::{
 #[query_data(mutable)]
 pub(super) struct Chooser {
     pose: &'static Pose,
+    eye: &'static Eye,
     guard: &'static Guard,
     faction: &'static Faction,
     patrol: Option<&'static Patrol>,
@@ -38,10 +40,12 @@ pub(super) struct Chooser {
 /// What a guard's choice means for others.
 pub(super) enum Consequence {
     GotUp(Entity),
-    Alarm(AlarmRaised),
+    /// With when its cause appeared.
+    Alarm(AlarmRaised, Option<f64>),
 }
 
-struct Context<'a> {
+struct Context<'a, 'w, 's> {
+    surroundings: &'a Surroundings<'w, 's>,
     def: &'a GuardDef,
     interests: &'a DefTable<InterestDef>,
     sim: &'a Simulation,
@@ -52,6 +56,7 @@ struct Context<'a> {
 pub(super) fn choose(
     mut guards: Query<Chooser>,
     (defs, sim, actions): (Res<Defs>, Res<Simulation>, Res<Actions>),
+    surroundings: Surroundings,
     mut outbox: Local<Outbox<Consequence>>,
     mut alarms: MessageWriter<AlarmRaised>,
     mut commands: Commands,
@@ -61,6 +66,7 @@ pub(super) fn choose(
         if guard.pose.is_active() || guard.pose.has_fallen() {
             let def = guard_defs.get(guard.guard.def);
             guard.take_turn(&Context {
+                surroundings: &surroundings,
                 def,
                 interests,
                 sim: &sim,
@@ -72,10 +78,19 @@ pub(super) fn choose(
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),
-            Consequence::Alarm(alarm) => {
+            Consequence::Alarm(alarm, appeared) => {
+                // Two who saw the same thing finish on the same tick.
+                let is_second =
+                    guards.get(alarm.guard).ok().zip(appeared).is_some_and(|(it, appeared)| {
+                        it.work.alarms.cover(alarm.position, appeared, guard_defs.get(it.guard.def))
+                    });
+                if is_second {
+                    continue;
+                }
                 let news = Stimulus::new(None, alarm.position, Sense::Report).with_awareness(1.0);
                 for mut guard in guards.iter_mut().filter(|guard| *guard.faction == alarm.faction) {
                     guard.memory.sense(news.clone());
+                    guard.work.alarms.note(alarm.position, sim.now());
                 }
                 alarms.write(alarm);
             }
@@ -85,6 +100,7 @@ pub(super) fn choose(
 
 impl ChooserItem<'_, '_> {
     fn take_turn(&mut self, context: &Context) {
+        context.actions.report_fallen(self.pose, &self.memory, context.def.call);
         let own = self.own.as_ref().and_then(|own| own.progress(self.machine.state()));
         let walk = match own.filter(|_| !self.machine.is_new()) {
             Some(true) => NavStatus::Arrived,
@@ -115,7 +131,7 @@ impl ChooserItem<'_, '_> {
         &'a self,
         own: Option<bool>,
         walk: NavStatus,
-        context: &Context<'a>,
+        context: &Context<'a, '_, '_>,
     ) -> Situation<'a> {
         let task = self.attention.task().zip(self.attention.role());
         Situation {
@@ -131,6 +147,8 @@ impl ChooserItem<'_, '_> {
             memory: &self.memory,
             task: task.map(|(task, role)| (task, role, context.interests.get(task.def))),
             def: context.def,
+            surroundings: context.surroundings,
+            body: Body { pose: self.pose, eye: self.eye, agent: &self.agent },
             sim: context.sim,
         }
     }
@@ -139,7 +157,7 @@ impl ChooserItem<'_, '_> {
         match decision {
             Decision::Enter(state, why) => {
                 if self.machine.state().is_hunting() && state == GuardState::Routine {
-                    self.memory.stand_down(context.def.wary_time);
+                    self.memory.calm_down(context.def.wary_time);
                 }
                 self.machine.enter(state, why);
             }
@@ -151,6 +169,7 @@ impl ChooserItem<'_, '_> {
                 }
                 self.machine.enter(GuardState::Routine, why);
             }
+            Decision::GoCloser => self.work.notes.closer = true,
             Decision::SoundAlarm => self.sound_alarm(context),
         }
     }
@@ -159,7 +178,7 @@ impl ChooserItem<'_, '_> {
         let notes = &mut self.work.notes;
         let position = notes.spot.unwrap_or(self.pose.position());
         let alarm = AlarmRaised { guard: self.pose.who().entity, faction: *self.faction, position };
-        context.consequences.push(self.pose.id(), Consequence::Alarm(alarm));
+        context.consequences.push(self.pose.id(), Consequence::Alarm(alarm, notes.appeared));
         notes.succeeded = true;
         if self.attention.task().is_some_and(|task| Some(task.incident) == notes.incident) {
             self.attention.finish();
@@ -177,7 +196,9 @@ impl ChooserItem<'_, '_> {
             news: self.memory.threat().map_or(0.0, |threat| threat.time),
             waypoint: self
                 .patrol
-                .map_or(0, |it| routine::nearest_waypoint(it, self.pose.position())),
+                .map_or(0, |it| routine::resume(it, self.work.leg, self.pose.position())),
+            news_at: self.memory.threat().map(|threat| threat.position),
+            appeared: task.map(|task| task.appeared),
             ..default()
         };
         if !matches!(state, GuardState::LookRound | GuardState::Search) {
@@ -194,6 +215,9 @@ impl ChooserItem<'_, '_> {
             (true, false) => {
                 let got_up = Consequence::GotUp(self.pose.who().entity);
                 context.consequences.push(self.pose.id(), got_up);
+                if context.def.wakes_alerted {
+                    self.memory.hurt_from(self.pose.position(), None);
+                }
             }
             _ => {}
         }

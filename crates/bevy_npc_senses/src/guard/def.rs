@@ -45,7 +45,7 @@ def_kind! {
         armed: bool = true,
         /// Metres from which it shoots.
         attack_range: f32 = 10.0 => 0.5..=1000.0,
-        /// Metres that it closes to while it has no clear shot.
+        /// Metres that it will close to for a clear shot. It comes closer if that is out of range.
         close_range: f32 = 2.0 => 0.0..=1000.0,
         /// Seconds from entering combat to its first shot.
         aim_time: f32 = 0.7 => 0.0..=600.0,
@@ -59,6 +59,10 @@ def_kind! {
         call: Option<DefName> = Some("call".into()) => named::<InterestDef>(),
         /// Seconds between calls.
         call_interval: f32 = 3.0 => 0.1..=600.0,
+        /// Seconds for which it stands and looks the way that an unseen hit came from.
+        hit_look_time: f32 = 1.0 => 0.0..=600.0,
+        /// Metres from an enemy in view that it will not pass within on its way to a point. It fights instead.
+        keep_clear: f32 = 3.0 => 0.0..=1000.0,
         /// Seconds without sight of the enemy before it gives chase.
         lose_time: f32 = 0.5 => 0.0..=600.0,
         /// The same, for a guard who fights with tactics of its own, such as from cover.
@@ -81,7 +85,15 @@ def_kind! {
         wary_time: f32 = 30.0 => 0.0..=3600.0,
         /// The point that it leaves while it is down or dead.
         body: Option<DefName> = Some("body".into()) => named::<InterestDef>(),
+        /// Whether it takes itself to have been attacked when it gets up.
+        wakes_alerted: bool = true,
         /// Seconds that it takes to raise the alarm.
         alarm_delay: f32 = 2.0 => 0.0..=600.0,
+        /// Seconds after a fall within which seeing the body makes it a witness, who raises the alarm on the spot.
+        witness_time: f32 = 0.5 => 0.0..=600.0,
+        /// Metres around an alarm within which other bodies need none of their own.
+        alarm_radius: f32 = 20.0 => 0.0..=10_000.0,
+        /// Seconds after an alarm in which those who fall there need none either.
+        alarm_time: f32 = 10.0 => 0.0..=3600.0,
     }
 }

@@ -47,9 +47,12 @@ pub(super) fn apply_defs(
             let in_charge = tactics.in_charge();
             tactics.hand_over(in_charge);
         }
-        if work.rooted != def.stationary {
-            work.rooted = def.stationary;
-            agent.motion = if def.stationary { Motion::Rooted } else { Motion::Library };
+        match (def.stationary, work.unrooted) {
+            (true, None) => {
+                work.unrooted = Some(std::mem::replace(&mut agent.motion, Motion::Rooted))
+            }
+            (false, Some(motion)) => (agent.motion, work.unrooted) = (motion, None),
+            _ => {}
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Guards: they keep a routine, look into what they notice, fight, and search.
 
 mod activities;
+mod alarm;
 mod choose;
 mod def;
 mod duty;
@@ -8,6 +9,7 @@ mod own_activity;
 mod routine;
 mod rules;
 mod search;
+mod surroundings;
 mod work;
 
 use bevy::prelude::*;
@@ -23,7 +25,7 @@ pub use self::{
 use crate::{
     annotate::Annotate,
     attention::{Attention, AttentionPlugin},
-    combat::CombatPlugin,
+    combat::{Attacker, CombatPlugin},
     defs::{DefName, DefsAppExt},
     faction::Faction,
     machine::{Machine, MachineAppExt},
@@ -72,7 +74,7 @@ impl GuardState {
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 // Read through serde, which passes over the working state that older scene files hold.
 #[reflect(Component, Serialize, Deserialize)]
-#[require(Attention, NavAgent, Machine<GuardState>, GuardWork)]
+#[require(Attention, NavAgent, Attacker, Machine<GuardState>, GuardWork)]
 #[require(Faction = Faction::named("guards"), Post = Post::NOT_YET_TAKEN)]
 #[non_exhaustive]
 pub struct Guard {

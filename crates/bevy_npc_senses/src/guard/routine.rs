@@ -37,7 +37,8 @@ impl Post {
     }
 }
 
-/// Waypoints that a guard walks round in a loop. After any interruption it resumes at the nearest.
+/// Waypoints that a guard walks round in a loop. It starts at the nearest, and after any interruption
+/// carries on with the leg that it was on.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 pub struct Patrol(pub Vec<Waypoint>);
@@ -78,7 +79,13 @@ impl Waypoint {
     }
 }
 
-pub(super) fn nearest_waypoint(patrol: &Patrol, position: Vec3) -> usize {
+/// The waypoint that it was making for, unless the game has changed its patrol; else the nearest.
+pub(super) fn resume(patrol: &Patrol, leg: Option<(usize, Vec3)>, position: Vec3) -> usize {
+    if let Some((index, place)) = leg
+        && patrol.0.get(index).is_some_and(|waypoint| waypoint.position == place)
+    {
+        return index;
+    }
     let distance = |index: &usize| {
         ((patrol.0[*index].position - position) * Vec3::new(1.0, CLIMB, 1.0)).length_squared()
     };
@@ -104,6 +111,8 @@ pub(super) fn keep_routine(
             }
             (None, None) => {}
         }
+        guard.work.leg =
+            patrol.map(|it| (guard.work.notes.waypoint, it.0[guard.work.notes.waypoint].position));
         guard.sweep(def.routine_sweep, def);
     });
 }

@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Guard;
+use super::{Guard, alarm::Alarms};
 use crate::{
     defs::DefName,
+    navigation::Motion,
     save::{SaveError, SavedParts},
     sim::SimId,
 };
@@ -18,8 +19,11 @@ pub(super) struct GuardWork {
     pub next_call: f64,
     /// Whether it has left a body.
     pub fallen: bool,
-    /// Whether its def has rooted its agent.
-    pub rooted: bool,
+    /// Who moved it before its def rooted it, if that has.
+    pub unrooted: Option<Motion>,
+    /// The index and place of the waypoint that it was last making for.
+    pub leg: Option<(usize, Vec3)>,
+    pub alarms: Alarms,
     /// Where and when the game told it to look for nobody in particular.
     pub ordered_search: Option<(Vec3, f64)>,
 }
@@ -33,10 +37,18 @@ pub(super) struct Notes {
     pub incident: Option<SimId>,
     /// The point being inspected, the spot held as overwatch, or the place being searched.
     pub spot: Option<Vec3>,
-    /// Whether the point was reached, or can be seen from the spot.
+    /// Whether the point was reached or can be seen from the spot, or the alarm has been raised.
     pub succeeded: bool,
     /// When the enemy was last sensed, as of entering the state.
     pub news: f64,
+    /// Where it was then.
+    pub news_at: Option<Vec3>,
+    /// When the cause for alarm appeared.
+    pub appeared: Option<f64>,
+    /// Whether it is going right up to a point, as something stood between them.
+    pub closer: bool,
+    /// Whether the place being searched has been looked at before.
+    pub old_ground: bool,
     /// Seconds into the state at which the next shot is due or the wait at a waypoint ends.
     pub timer: Option<f32>,
     pub waypoint: usize,
@@ -57,5 +69,14 @@ pub(super) struct GuardV1 {
 pub(super) fn split_from_guard(old: GuardV1, parts: &mut SavedParts) -> Result<(), SaveError> {
     let GuardV1 { def, notes, next_call, fallen, rooted } = old;
     parts.set("guard", &Guard { def })?;
-    parts.set("guard_work", &GuardWork { notes, next_call, fallen, rooted, ..default() })
+    parts.set(
+        "guard_work",
+        &GuardWork {
+            notes,
+            next_call,
+            fallen,
+            unrooted: rooted.then_some(Motion::Library),
+            ..default()
+        },
+    )
 }

@@ -84,7 +84,7 @@ def_kind! {
         starts_combat: bool = false,
         /// Whether it is investigated even when an ally made it.
         distracts_allies: bool = false,
-        /// Whether the guard who reaches it raises the alarm.
+        /// Whether a guard raises the alarm on reaching it, or on seeing it if it cannot. It alerts a gunman who sees it.
         raises_alarm: bool = false,
         /// Other points that are emitted with it, as one incident. Their own `also` is not followed.
         also: Vec<DefName> = Vec::new() => named::<InterestDef>(),

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{InterestPoint, point::Draft};
 use crate::{
     defs::DefName,
+    memory::Stimulus,
     sim::{Problems, SimId, SimIndex},
 };
 
@@ -18,6 +19,7 @@ pub struct Interest {
     by: Option<Entity>,
     told_to: Option<Entity>,
     incident: Option<SimId>,
+    report: Option<Stimulus>,
 }
 
 impl Interest {
@@ -31,6 +33,7 @@ impl Interest {
             by: None,
             told_to: None,
             incident: None,
+            report: None,
         }
     }
 
@@ -57,6 +60,11 @@ impl Interest {
         Self { told_to: Some(perceiver), ..self }
     }
 
+    /// What its maker's allies learn from it, in place of what the maker knows of its enemy.
+    pub(crate) fn telling(self, report: Stimulus) -> Self {
+        Self { report: Some(report), ..self }
+    }
+
     /// Joins an incident, unless that is over.
     pub(super) fn part_of(self, incident: Option<SimId>) -> Self {
         Self { incident, ..self }
@@ -76,16 +84,11 @@ impl Interest {
             self.on.is_some() && anchor.is_none() || self.told_to.is_some() && told_to.is_none();
         let Ok(mut point) = world.get_entity_mut(point) else { return };
         if valid && !orphaned {
-            let Self { def, position, loudness, incident, .. } = self;
-            point.insert(InterestPoint::waiting(Draft {
-                def,
-                position,
-                loudness,
-                anchor,
-                by,
-                told_to,
-                incident,
-            }));
+            let Self { def, position, loudness, incident, report, .. } = self;
+            point.insert(InterestPoint::waiting(
+                Draft { def, position, loudness, anchor, by, told_to, incident },
+                report,
+            ));
         } else {
             point.despawn();
         }

@@ -45,14 +45,14 @@ pub struct InterestPoint {
 }
 
 impl InterestPoint {
-    pub(super) fn waiting(draft: Draft) -> Self {
+    pub(super) fn waiting(draft: Draft, report: Option<Stimulus>) -> Self {
         Self {
             draft,
             who: default(),
             appeared: None,
             emitted_with: None,
             culprit: None,
-            report: None,
+            report,
             sensed_by: default(),
             verdicts: default(),
         }
@@ -227,10 +227,11 @@ pub(super) fn activate(
         };
         let maker = point.draft.by.and_then(|by| Some((by, characters.get(by.entity).ok()?)));
         point.culprit = maker.map(|(by, (faction, _))| (by, *faction));
-        point.report = maker
+        let known = maker
             .and_then(|(_, (_, memory))| memory?.threat())
             .filter(|_| def.starts_combat)
             .map(Stimulus::report_of);
+        point.report = point.report.take().or(known);
         point.draft.position = position;
         point.who = who;
         point.draft.incident = Some(incidents.join(point.draft.incident, &point, def, sim.now()));

@@ -3,17 +3,20 @@
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Known, Memory, Perceiver, PerceiverDef, Sense, SightChecks, Stimulus, sight::View,
+    Alertness, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted, Stimulus, focus,
+    sight::View,
 };
 use crate::{
     defs::Defs,
-    faction::{Faction, Party, Relation, Relations},
+    faction::{Faction, Party, Relation, RelationTable, Relations},
     interest::{EmitInterest, Interest},
     sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
+    walls::Walls,
 };
 
 /// The share of eye height at which an unseen target's chest is supposed to be.
 const CHEST: f32 = 0.7;
+const TOP_OF_HEAD: f32 = 1.125;
 
 /// A character sees or touches a target and is certain of it. It is not sent again until the
 /// character has calmed down.
@@ -50,84 +53,42 @@ pub(super) enum Outcome {
     Glimpse(Interest),
 }
 
+/// One perceiver's side of remembering.
+struct Mind<'a, 'w, 's> {
+    pose: &'a Pose,
+    faction: Faction,
+    def: &'a PerceiverDef,
+    others: &'a Query<'w, 's, (&'static Pose, &'static Faction)>,
+    relations: RelationTable<'a>,
+    sim: &'a Simulation,
+    outcomes: &'a Outbox<Outcome>,
+}
+
 pub(super) fn remember(
-    mut perceivers: Query<(&Pose, &Perceiver, &Faction, &SightChecks, &mut Memory)>,
-    others: Query<(&Pose, &Faction)>,
-    (defs, relations): (Res<Defs>, Relations),
-    sim: Res<Simulation>,
+    mut perceivers: Query<(Sighted, &SightChecks, &mut Memory)>,
+    others: Query<(&'static Pose, &'static Faction)>,
+    (defs, relations, walls, sim): (Res<Defs>, Relations, Walls, Res<Simulation>),
     mut outbox: Local<Outbox<Outcome>>,
     (mut spotted, mut changed): (MessageWriter<Spotted>, MessageWriter<AlertnessChanged>),
     mut commands: Commands,
 ) {
-    let (perceiver_defs, relations, outcomes) =
-        (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
-    for_each_parallel(
-        &mut perceivers,
-        Effort::Slight,
-        |(pose, perceiver, &faction, checks, mut memory)| {
-            if memory.known.is_empty()
-                && memory.pending.is_empty()
-                && memory.wary <= 0.0
-                && checks.0.is_empty()
-            {
-                return;
-            }
-            let def = perceiver_defs.get(perceiver.def);
-            let me = Party { entity: pose.who().entity, faction };
-            let identify = |target: Entity| {
-                let (other, &theirs) =
-                    others.get(target).ok().filter(|(other, _)| other.is_up())?;
-                Some((other.who(), relations.regard(me, Party { entity: target, faction: theirs })))
-            };
-            let haste = if memory.is_wary() { def.wariness } else { 1.0 };
-            memory.wary -= sim.dt();
-            memory.known.iter_mut().for_each(|known| known.visible = false);
-
-            for check in &checks.0 {
-                if let Some(view) = &check.view
-                    && let Some((who, relation)) = identify(check.who.entity)
-                {
-                    let seen_at = sim.now() - f64::from(check.age.unwrap_or(0) as f32 * sim.dt());
-                    let gain = sim.dt() * haste * view.rate
-                        / def.fill_time(view.position.distance(pose.position())).max(f32::EPSILON);
-                    see(memory.entry(Some(who), relation), view, seen_at, gain);
-                }
-            }
-            let mut pending = std::mem::take(&mut memory.pending);
-            for stimulus in pending.drain(..) {
-                let (who, relation) = match stimulus.target.map(identify) {
-                    Some(Some((who, relation))) => (Some(who), relation),
-                    Some(None) if stimulus.sense != Sense::Damage => continue,
-                    _ => (None, Relation::Hostile),
-                };
-                if pose.is_active() && stimulus.position.is_finite() && who != Some(pose.who()) {
-                    learn(memory.entry(who, relation), &stimulus, pose, def, sim.now());
-                }
-            }
-            memory.pending = pending;
-
-            // An enemy in plain view accounts for the shot that came from nowhere.
-            let culprit_found =
-                memory.known.iter().any(|known| known.is_threat && known.in_sights());
-            memory.known.retain_mut(|known| {
-                let relation = known
-                    .entity()
-                    .map_or((!culprit_found).then_some(Relation::Hostile), |target| {
-                        identify(target).map(|(_, relation)| relation)
-                    });
-                let kept = relation.is_some()
-                    && (known.visible || sim.since(known.time) <= def.forget_after);
-                known.relation = relation.unwrap_or(known.relation);
-                if !kept {
-                    known.awareness = 0.0;
-                } else if !known.visible && sim.since(known.time) > def.hold_time {
-                    known.awareness = (known.awareness - def.decay * sim.dt()).max(0.0);
-                }
-                react(known, pose, def, &sim, outcomes);
-                kept
-            });
-        },
-    );
+    let (defs, relations, outcomes) = (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
+    for_each_parallel(&mut perceivers, Effort::Slight, |(sighted, checks, mut memory)| {
+        let is_blank =
+            memory.known.is_empty() && memory.pending.is_empty() && memory.seen_fallen.is_empty();
+        if is_blank && memory.wary <= 0.0 && checks.0.is_empty() {
+            return;
+        }
+        let (pose, eye, perceiver, &faction) = sighted;
+        let (def, memory) = (defs.get(perceiver.def), &mut *memory);
+        let mind = Mind { pose, faction, def, others: &others, relations, sim: &sim, outcomes };
+        let mut fallen = mind.take_in_sights(memory, checks);
+        mind.take_in_news(memory, &mut fallen);
+        let is_accounted_for = focus::blame(memory, eye, def, &sim);
+        mind.fade(memory, &fallen, is_accounted_for);
+        focus::choose(memory, eye, def, &walls, &sim);
+        memory.stood_down &= memory.focus.is_none();
+    });
     for outcome in outbox.drain() {
         match outcome {
             Outcome::Spotted(message) => _ = spotted.write(message),
@@ -137,9 +98,92 @@ pub(super) fn remember(
     }
 }
 
+impl Mind<'_, '_, '_> {
+    /// A target that is still in the world, up or not.
+    fn identify(&self, target: Entity) -> Option<(&Pose, Relation)> {
+        let (other, &faction) = self.others.get(target).ok()?;
+        let me = Party { entity: self.pose.who().entity, faction: self.faction };
+        let relation = self.relations.regard(me, Party { entity: target, faction });
+        (other.is_up() || other.has_fallen()).then_some((other, relation))
+    }
+
+    /// Gives those whom it sees to be down or dead.
+    fn take_in_sights(&self, memory: &mut Memory, checks: &SightChecks) -> Vec<Entity> {
+        let (def, sim) = (self.def, self.sim);
+        let haste = if memory.is_wary() { def.wariness } else { 1.0 };
+        memory.wary -= sim.dt();
+        // Whoever drops in front of it is seen to, even behind low cover.
+        let mut fallen = Vec::new();
+        for known in memory.known.iter_mut().filter(|known| known.visible) {
+            known.visible = false;
+            let has_fallen =
+                |it: &Entity| self.identify(*it).is_some_and(|(other, _)| other.has_fallen());
+            fallen.extend(known.entity().filter(has_fallen));
+        }
+        for check in &checks.0 {
+            let Some(view) = &check.view else { continue };
+            match self.identify(check.who.entity) {
+                Some((other, _)) if other.has_fallen() => fallen.push(check.who.entity),
+                Some((other, relation)) => {
+                    let seen_at = sim.now() - f64::from(check.age.unwrap_or(0) as f32 * sim.dt());
+                    let fill_time = def.fill_time(view.position.distance(self.pose.position()));
+                    let gain = sim.dt() * haste * view.rate / fill_time.max(f32::EPSILON);
+                    see(memory.entry(Some(other.who()), relation), view, seen_at, gain);
+                }
+                None => {}
+            }
+        }
+        let threats = memory.known.iter().filter(|known| known.is_threat).filter_map(Known::entity);
+        memory.seen_fallen = threats.filter(|threat| fallen.contains(threat)).collect();
+        fallen
+    }
+
+    fn take_in_news(&self, memory: &mut Memory, fallen: &mut Vec<Entity>) {
+        let mut pending = std::mem::take(&mut memory.pending);
+        for stimulus in pending.drain(..).filter(|_| self.pose.is_active()) {
+            let (who, relation) = match stimulus.target.map(|target| self.identify(target)) {
+                Some(Some((other, relation))) => (Some(other.who()), relation),
+                Some(None) if stimulus.sense != Sense::Damage => continue,
+                _ => (None, Relation::Hostile),
+            };
+            if stimulus.fallen {
+                // Its own eyes know better.
+                let is_seen = |target| memory.of(target).is_some_and(|known| known.visible);
+                fallen.extend(stimulus.target.filter(|target| !is_seen(*target)));
+            } else if stimulus.position.is_finite() && who != Some(self.pose.who()) {
+                learn(memory.entry(who, relation), &stimulus, self.pose, self.def, self.sim.now());
+            }
+        }
+        memory.pending = pending;
+    }
+
+    /// Lets awareness decay, reacts to its level, and forgets.
+    fn fade(&self, memory: &mut Memory, fallen: &[Entity], unknown_is_accounted_for: bool) {
+        let (def, sim) = (self.def, self.sim);
+        memory.known.retain_mut(|known| {
+            let relation = match known.entity() {
+                None => (!unknown_is_accounted_for).then_some(Relation::Hostile),
+                Some(target) if fallen.contains(&target) => None,
+                Some(target) => self.identify(target).map(|(_, relation)| relation),
+            };
+            let kept =
+                relation.is_some() && (known.visible || sim.since(known.time) <= def.forget_after);
+            known.relation = relation.unwrap_or(known.relation);
+            if !kept {
+                known.awareness = 0.0;
+            } else if !known.visible && sim.since(known.time) > def.hold_time {
+                known.awareness = (known.awareness - def.decay * sim.dt()).max(0.0);
+            }
+            react(known, self.pose, def, sim, self.outcomes);
+            kept
+        });
+    }
+}
+
 fn see(known: &mut Known, view: &View, time: f64, gain: f32) {
     known.visible = true;
     known.glimpsed = true;
+    known.seen_at = Some(time);
     known.awareness = if view.touched { 1.0 } else { (known.awareness + gain).min(1.0) };
     known.sense = if view.rate > 0.0 { Sense::Sight } else { Sense::Touch };
     (known.position, known.velocity, known.aim, known.time) =
@@ -149,13 +193,18 @@ fn see(known: &mut Known, view: &View, time: f64, gain: f32) {
 fn learn(known: &mut Known, stimulus: &Stimulus, pose: &Pose, def: &PerceiverDef, now: f64) {
     known.awareness = (known.awareness + stimulus.awareness.max(0.0)).min(1.0);
     let time = stimulus.time.unwrap_or(now);
+    if stimulus.sense == Sense::Damage {
+        known.hurt_at = Some(time);
+    }
     if known.visible || time < known.time {
         return;
     }
     known.position = match stimulus.sense {
         Sense::Damage => {
-            let direction =
-                (stimulus.position - pose.position()).with_y(0.0).normalize_or(-pose.facing());
+            // A hit from anywhere between its own feet and the top of its head is a level one.
+            let offset = stimulus.position - pose.position();
+            let rise = offset.y - offset.y.clamp(0.0, def.eye_height * TOP_OF_HEAD);
+            let direction = offset.with_y(rise).normalize_or(-pose.facing());
             pose.position() + direction * def.attacker_guess
         }
         _ => stimulus.position,

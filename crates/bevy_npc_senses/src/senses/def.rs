@@ -16,6 +16,8 @@ def_kind! {
         head_yaw: f32 = 80.0 => 0.0..=180.0,
         /// Degrees that its head tilts up or down.
         head_pitch: f32 = 40.0 => 0.0..=89.0,
+        /// Seconds between looks at the slope of the ground ahead, which its head follows.
+        slope_interval: f32 = 0.25 => 0.0..=600.0,
         /// Scales the radius of every noise. At 0 it is deaf.
         hearing: f32 = 1.0 => 0.0..=10.0,
         /// Scales the radius of every smell. At 0 it smells nothing.
@@ -58,6 +60,14 @@ def_kind! {
         glimpse: Option<crate::defs::DefName> = Some("glimpse".into()) => crate::defs::named::<crate::interest::InterestDef>(),
         /// Metres away that it supposes an unseen attacker to be.
         attacker_guess: f32 = 8.0 => 0.0..=1000.0,
+        /// Seconds after a hit in which the attacker is the enemy to deal with.
+        hurt_time: f32 = 2.0 => 0.0..=3600.0,
+        /// Degrees from the direction of a hit within which an enemy in view is taken to have done it.
+        blame_angle: f32 = 30.0 => 0.0..=180.0,
+        /// Seconds for which it keeps to an enemy that it has lost sight of, when it knows of another.
+        focus_time: f32 = 1.0 => 0.0..=600.0,
+        /// It turns from one enemy in view to another at less than this share of the distance.
+        focus_share: f32 = 0.6 => 0.0..=1.0,
         /// Seconds after which it forgets a target that it has not sensed.
         forget_after: f32 = 60.0 => 0.0..=86_400.0,
         /// Seconds for which it keeps in mind a point that it no longer senses and is not working on.

@@ -24,6 +24,10 @@ pub struct Gaze {
     aim: Aim,
     /// Radians of yaw and pitch.
     angles: Vec2,
+    /// Radians by which the ground rises ahead.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(super) slope: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
@@ -35,7 +39,7 @@ enum Aim {
 }
 
 impl Gaze {
-    /// Turns the head to where the body faces.
+    /// Turns the head to where the body faces, up or down the slope of the ground.
     pub fn look_ahead(&mut self) {
         self.aim = Aim::Ahead;
     }
@@ -54,6 +58,18 @@ impl Gaze {
     pub fn rotation(&self) -> Quat {
         Quat::from_rotation_y(self.angles.x) * Quat::from_rotation_x(self.angles.y)
     }
+
+    pub(super) fn yaw(&self) -> f32 {
+        self.angles.x
+    }
+
+    /// Radians of its pitch that only follow the ground.
+    fn tilt(&self) -> f32 {
+        match self.aim {
+            Aim::At(_) => 0.0,
+            _ => self.angles.y.clamp(self.slope.min(0.0), self.slope.max(0.0)),
+        }
+    }
 }
 
 /// Where a perceiver looks from this tick, in world space.
@@ -65,6 +81,9 @@ pub struct Eye {
     feet: Vec3,
     body_facing: Vec3,
     in_combat: bool,
+    /// Radians by which the head has followed the ground up. It still takes in what is level.
+    #[reflect(default)]
+    tilt: f32,
 }
 
 impl Eye {
@@ -98,8 +117,19 @@ impl Eye {
         self.in_combat
     }
 
+    /// A point in the head's frame, at whichever pitch from level to its tilt is nearest to the point.
     pub(super) fn to_local(&self, point: Vec3) -> Vec3 {
-        self.rotation.inverse() * (point - self.position)
+        let local = self.rotation.inverse() * (point - self.position);
+        if self.tilt == 0.0 {
+            return local;
+        }
+        let pitch = local.y.atan2(-local.z).clamp((-self.tilt).min(0.0), (-self.tilt).max(0.0));
+        Quat::from_rotation_x(-pitch) * local
+    }
+
+    /// Where the head would point without its tilt, if it has any.
+    pub(super) fn level_forward(&self) -> Option<Vec3> {
+        (self.tilt != 0.0).then(|| self.rotation * Quat::from_rotation_x(-self.tilt) * Vec3::NEG_Z)
     }
 }
 
@@ -142,6 +172,7 @@ pub(super) fn place_eyes(
                 feet: pose.position(),
                 body_facing: pose.facing(),
                 in_combat: memory.threat().is_some(),
+                tilt: if head.is_some() { 0.0 } else { gaze.tilt() },
             };
         },
     );
@@ -160,8 +191,8 @@ pub(super) fn turn_heads(
             perceiver.deaf -= sim.dt();
         }
         let wanted = match gaze.aim {
-            Aim::Ahead => Vec2::ZERO,
-            Aim::Aside(yaw) => Vec2::new(yaw, 0.0),
+            Aim::Ahead => Vec2::new(0.0, gaze.slope),
+            Aim::Aside(yaw) => Vec2::new(yaw, gaze.slope),
             Aim::At(point) => {
                 let local = pose.rotation().inverse() * (point - eye.position);
                 Vec2::new((-local.x).atan2(-local.z), local.y.atan2(local.xz().length()))

@@ -48,6 +48,10 @@ pub struct Lead {
     pub source: Option<Who>,
     /// When its incident began, by [`Simulation::now`].
     pub appeared: f64,
+    /// When it was first seen, if it was noticed by sight.
+    #[serde(default)]
+    #[reflect(default)]
+    pub seen_at: Option<f64>,
     pub(crate) kept_until: f64,
     /// The character has had enough of it, and lets it be while it stays in mind.
     pub(crate) dismissed: bool,
@@ -169,17 +173,20 @@ pub(super) fn notice_points(
                 .map(|lead| Verdict::Duplicate { def: lead.def, at: lead.position })
         };
         point.record(who, refusal.unwrap_or(verdict));
-        let kept_until = sim.now() + f64::from(perceiver_defs.get(perceiver.def).lead_time);
         let incident = incidents.counted_as(point.incident(), faction);
-        if refusal.is_none()
-            && follow(
-                &mut leads,
-                &point,
-                direction,
-                (incident, incidents.began(incident)),
-                kept_until,
-            )
-        {
+        let fresh = Lead {
+            point: point.who(),
+            incident,
+            def: point.def(),
+            position: point.position(),
+            direction,
+            source: point.anchor(),
+            appeared: incidents.began(incident),
+            seen_at: (sense == Sense::Sight && point.is_public()).then(|| sim.now()),
+            kept_until: sim.now() + f64::from(perceiver_defs.get(perceiver.def).lead_time),
+            dismissed: false,
+        };
+        if refusal.is_none() && follow(&mut leads, &point, fresh) {
             noticed.write(Noticed {
                 perceiver: who.entity,
                 point: point.who().entity,
@@ -240,24 +247,7 @@ fn duplicate<'a>(leads: &'a Leads, point: &InterestPoint, def: &InterestDef) -> 
 }
 
 /// Takes up or renews the lead on a point. True if the point is new to the character.
-fn follow(
-    leads: &mut Leads,
-    point: &InterestPoint,
-    direction: Vec3,
-    (incident, appeared): (SimId, f64),
-    kept_until: f64,
-) -> bool {
-    let fresh = Lead {
-        point: point.who(),
-        incident,
-        def: point.def(),
-        position: point.position(),
-        direction,
-        source: point.anchor(),
-        appeared,
-        kept_until,
-        dismissed: false,
-    };
+fn follow(leads: &mut Leads, point: &InterestPoint, fresh: Lead) -> bool {
     let Some(lead) = leads.0.iter_mut().find(|lead| lead.is_on(point)) else {
         leads.0.reserve_exact(1);
         leads.0.push(fresh);
@@ -267,7 +257,8 @@ fn follow(
     if fresh.point >= lead.point {
         *lead = Lead {
             dismissed: lead.dismissed,
-            kept_until: kept_until.max(lead.kept_until),
+            seen_at: lead.seen_at.or(fresh.seen_at),
+            kept_until: fresh.kept_until.max(lead.kept_until),
             ..fresh
         };
     }

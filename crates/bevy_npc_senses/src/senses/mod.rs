@@ -5,10 +5,12 @@ mod awareness;
 mod carrying;
 mod def;
 mod eye;
+mod focus;
 mod hearing;
 mod leads;
 mod looking;
 mod sight;
+mod slope;
 mod targets;
 mod watched;
 mod zone;
@@ -174,7 +176,7 @@ impl Plugin for SensesPlugin {
                     leads::keep_incidents.in_set(NpcStage::Emit).before(IncidentSweep),
                     sense.chain().in_set(NpcStage::Sense),
                     awareness::remember.in_set(NpcStage::Remember),
-                    eye::turn_heads.in_set(NpcStage::Move),
+                    (slope::look_at_ground, eye::turn_heads).chain().in_set(NpcStage::Move),
                 ),
             );
     }

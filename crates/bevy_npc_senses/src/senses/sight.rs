@@ -4,7 +4,7 @@ use bevy::{math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Eye, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
+use super::{Eye, Memory, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
 use crate::{
     defs::{DefTable, Defs},
     faction::{Faction, Party, Relation, RelationTable, Relations},
@@ -209,7 +209,7 @@ impl<'a> Viewer<'a> {
             aim: aim.unwrap_or(target.position + waist),
             touched,
         };
-        let seen = shown > 0.0 && shown >= self.def.faintest;
+        let seen = shows_enough(shown, self.def.faintest);
         match blocker.or(wall.flatten()) {
             _ if seen => (Verdict::Sensed { sense: Sense::Sight, strength: exposure }, Some(view)),
             _ if touched => (
@@ -228,13 +228,17 @@ impl<'a> Viewer<'a> {
     }
 }
 
+pub(super) fn shows_enough(share: f32, faintest: f32) -> bool {
+    share > 0.0 && share >= faintest
+}
+
 pub(super) fn frame_targets(
-    mut perceivers: Query<(Sighted, &mut SightChecks)>,
+    mut perceivers: Query<(Sighted, &Memory, &mut SightChecks)>,
     targets: Res<Targets>,
     (defs, relations): (Res<Defs>, Relations),
 ) {
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
-    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, mut checks)| {
+    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, memory, mut checks)| {
         let viewer = Viewer::new(sighted, perceiver_defs, relations);
         let checks = &mut checks.bypass_change_detection().0;
         if targets.is_empty() || viewer.def.zones.is_empty() && viewer.def.touch_distance <= 0.0 {
@@ -243,7 +247,8 @@ pub(super) fn frame_targets(
         checks.iter_mut().for_each(|check| check.frame = None);
         for index in targets.within(viewer.footprint()) {
             let target = targets.get(index);
-            if let Ok(frame) = viewer.frame(target, targets.samples(target)) {
+            let is_wanted = !target.fallen || memory.of(target.who.entity).is_some();
+            if is_wanted && let Ok(frame) = viewer.frame(target, targets.samples(target)) {
                 let slot = checks
                     .binary_search_by_key(&target.who, |check| check.who)
                     .unwrap_or_else(|slot| {

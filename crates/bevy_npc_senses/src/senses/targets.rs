@@ -13,6 +13,8 @@ use crate::{
 };
 
 pub(super) const MOST_SAMPLES: usize = 16;
+/// The one sample of a character who lies on the ground.
+const LYING: Vec3 = Vec3::new(0.0, 0.3, 0.0);
 
 /// A character or a visual point.
 pub(crate) struct Target {
@@ -25,6 +27,8 @@ pub(crate) struct Target {
     pub velocity: Vec3,
     pub visibility: f32,
     pub concealed: bool,
+    /// A character who is down or dead. Only those who have it in mind look for it.
+    pub fallen: bool,
     /// Metres beyond which nobody sees it.
     pub range: f32,
     /// Holds all its samples.
@@ -100,8 +104,13 @@ pub(super) fn list_targets(
     targets.list.clear();
     targets.samples.clear();
     targets.spread = 0.0;
-    for (pose, perceivable, faction) in characters.iter().filter(|(pose, ..)| pose.is_up()) {
-        let (samples, bounds) = targets.add_samples(pose.position(), perceivable.samples_at(pose));
+    for (pose, perceivable, faction) in
+        characters.iter().filter(|(pose, ..)| pose.is_up() || pose.has_fallen())
+    {
+        let (samples, bounds) = match pose.is_up() {
+            true => targets.add_samples(pose.position(), perceivable.samples_at(pose)),
+            false => targets.add_samples(pose.position(), [pose.position() + LYING].into_iter()),
+        };
         targets.list.push(Target {
             who: pose.who(),
             body: pose.who().entity,
@@ -110,6 +119,7 @@ pub(super) fn list_targets(
             velocity: pose.velocity(),
             visibility: perceivable.visibility,
             concealed: perceivable.concealed,
+            fallen: !pose.is_up(),
             range: f32::INFINITY,
             samples,
             bounds,
@@ -129,6 +139,7 @@ pub(super) fn list_targets(
                 velocity: Vec3::ZERO,
                 visibility: 1.0,
                 concealed: false,
+                fallen: false,
                 range: point.radius(def),
                 samples,
                 bounds,

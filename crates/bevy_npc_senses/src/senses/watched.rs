@@ -2,8 +2,9 @@
 
 use bevy::{ecs::system::SystemParam, math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
-use super::{Perceivable, Sighted, Viewer, zone::within_angle};
+use super::{Perceivable, Sighted, Viewer, sight::shows_enough, zone::within_angle};
 use crate::{
     defs::Defs,
     faction::Relations,
@@ -24,7 +25,7 @@ pub struct Watcher {
     pub range: f32,
     /// Where it looks from, in metres in its transform's frame.
     pub offset: Vec3,
-    /// The least share of sight, after smoke and foliage, that still counts as seeing.
+    /// The least share of sight, after smoke, foliage and visibility, that still counts as seeing.
     pub faintest: f32,
 }
 
@@ -60,56 +61,78 @@ impl Watching<'_, '_> {
         self.watchers.iter().any(|(watcher, _)| self.sees(watcher, target))
     }
 
-    /// Whether `observer` sees any sample point of `target`, or its origin if it is not [`Perceivable`].
+    /// Whether `observer` sees enough of `target`, or its origin if it is not [`Perceivable`].
     pub fn sees(&self, observer: Entity, target: Entity) -> bool {
-        match self.targets.get(target) {
-            Ok((pose, perceivable)) => perceivable.samples_at(pose).any(|sample| {
-                self.sees_sample(
-                    observer,
-                    sample,
-                    target,
-                    perceivable.concealed.then(|| pose.position()),
-                )
-            }),
-            Err(_) => self
-                .poses
-                .of(target)
-                .is_some_and(|pose| self.sees_sample(observer, pose.translation, target, None)),
-        }
+        let Ok((pose, perceivable)) = self.targets.get(target) else {
+            let origin = self.poses.of(target).map(|pose| pose.translation);
+            return origin
+                .is_some_and(|origin| self.sees_subject(observer, Subject::point(origin, target)));
+        };
+        let subject = Subject {
+            body: target,
+            position: pose.position(),
+            samples: perceivable.samples_at(pose).collect(),
+            visibility: perceivable.visibility,
+            concealed: perceivable.concealed,
+        };
+        self.sees_subject(observer, subject)
     }
 
     /// Whether `observer` sees a point.
     pub fn sees_point(&self, observer: Entity, point: Vec3) -> bool {
-        self.sees_sample(observer, point, Entity::PLACEHOLDER, None)
+        self.sees_subject(observer, Subject::point(point, Entity::PLACEHOLDER))
     }
 
-    /// `hideout` is the feet of a target that is concealed.
-    fn sees_sample(
-        &self,
-        observer: Entity,
-        point: Vec3,
-        body: Entity,
-        hideout: Option<Vec3>,
-    ) -> bool {
-        let view = if let Ok((_, watcher)) = self.watchers.get(observer) {
-            self.poses.of(observer).filter(|_| hideout.is_none()).and_then(|pose| {
-                let from = pose.translation + pose.rotation * watcher.offset;
-                let inside = from.distance(point) <= watcher.range
-                    && within_angle(point - from, *pose.forward(), watcher.degrees);
-                inside.then_some((from, watcher.faintest))
-            })
-        } else {
-            self.perceivers.get(observer).ok().and_then(|sighted| {
-                let viewer = Viewer::new(sighted, self.defs.of(), self.relations.table());
-                let refusal =
-                    viewer.refusal(hideout.unwrap_or(point), f32::INFINITY, hideout.is_some());
-                let (inside, _) = viewer.in_zones(&[point], BoundingSphere::new(point, 0.0));
-                (viewer.pose.is_active() && refusal.is_none() && inside != 0)
-                    .then_some((viewer.eye.position(), viewer.def.faintest))
-            })
+    fn sees_subject(&self, observer: Entity, subject: Subject) -> bool {
+        let shown = |from: Vec3, sample: &Vec3| match self.walls.sight(
+            from,
+            *sample,
+            &[observer, subject.body],
+            |_| true,
+        ) {
+            SightLine::Clear(clarity) => clarity * subject.visibility,
+            SightLine::Blocked(_) => 0.0,
         };
-        view.is_some_and(|(from, faintest)| {
-            matches!(self.walls.sight(from, point, &[observer, body], |_| true), SightLine::Clear(clarity) if clarity >= faintest)
-        })
+        if let Ok((_, watcher)) = self.watchers.get(observer) {
+            let Some(pose) = self.poses.of(observer).filter(|_| !subject.concealed) else {
+                return false;
+            };
+            let from = pose.translation + pose.rotation * watcher.offset;
+            let in_view = |sample: &&Vec3| {
+                from.distance(**sample) <= watcher.range
+                    && within_angle(**sample - from, *pose.forward(), watcher.degrees)
+            };
+            let mut samples = subject.samples.iter().filter(in_view);
+            return samples.any(|sample| shows_enough(shown(from, sample), watcher.faintest));
+        }
+        let Ok(sighted) = self.perceivers.get(observer) else { return false };
+        let viewer = Viewer::new(sighted, self.defs.of(), self.relations.table());
+        let refusal = viewer.refusal(subject.position, f32::INFINITY, subject.concealed);
+        let in_view = |sample: &&Vec3| {
+            viewer.in_zones(&[**sample], BoundingSphere::new(**sample, 0.0)).0 != 0
+        };
+        let exposure = || {
+            let samples = subject.samples.iter().filter(in_view);
+            samples.map(|it| shown(viewer.eye.position(), it)).sum::<f32>()
+                / subject.samples.len() as f32
+        };
+        viewer.pose.is_active()
+            && refusal.is_none()
+            && shows_enough(exposure(), viewer.def.faintest)
+    }
+}
+
+/// What is asked about.
+struct Subject {
+    body: Entity,
+    position: Vec3,
+    samples: SmallVec<[Vec3; 4]>,
+    visibility: f32,
+    concealed: bool,
+}
+
+impl Subject {
+    fn point(position: Vec3, body: Entity) -> Self {
+        Self { body, position, samples: smallvec![position], visibility: 1.0, concealed: false }
     }
 }

@@ -111,9 +111,9 @@ impl Zone {
                 inside.then_some(strength)
             }
             Self::Cone { range, degrees, strength } => {
-                let offset = point - eye.position();
+                let offset = eye.to_local(point);
                 (offset.length_squared() <= range * range
-                    && within_angle(offset, eye.forward(), degrees))
+                    && within_angle(offset, Vec3::NEG_Z, degrees))
                 .then_some(strength)
             }
         }
@@ -146,7 +146,11 @@ impl Zone {
                     eye.position().xz(),
                     (eye.position() + eye.forward() * length).xz(),
                 );
-                Rect { min: axis.min - girth, max: axis.max + girth }
+                let Some(level) = eye.level_forward() else {
+                    return Rect { min: axis.min - girth, max: axis.max + girth };
+                };
+                axis.union_point((eye.position() + level * length).xz())
+                    .inflate(half_width + half_height)
             }
             Self::Near { radius, .. } => {
                 Rect::from_center_half_size(eye.feet().xz(), Vec2::splat(radius))

@@ -135,7 +135,7 @@ impl Why<'_, '_> {
 
     fn sight(&self, perceiver: Entity, subject: Entity) -> Option<Verdict> {
         let (viewer, (checks, ..)) = (self.viewer(perceiver)?, self.minds.get(perceiver).ok()?);
-        let target = self.targets.find_at(subject, self.place(subject)?)?;
+        let target = self.targets.find_at(subject, self.place(subject)?).filter(|it| !it.fallen)?;
         Some(
             checks
                 .verdict(target.who)

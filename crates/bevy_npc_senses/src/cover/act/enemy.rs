@@ -1,6 +1,6 @@
 //! Whom a gunman fights, and where it takes the danger to be.
 
-use bevy::prelude::*;
+use bevy::{math::FloatOrd, prelude::*};
 
 use super::{Context, GunmanPartsItem};
 use crate::{
@@ -54,7 +54,13 @@ impl<'w> GunmanPartsItem<'w, '_> {
     }
 
     pub(super) fn request(&self, enemy: &Known, context: &Context) -> CoverRequest {
-        let request = CoverRequest::new(context.def.cover, enemy, context.eye_height);
+        let others =
+            self.memory.threats().filter(|other| other.who.is_some() && other.who != enemy.who);
+        let nearness = |place: &Vec3| FloatOrd(place.distance(self.pose.position()));
+        let request = CoverRequest {
+            other_threat: others.map(|other| other.position).min_by_key(nearness),
+            ..CoverRequest::new(context.def.cover, enemy, context.eye_height)
+        };
         match self.gunman.fight.sniper {
             Some((_, threat)) => CoverRequest { threat, aim: None, ..request },
             None => request,
@@ -65,7 +71,7 @@ impl<'w> GunmanPartsItem<'w, '_> {
     /// since the memory's guess may be short of good cover, or behind a wall.
     fn trace_back(&self, enemy: &Known, context: &Context) -> Vec3 {
         let (feet, up) = (self.pose.position(), Vec3::Y * context.eye_height);
-        let way = (enemy.position - feet).with_y(0.0).normalize_or_zero();
+        let way = (enemy.position - feet).normalize_or_zero();
         let line = (1..=context.def.unseen_range as u32).map(|metres| feet + way * metres as f32);
         let is_open =
             |end: &Vec3| context.finder.walls.solid_between(feet + up, end + up).is_none();

@@ -14,7 +14,7 @@ use super::{
     gunman::{Fight, Notes},
 };
 use crate::{
-    combat::{Actions, FiringLine, OwnTactics},
+    combat::{Actions, Attacker, FiringLine, OwnTactics},
     defs::Defs,
     machine::Machine,
     navigation::{NavAgent, Navigation},
@@ -35,6 +35,7 @@ pub(super) struct GunmanParts {
     perceiver: &'static mut Perceiver,
     agent: &'static mut NavAgent,
     gaze: &'static mut Gaze,
+    attacker: &'static mut Attacker,
 }
 
 struct Context<'a, 'w, 's> {
@@ -129,7 +130,7 @@ impl GunmanPartsItem<'_, '_> {
                 let until = &mut self.gunman.notes.until;
                 *until = until.or(time.map(|time| elapsed + time));
             }
-            None if state == GunmanState::Wander => self.close_in(enemy, def),
+            None if state == GunmanState::Wander => self.close_in(enemy, context),
             None => self.face(enemy.position),
         }
         let in_the_open = cover.is_none() && !is_peeking;

@@ -4,8 +4,9 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::{Context, GunmanDef, GunmanPartsItem};
+use super::{Context, GunmanPartsItem};
 use crate::{
+    combat::Reach,
     navigation::NavStatus,
     senses::{Alertness, Known},
 };
@@ -65,15 +66,15 @@ impl GunmanPartsItem<'_, '_> {
         self.agent.status() == NavStatus::Arrived
     }
 
-    /// With no cover it stands while it has a shot, and otherwise makes for the enemy.
-    pub(super) fn close_in(&mut self, enemy: &Known, def: &GunmanDef) {
-        let distance = enemy.position.distance(self.pose.position());
-        let has_shot = enemy.visible && distance <= def.attack_range && !self.gunman.fight.masked;
-        if has_shot {
-            self.agent.stop();
+    /// With no cover it takes a place in the open, or makes for an enemy that it cannot see.
+    pub(super) fn close_in(&mut self, enemy: &Known, context: &Context) {
+        let (def, distance) = (context.def, enemy.position.distance(self.pose.position()));
+        if enemy.was_seen_within(def.lose_time, context.sim) {
+            self.attacker
+                .engage(enemy, Reach::new(def.close_range, def.attack_range, def.step_speed));
         } else {
-            let within = if enemy.visible { def.close_range } else { self.agent.radius };
-            self.agent.go_near(enemy.position, within, def.step_speed);
+            let radius = self.agent.radius;
+            self.agent.go_near(enemy.position, radius, def.step_speed);
         }
         if enemy.visible || distance > def.close_range {
             self.face(enemy.position);

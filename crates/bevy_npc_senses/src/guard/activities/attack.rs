@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Actor, GuardDef, GuardState};
 use crate::{
-    combat::{Actions, Calling, FiringLine, is_aimed},
+    combat::{Actions, Calling, FiringLine, Reach, is_aimed},
     defs::Defs,
     sim::{Effort, Simulation, for_each_parallel},
 };
@@ -35,19 +35,17 @@ pub(super) fn attack(
         let is_attacking = guard.is_doing(GuardState::Combat);
         let Some(threat) = is_attacking.then(|| guard.memory.threat()).flatten() else { return };
         let (def, pose, from) = (defs.get(guard.guard.def), guard.pose, guard.eye.position());
-        let has_shot = def.armed
-            && threat.visible
-            && threat.position.distance(pose.position()) <= def.attack_range
-            && firing_line.is_clear(pose.who().entity, from, threat.aim);
+        let range = if def.armed { def.attack_range } else { def.close_range };
         guard.turn_to(threat.aim);
-        if has_shot || guard.is_rooted() {
-            guard.agent.stop();
-        } else {
-            guard.agent.go_near(threat.position, def.close_range, def.run_speed);
-        }
+        guard.attacker.engage(threat, Reach::new(def.close_range, range, def.run_speed));
         let elapsed = guard.machine.elapsed();
         let is_due = elapsed >= guard.work.notes.timer.unwrap_or(def.aim_time);
-        if has_shot && is_due && is_aimed(pose, threat.position, def.aim_tolerance) {
+        let has_shot = || {
+            threat.visible
+                && threat.position.distance(pose.position()) <= range
+                && firing_line.is_clear(pose.who().entity, from, threat.aim)
+        };
+        if def.armed && is_due && is_aimed(pose, threat.position, def.aim_tolerance) && has_shot() {
             guard.work.notes.timer = Some(elapsed + def.shot_interval);
             actions.fire(pose, from, threat, def.shot);
         }

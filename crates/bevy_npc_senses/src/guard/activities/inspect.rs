@@ -20,7 +20,10 @@ pub(super) fn investigate(mut guards: Query<Actor>, defs: Res<Defs>) {
     let (guard_defs, interests) = (defs.of::<GuardDef>(), defs.of::<InterestDef>());
     for mut guard in doing(&mut guards, GuardState::Investigate) {
         let Some(task) = guard.attention.task() else { continue };
-        let within = interests.get(task.def).arrival_distance * WELL_WITHIN;
+        let within = match guard.work.notes.closer {
+            true => guard.agent.radius,
+            false => interests.get(task.def).arrival_distance * WELL_WITHIN,
+        };
         guard.agent.go_near(
             task.position,
             within,

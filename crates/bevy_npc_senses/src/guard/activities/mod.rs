@@ -16,7 +16,7 @@ use bevy::{
 use super::{Guard, GuardDef, GuardState, GuardWork, OwnActivity};
 use crate::{
     attention::Attention,
-    combat::OwnTactics,
+    combat::{Attacker, OwnTactics},
     machine::Machine,
     navigation::{Motion, NavAgent},
     senses::{Eye, Gaze, Memory, Perceiver},
@@ -43,6 +43,7 @@ pub(super) struct Actor {
     pub work: &'static mut GuardWork,
     pub agent: &'static mut NavAgent,
     pub gaze: &'static mut Gaze,
+    pub attacker: &'static mut Attacker,
     own: Option<&'static OwnActivity>,
     has_tactics: Has<OwnTactics>,
 }
@@ -75,6 +76,11 @@ impl ActorItem<'_, '_> {
     pub fn turn_to(&mut self, point: Vec3) {
         self.agent.face(Some(point - self.pose.position()));
         self.gaze.look_at(point);
+    }
+
+    /// Looks at whoever stands at a place, from eye to eye, so that on the flat its head is level.
+    pub fn look_towards(&mut self, feet: Vec3) {
+        self.gaze.look_at(feet + (self.eye.position() - self.eye.feet()).with_xz(Vec2::ZERO));
     }
 
     /// Swings its head this many degrees to each side.

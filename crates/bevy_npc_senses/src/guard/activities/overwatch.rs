@@ -83,16 +83,16 @@ pub(super) fn keep_watch(
                 Some(_) => {}
             }
         }
-        look_on(&mut guard, aim);
+        // Level, since a head bent to the floor would miss whoever made the noise.
+        let waist = task.position.y.min(guard.pose.position().y) + guard.agent.height / 2.0;
+        look_on(&mut guard, aim.with_y(aim.y.max(waist)));
     }
 }
 
 fn look_on(guard: &mut ActorItem, aim: Vec3) {
     let (standing, feet) = (is_standing(&guard.agent), guard.pose.position());
     guard.agent.face(standing.then(|| aim - feet));
-    // Level, since a head bent to the floor would miss whoever made the noise.
-    let level = aim.with_y(aim.y.max(feet.y + guard.agent.height / 2.0));
-    if standing { guard.gaze.look_at(level) } else { guard.gaze.look_ahead() }
+    if standing { guard.gaze.look_at(aim) } else { guard.gaze.look_ahead() }
 }
 
 fn is_standing(agent: &NavAgent) -> bool {

@@ -29,7 +29,7 @@ pub(super) struct Cell {
     /// When the target could first be here.
     arrival: f64,
     prior: f32,
-    looked_at: Option<f64>,
+    pub looked_at: Option<f64>,
 }
 
 impl Cell {

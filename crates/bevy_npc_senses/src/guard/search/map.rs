@@ -25,6 +25,8 @@ const LOOK_HEIGHT: f32 = 0.8;
 const POOL: f32 = 2.5;
 /// Metres added to every walk, so that a near scrap does not always beat a farther room.
 const EFFORT: f32 = 4.0;
+/// Metres that old ground must be from a searcher to be worth a walk, if there is any so far off.
+const STROLL: f32 = 4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Search {
@@ -95,9 +97,11 @@ impl Search {
             .into_iter()
             .take(MOST_PEEKS)
             .find(|spot| walls.sight(eye.position(), *spot, &[who.entity], |_| true).is_clear())
+            .map(|spot| spot - Vec3::Y * LOOK_HEIGHT)
     }
 
     /// The place with the most likelihood around it for the least walking, away from others' goals.
+    /// With none left, it is old ground, which the flag tells.
     pub fn pick(
         &self,
         agent: &NavAgent,
@@ -106,9 +110,21 @@ impl Search {
         paths: &Paths,
         flood: &mut Flood,
         now: f64,
-    ) -> Option<Vec3> {
+    ) -> Option<(Vec3, bool)> {
         let (navigation, here) = (paths.navigation(), agent.place()?);
         let mesh = navigation.mesh_for(agent)?;
+        let limit = here.position.distance(self.origin) + 2.0 * self.radius;
+        mesh.flood(flood, here, limit, &navigation.access(agent));
+        let walk =
+            |position| Some(flood.reach(mesh, navigation.footing(mesh, position)?)?.distance);
+        let apart = |position: Vec3| {
+            let shares =
+                taken.iter().map(|goal| (goal.distance(position) / def.search_spacing).min(1.0));
+            shares.map(|share| share.powi(2)).product::<f32>()
+        };
+        let is_free =
+            |position: Vec3, metres| taken.iter().all(|goal| goal.distance(position) > metres);
+
         let open: Vec<_> = self
             .cells
             .iter()
@@ -117,27 +133,27 @@ impl Search {
             .collect();
         let mut grid = Grid::default();
         grid.rebuild(open.iter().map(|cell| (cell.0.xz(), *cell)));
-        mesh.flood(
-            flood,
-            here,
-            here.position.distance(self.origin) + 2.0 * self.radius,
-            &navigation.access(agent),
-        );
         let pool = POOL * def.search_cell;
-        let scores = open.iter().filter_map(|&(position, _)| {
-            let walk = flood.reach(mesh, navigation.footing(mesh, position)?)?.distance;
-            let around = grid
-                .around(position.xz() - pool, position.xz() + pool)
-                .filter(|(other, _)| other.distance(position) <= pool);
-            let apart: f32 = taken
-                .iter()
-                .map(|goal| (goal.distance(position) / def.search_spacing).min(1.0).powi(2))
-                .product();
-            Some((
-                around.map(|(_, likelihood)| likelihood).sum::<f32>() * apart / (walk + EFFORT),
-                position,
-            ))
+        let likely = open.iter().filter(|cell| is_free(cell.0, def.search_cell)).filter_map(
+            |&(position, _)| {
+                let around = grid.around(position.xz() - pool, position.xz() + pool);
+                let around = around.filter(|(other, _)| other.distance(position) <= pool);
+                let likelihood: f32 = around.map(|(_, likelihood)| likelihood).sum();
+                Some((likelihood * apart(position) / (walk(position)? + EFFORT), position))
+            },
+        );
+        let old = self.cells.iter().filter(|cell| is_free(cell.position, def.search_cell / 2.0));
+        let old = old.filter_map(|cell| {
+            let (walk, unseen_for) =
+                (walk(cell.position)?, (now - cell.looked_at.unwrap_or(self.time)) as f32);
+            let worth =
+                (1.0 + unseen_for) * apart(cell.position) * (walk / STROLL).min(1.0).powi(2);
+            Some((worth / (walk + EFFORT), cell.position))
         });
-        scores.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, position)| position)
+        best(likely).map(|goal| (goal, false)).or_else(|| Some((best(old)?, true)))
     }
+}
+
+fn best(scores: impl Iterator<Item = (f32, Vec3)>) -> Option<Vec3> {
+    scores.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, position)| position)
 }

@@ -139,8 +139,9 @@ pub(super) fn search(
         let def = defs.of::<GuardDef>().get(guard.guard.def);
         let goal =
             with_flood(|flood| search.pick(&guard.agent, &taken, def, &paths, flood, sim.now()));
-        guard.work.notes.spot = goal;
-        if let Some(goal) = goal {
+        guard.work.notes.spot = goal.map(|(goal, _)| goal);
+        if let Some((goal, old_ground)) = goal {
+            guard.work.notes.old_ground = old_ground;
             guard.agent.stop();
             guard.agent.go_to(goal, def.investigate_speed);
         }
@@ -171,7 +172,8 @@ fn has_goal(guard: &ActorItem, search: &mut Search, now: f64) -> bool {
     search.cells.iter_mut().find(|cell| Some(cell.position) == spot).is_some_and(|cell| {
         if guard.agent.status().is_over() {
             cell.clear(now);
+            return false;
         }
-        cell.likelihood(now, search.doubt_time) > 0.0
+        guard.work.notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
     })
 }

@@ -1,0 +1,250 @@
+//! Which places an attacker can stand at, and which of them is best.
+
+use std::f32::consts::{FRAC_PI_4, TAU};
+
+use bevy::{math::FloatOrd, prelude::*};
+
+use super::{AttackSettings, FiringLine, attacker::Order, passes_near};
+use crate::{
+    navigation::{
+        NavAgent, Paths,
+        mesh::{NavMesh, Place},
+        with_flood,
+    },
+    sim::{Grid, Pose, Who},
+};
+
+/// The shares of its range at which places are tried. The first leaves the enemy room to shift.
+const RINGS: [f32; 4] = [0.92, 0.7, 0.45, 0.0];
+/// The most of its range that it keeps when it comes close.
+const CLOSEST_RING: f32 = 0.7;
+/// Places tried on each ring.
+const BEARINGS: u8 = 16;
+/// Metres to each side of where it stands at which places are tried too.
+const SIDESTEPS: [f32; 2] = [1.0, 2.0];
+/// How many places that will do are compared by their walks.
+const COMPARED: usize = 6;
+/// Metres by which a new place's line must clear walls and allies, so that it still does on arrival.
+const MARGIN: f32 = 0.2;
+/// Seconds ahead that it supposes a moving enemy to be.
+const LEAD: f32 = 0.4;
+
+/// A place in use, and the line from it.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    user: Who,
+    place: Vec3,
+    enemy: Vec3,
+    radius: f32,
+    height: f32,
+}
+
+impl Claim {
+    pub fn new(pose: &Pose, agent: &NavAgent, place: Vec3, order: &Order) -> Self {
+        Self {
+            user: pose.who(),
+            place,
+            enemy: order.feet,
+            radius: agent.radius,
+            height: agent.height,
+        }
+    }
+
+    /// Whether its user stands in the line from one place to another.
+    fn masks(&self, from: Vec3, to: Vec3) -> bool {
+        let way = (to - from).xz();
+        let share = (self.place - from).xz().dot(way) / way.length_squared();
+        let offset = self.place - from.lerp(to, share);
+        (0.0..1.0).contains(&share)
+            && offset.xz().length() < self.radius + 2.0 * MARGIN
+            && offset.y.abs() < self.height
+    }
+}
+
+/// The claims from earlier ticks, and those changed in this one. None outlives its user.
+#[derive(Default)]
+pub(super) struct Claims {
+    held: Grid<Claim>,
+    changed: Vec<(Who, Option<Claim>)>,
+}
+
+impl Claims {
+    pub fn reset(&mut self, held: Vec<Claim>) {
+        self.held.rebuild(held.into_iter().map(|claim| (claim.place.xz(), claim)));
+        self.changed.clear();
+    }
+
+    pub fn replace(&mut self, user: Who, claim: Option<Claim>) {
+        self.changed.push((user, claim));
+    }
+
+    fn around(&self, center: Vec3, radius: f32) -> impl Iterator<Item = &Claim> {
+        let held = self.held.around(center.xz() - radius, center.xz() + radius);
+        let unchanged =
+            held.filter(|claim| self.changed.iter().all(|(user, _)| *user != claim.user));
+        unchanged.chain(self.changed.iter().flat_map(|(_, claim)| claim))
+    }
+}
+
+/// One attacker's view of the ground round its enemy.
+pub(super) struct StandingRoom<'a, 'w, 's> {
+    pub pose: &'a Pose,
+    pub agent: &'a NavAgent,
+    pub order: Order,
+    pub eye_height: f32,
+    /// Metres up or down for each metre ahead that its neck allows.
+    pub steepest: f32,
+    pub claims: &'a Claims,
+    pub paths: &'a Paths<'w, 's>,
+    pub firing_line: &'a FiringLine<'w, 's>,
+    pub settings: &'a AttackSettings,
+}
+
+impl StandingRoom<'_, '_, '_> {
+    /// In range, with no wall in the way.
+    pub fn serves(&self, place: Vec3) -> bool {
+        let Order { feet, velocity, reach, .. } = self.order;
+        let is_in_range = |enemy: Vec3| place.distance(enemy) <= reach.farthest;
+        (is_in_range(feet) || is_in_range(feet + velocity * LEAD)) && self.has_line(place)
+    }
+
+    /// Whether an ally stands in its line now.
+    pub fn is_masked(&self, place: Vec3) -> bool {
+        !self.firing_line.is_clear(self.pose.who().entity, self.eye_at(place), self.order.aim)
+    }
+
+    /// Apart from other attackers, and neither in their lines nor behind them.
+    pub fn is_considerate(&self, place: Vec3) -> bool {
+        let own = Claim::new(self.pose, self.agent, place, &self.order);
+        let others = self.claims.around(place, self.order.reach.farthest.max(self.settings.detour));
+        others.filter(|other| other.user != own.user).all(|other| {
+            other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
+                && !other.masks(place, own.enemy)
+                && !own.masks(other.place, other.enemy)
+        })
+    }
+
+    /// The place that will do with the shortest walk.
+    pub fn best_place(&self) -> Option<Vec3> {
+        let (mesh, here) = self.footing()?;
+        let access = self.paths.navigation().access(self.agent);
+        let mut places = self.candidates(mesh, here);
+        places.sort_by_key(|place| FloatOrd(place.position.distance(here.position)));
+        let mut usable = places.into_iter().filter(|place| self.will_do(place.position)).peekable();
+        if let Some(nearest) =
+            usable.next_if(|it| mesh.can_walk_straight(here, it.position, &access))
+        {
+            return Some(nearest.position);
+        }
+        usable.peek()?;
+        with_flood(|flood| {
+            let limit = here.position.distance(self.order.feet) + self.settings.detour;
+            mesh.flood(flood, here, limit, &access);
+            let walks =
+                usable.filter_map(|place| Some((flood.reach(mesh, place)?.distance, place)));
+            let keeps_clear = |(_, place): &(f32, Place)| {
+                let route = flood.route(mesh, *place);
+                route.len() <= 2 || !self.passes_enemy(route.into_iter(), place.position)
+            };
+            let best =
+                walks.filter(keeps_clear).take(COMPARED).min_by_key(|(walk, _)| FloatOrd(*walk));
+            best.map(|(_, place)| place.position)
+        })
+    }
+
+    /// The next corner of a walk round the enemy, if the straight way to a place leads past it.
+    pub fn way_round(&self, place: Vec3) -> Option<Vec3> {
+        let (here, enemy) = (self.pose.position(), self.order.feet);
+        if !self.passes_enemy([here, place].into_iter(), place) {
+            return None;
+        }
+        let (from, to) = ((here - enemy).xz(), (place - enemy).xz());
+        let turn = Vec2::from_angle(from.angle_to(to).clamp(-FRAC_PI_4, FRAC_PI_4));
+        let corner =
+            enemy.xz() + turn.rotate(from.normalize_or_zero()) * self.berth(place).max(to.length());
+        let (mesh, own) = self.footing()?;
+        Some(mesh.slide(own, corner - here.xz(), &self.paths.navigation().open_doors()).position)
+    }
+
+    /// Where it waits for a place to come free, if it is well out of range and the way is open.
+    pub fn waiting_place(&self) -> Option<Vec3> {
+        let (mesh, here) = self.footing()?;
+        let (enemy, doors) = (self.order.feet, self.paths.navigation().open_doors());
+        let distance = self.order.reach.farthest + self.settings.berth;
+        (here.position.distance(enemy) > distance + self.settings.berth
+            && mesh.can_walk_straight(here, enemy, &doors))
+        .then(|| enemy.move_towards(here.position, distance))
+    }
+
+    fn candidates(&self, mesh: &NavMesh, here: Place) -> Vec<Place> {
+        let Order { feet, velocity, reach, .. } = self.order;
+        let enemy = feet + velocity.with_y(0.0) * LEAD;
+        let rise = enemy.y - here.position.y;
+        let nearest = reach.nearest.min(reach.farthest * CLOSEST_RING);
+        let towards_me = (here.position - enemy).xz().normalize_or(Vec2::X);
+        let circle = move |center: Vec3, radius: f32, count: u8| {
+            let turn = move |step| Vec2::from_angle(TAU * f32::from(step) / f32::from(count));
+            (0..count).map(move |step| {
+                center + (turn(step).rotate(towards_me) * radius).extend(0.0).xzy()
+            })
+        };
+        let mut radii = RINGS.map(|share| (reach.farthest * share).max(nearest)).to_vec();
+        radii.dedup();
+        let middle = enemy - Vec3::Y * rise / 2.0;
+        let rings = radii.into_iter().flat_map(|radius| circle(middle, radius, BEARINGS));
+        let sidesteps =
+            SIDESTEPS.into_iter().flat_map(|metres| circle(here.position, metres, BEARINGS / 2));
+        let vertical = rise.abs() / 2.0 + self.agent.height;
+        let locate = |point| {
+            mesh.locate_where(point, 2.0 * self.agent.radius, vertical, |it| {
+                mesh.connected(here, it)
+            })
+        };
+        let is_well_placed = |place: &Place| {
+            let distance = place.position.distance(enemy);
+            distance <= reach.farthest * RINGS[0].midpoint(1.0)
+                && distance >= (nearest * CLOSEST_RING).min(here.position.distance(enemy))
+                && place.position.distance(here.position) > self.agent.radius
+        };
+        rings.chain(sidesteps).filter_map(locate).filter(is_well_placed).collect()
+    }
+
+    fn will_do(&self, place: Vec3) -> bool {
+        let aside = (self.order.feet - place).cross(Vec3::Y).normalize_or_zero() * MARGIN;
+        let can_get_round = || {
+            self.way_round(place).is_none_or(|corner| {
+                corner.distance(self.order.feet) >= self.berth(place) * CLOSEST_RING
+            })
+        };
+        self.is_considerate(place)
+            && self.has_line(place + aside)
+            && self.has_line(place - aside)
+            && !self.is_masked(place)
+            && can_get_round()
+    }
+
+    fn has_line(&self, place: Vec3) -> bool {
+        let (eye, Order { feet, aim, .. }) = (self.eye_at(place), self.order);
+        let offset = feet - place;
+        offset.y.abs() <= self.agent.height.max(offset.xz().length() * self.steepest)
+            && self.paths.walls().solid_between(eye, aim).is_none()
+    }
+
+    /// Metres that it keeps from the enemy on its way to a place.
+    fn berth(&self, place: Vec3) -> f32 {
+        self.settings.berth.min(place.distance(self.order.feet) + 2.0 * self.agent.radius)
+    }
+
+    fn passes_enemy(&self, corners: impl Iterator<Item = Vec3>, place: Vec3) -> bool {
+        let clearance = self.settings.berth.min(place.distance(self.order.feet) * CLOSEST_RING);
+        passes_near(corners, self.order.feet, clearance, self.paths.walls())
+    }
+
+    fn eye_at(&self, feet: Vec3) -> Vec3 {
+        feet + Vec3::Y * self.eye_height
+    }
+
+    fn footing(&self) -> Option<(&NavMesh, Place)> {
+        self.paths.navigation().mesh_for(self.agent).zip(self.agent.place())
+    }
+}
