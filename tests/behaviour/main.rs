@@ -19,6 +19,7 @@ mod loading;
 mod machines;
 mod navigation;
 mod own_activity;
+mod playtest;
 mod priority;
 mod released;
 mod replay;

@@ -1,6 +1,7 @@
 //! The stage that whole-app tests play on: a headless `App` with real Rapier and a real navmesh.
 
 mod fighter;
+pub mod playtest;
 mod random_level;
 
 use bevy::{app::Plugins, ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};

@@ -1,0 +1,72 @@
+//! Made-up games have nothing that a player would report. See `docs/playtesting.md`.
+
+mod generating;
+mod judging;
+mod shrinking;
+
+use std::{ops::Range, path::Path, time::Instant};
+
+use npc_senses_tests::playtest::*;
+
+/// Where the scenario files of failures go.
+const FOLDER: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/playtest");
+
+fn games_of(seeds: Range<u64>) -> Vec<(String, Plan)> {
+    seeds.map(|seed| (format!("seed-{seed}"), generate(seed))).collect()
+}
+
+#[test]
+fn a_few_made_up_games_have_no_bugs() {
+    let failures = Campaign::new(FOLDER).run(&games_of(0..24));
+    assert!(failures.is_empty(), "\n{}", summary(&failures));
+}
+
+#[test]
+#[ignore = "it takes minutes; see docs/playtesting.md"]
+fn many_made_up_games_have_no_bugs() {
+    let mut campaign = Campaign::new(FOLDER);
+    campaign.threads = number("PLAYTEST_THREADS").unwrap_or(campaign.threads);
+    campaign.shrink = number("PLAYTEST_SHRINK").unwrap_or(0);
+    if let Some(kinds) = setting("PLAYTEST_KINDS") {
+        campaign.checks = kinds.split(',').map(check_named).collect();
+    }
+    let games = match setting("PLAYTEST_FILES") {
+        Some(files) => files.split_whitespace().map(game_in_file).collect(),
+        None => games_of(seeds(&setting("PLAYTEST_SEEDS").unwrap_or("0..2000".to_owned()))),
+    };
+    assert!(!games.is_empty(), "there is nothing to play");
+
+    let start = Instant::now();
+    let failures = campaign.run(&games);
+    println!("\n{}{} games in {:.1?}", summary(&failures), games.len(), start.elapsed());
+    assert!(failures.is_empty(), "{} findings", failures.len());
+}
+
+fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+fn number(name: &str) -> Option<usize> {
+    setting(name).map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+fn seeds(text: &str) -> Range<u64> {
+    let seed =
+        |text: &str| text.parse().expect("PLAYTEST_SEEDS is a seed, or a range such as 0..100");
+    text.split_once("..")
+        .map_or_else(|| seed(text)..seed(text) + 1, |(from, to)| seed(from)..seed(to))
+}
+
+fn check_named(kind: &str) -> Check {
+    let kinds: Vec<_> = CHECKS.iter().map(|check| check.kind).collect();
+    let found = CHECKS.iter().find(|check| check.kind == kind);
+    *found.unwrap_or_else(|| panic!("there is no kind called {kind}, only {kinds:?}"))
+}
+
+/// A relative path starts at the workspace.
+fn game_in_file(file: &str) -> (String, Plan) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("").join(file);
+    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{file}: {error}"));
+    let plan = Plan::parse(&text).unwrap_or_else(|error| panic!("{file}:{error}"));
+    (path.file_prefix().unwrap_or_default().display().to_string(), plan)
+}

@@ -1,0 +1,23 @@
+//! A playtester: it makes up ordinary games, plays them, looks for what a player would call a bug,
+//! and shrinks each to a small scenario file. See `docs/playtesting.md`.
+
+mod campaign;
+mod causes;
+mod generate;
+mod judge;
+mod plan;
+mod play;
+mod recording;
+mod shortcuts;
+mod shrink;
+mod solid;
+
+pub use self::{
+    campaign::{Campaign, Failure, summary},
+    generate::generate,
+    judge::{CHECKS, Check, Finding, judge},
+    plan::{Action, Actor, ActorKind, Block, DoorLeaf, Layout, Plan},
+    play::{play, play_in_full},
+    recording::{AnyState, Body, Character, DoorUse, Frame, Recording, ShotFired, tick_at},
+    shrink::shrink,
+};

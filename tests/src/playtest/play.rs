@@ -1,0 +1,147 @@
+//! Plays a plan, with the same result as `npc-senses run`, and records it.
+
+use bevy::{ecs::message::MessageCursor, prelude::*};
+use bevy_npc_senses::{
+    guard::GuardDef,
+    navigation::DoorUsed,
+    prelude::*,
+    scenario::{Scenario, ScenarioRun, headless_app},
+    senses::Eye,
+};
+
+use super::{
+    AnyState, Body, Character, DoorUse, Frame, Plan, Recording, ShotFired, shortcuts, tick_at,
+};
+
+/// Plays a plan's text to its end.
+///
+/// # Panics
+/// If the library refuses the text.
+pub fn play(plan: &Plan) -> Recording {
+    let mut app = headless_app(1);
+    shortcuts::rest_physics(&mut app);
+    record(plan, app, shortcuts::tick)
+}
+
+/// Like [`play`], but with every system on every tick, which takes longer.
+pub fn play_in_full(plan: &Plan) -> Recording {
+    record(plan, headless_app(1), App::update)
+}
+
+fn record(plan: &Plan, mut app: App, run_tick: fn(&mut App)) -> Recording {
+    let text = plan.to_text();
+    let scenario = Scenario::parse("playtest", &text, &mut app.world_mut().resource_mut());
+    app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}\n{text}")));
+    while app.world().resource::<ScenarioRun>().time().is_none() {
+        app.update();
+    }
+    let mut recorder = Recorder::new(app.world_mut(), plan);
+    let cast = recorder.actors.iter().map(|actor| character(app.world(), *actor)).collect();
+    let mut recording = Recording::new(plan, cast);
+    let mut away: Vec<_> = recording.guards().collect();
+    loop {
+        let tick = recording.frames.len();
+        recorder.record(app.world(), &mut recording);
+        let may_end = plan.may_end_after.is_some_and(|seconds| tick >= tick_at(seconds));
+        if may_end {
+            away.retain(|&guard| {
+                recording.body(guard, tick).is_up && recording.stop_reached(guard, tick).is_none()
+            });
+        }
+        if may_end && away.is_empty() || app.world().resource::<ScenarioRun>().is_over() {
+            return recording;
+        }
+        run_tick(&mut app);
+    }
+}
+
+fn character(world: &World, actor: Entity) -> Character {
+    let defs = world.resource::<Defs>().of::<GuardDef>();
+    let def = world.get::<Guard>(actor).map(|guard| defs.get(guard.def));
+    Character {
+        faction: *world.get(actor).expect("every actor has a faction"),
+        is_rooted: def.is_some_and(|def| def.stationary),
+        reach: def.filter(|def| def.armed).map(|def| def.attack_range),
+    }
+}
+
+struct Recorder {
+    actors: Vec<Entity>,
+    doors: Vec<Entity>,
+    shots: MessageCursor<Shot>,
+    door_uses: MessageCursor<DoorUsed>,
+    alarms: MessageCursor<AlarmRaised>,
+}
+
+impl Recorder {
+    fn new(world: &mut World, plan: &Plan) -> Self {
+        let mut names = world.query::<(Entity, &Name)>();
+        let mut find = |wanted: &str| {
+            let found = names.iter(world).find(|(_, name)| name.as_str() == wanted);
+            found.expect("every actor and door has a name").0
+        };
+        Self {
+            actors: plan.actors.iter().map(|actor| find(&actor.name)).collect(),
+            doors: plan.level.doors.iter().map(|door| find(&door.name)).collect(),
+            shots: default(),
+            door_uses: default(),
+            alarms: default(),
+        }
+    }
+
+    fn record(&mut self, world: &World, recording: &mut Recording) {
+        let tick = recording.frames.len();
+        let door_state = |door: &Entity| world.get(*door).map_or(DoorState::Open, Door::state);
+        recording.frames.push(Frame {
+            bodies: self.actors.iter().map(|actor| self.body(world.entity(*actor))).collect(),
+            doors: self.doors.iter().map(door_state).collect(),
+        });
+        recording.shots.extend(self.shots.read(world.resource()).map(|shot| ShotFired {
+            tick,
+            by: index_of(shot.shooter, &self.actors),
+            from: shot.from,
+            toward: shot.toward,
+        }));
+        recording.door_uses.extend(self.door_uses.read(world.resource()).map(|used| DoorUse {
+            tick,
+            by: index_of(used.by, &self.actors),
+            door: index_of(used.door, &self.doors),
+            opened: used.state == DoorState::Open,
+        }));
+        recording.alarms.extend(self.alarms.read(world.resource()).map(|_| tick));
+    }
+
+    fn body(&self, actor: EntityRef) -> Body {
+        let transform = actor.get::<Transform>().expect("every actor has a transform");
+        let mut body = Body {
+            position: transform.translation,
+            facing: transform.forward().xz(),
+            is_up: actor.get::<Condition>().is_some_and(|condition| condition.is_up()),
+            ..default()
+        };
+        let Some((agent, eye, memory)) = actor.get_components::<(&NavAgent, &Eye, &Memory)>().ok()
+        else {
+            return body;
+        };
+        (body.walk, body.goal) = (agent.status(), agent.goal());
+        (body.eye, body.gaze) =
+            (eye.position(), (eye.rotation() * Vec3::NEG_Z).xz().normalize_or_zero());
+        body.belief = memory.threat().map(|threat| threat.position);
+        let seen = memory.iter().filter(|known| known.visible).filter_map(|known| known.entity());
+        body.sees = seen.map(|other| 1 << index_of(other, &self.actors)).sum();
+        if let Some(machine) = actor.get::<Machine<GuardState>>() {
+            body.state = AnyState::Guard(machine.state());
+        } else if let Some(machine) = actor.get::<Machine<GunmanState>>() {
+            body.state = AnyState::Gunman(machine.state());
+        }
+        if let Some(attention) = actor.get::<Attention>() {
+            body.role = attention.role();
+            body.task = attention.task().map(|task| (task.incident, task.priority));
+        }
+        body
+    }
+}
+
+fn index_of(entity: Entity, among: &[Entity]) -> usize {
+    among.iter().position(|other| *other == entity).expect("it is in the plan")
+}
