@@ -19,7 +19,7 @@ fn it_fights_the_enemy_that_it_can_hit_whoever_is_nearer_or_was_spawned_first() 
     for (fighter, caged_first) in Fighter::BOTH.into_iter().flat_map(|it| [(it, true), (it, false)])
     {
         let mut stage = Stage::floor(40.0);
-        let pane = stage.wall(at(-20.0, -3.0), at(0.0, -3.0));
+        let pane = stage.block(Vec3::new(-1.0, 1.0, -4.0), Vec3::new(1.0, 2.0, 1.0));
         let shooter = fighter.spawn(stage.insert(pane, Glass).settle(), Vec3::ZERO, Vec3::NEG_Z);
         let mut places = [at(-1.0, -4.0), at(2.5, -8.0)];
         places.rotate_left(usize::from(!caged_first));
