@@ -123,13 +123,19 @@ impl Graph {
             }
             if outside <= self.tolerance {
                 let end = if outside > 0.0 { self.closest_in(polygon, to) } else { to };
-                return Trace { polygon, end, blocked: false, obstacle: None };
+                // Far past the tip of a sliver, a point is still close to the lines of its sides.
+                if end.distance(to) <= 2.0 * self.tolerance {
+                    return Trace { polygon, end, blocked: false, obstacle: None };
+                }
             }
             let grazed = |corner: Vec2| {
                 heading.perp_dot(corner - from).abs() <= self.tolerance && alongside(corner, corner)
             };
+            let passed = self.edges_of(polygon).iter().filter(|edge| edge.depth(to) < 0.0);
+            let last_edge =
+                obstacle.or_else(|| passed.min_by(|a, b| a.depth(to).total_cmp(&b.depth(to))));
             if let Some((next, corner)) =
-                obstacle.and_then(|edge| self.round_corner(edge, grazed, to, access))
+                last_edge.and_then(|edge| self.round_corner(edge, grazed, to, access))
             {
                 enter(next, along(corner));
                 (previous, polygon, worth_crossing) = (NONE, next, self.tolerance);
@@ -173,7 +179,10 @@ impl Graph {
                 }
                 let entered = &self.edges[leaving.twin as usize];
                 leaving = &self.edges[beside(self, leaving.twin as usize)];
-                if entered.depth(to) >= -self.tolerance && leaving.depth(to) >= -self.tolerance {
+                if entered.depth(to) >= -self.tolerance
+                    && leaving.depth(to) >= -self.tolerance
+                    && self.closest_in(entered.polygon, to).distance(to) < corner.distance(to)
+                {
                     return Some((entered.polygon, corner));
                 }
             }

@@ -1,5 +1,7 @@
+use std::f32::consts::FRAC_PI_2;
+
 use bevy_npc_senses_nav::*;
-use glam::{Quat, Vec3, vec3};
+use glam::{Quat, Vec3, Vec3Swizzles, vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -142,6 +144,58 @@ fn a_lone_walker_keeps_to_its_path_and_its_speed() {
             walk.arrived.truncate(1);
             walk.finish(walk.walkers[0].distance_left() / SPEED + 0.5, |_| {});
             assert_eq!(walk.replans, 0, "seed {seed}, trip {trip}");
+        }
+    }
+}
+
+#[test]
+fn a_walker_rounds_the_tip_of_a_sliver_on_a_tile_seam() {
+    let mesh = Stage::default()
+        .with_box(vec3(8.0, -0.5, 9.5), vec3(32.0, 1.0, 35.0))
+        .with_box(vec3(0.0, 1.5, 11.68), vec3(0.3, 3.0, 1.659))
+        .with_box(vec3(8.0, 1.5, 9.882), vec3(0.3, 3.0, 2.535))
+        .with_box(vec3(8.0, 1.5, 11.672), vec3(0.3, 3.0, 1.645))
+        .bake();
+    let (east, west) = (vec3(2.06, 0.0, 12.43), vec3(-3.503, 0.0, 12.498));
+    for trip in [(east, west), (west, east)] {
+        Walk::between(&mesh, [trip]).finish(4.5, |_| {});
+    }
+}
+
+#[test]
+fn a_short_step_leaves_every_corner_in_every_direction_that_is_clear() {
+    for seed in 0..2 * seeds(4) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let mut stage = Stage::floor(25.0).with_baker(BAKERS[seed as usize % 2]);
+        stage.settings.tile_cells = 64;
+        for _ in 0..14 {
+            let seam = 6.4 * random.random_range(-1..=1) as f32;
+            let length = random.random_range(1.0..4.0);
+            let gap = random.random_range(0.1..0.6) + length / 2.0;
+            let center = vec3(random.random_range(-11.0..11.0), 1.5, seam - gap);
+            let turn = Quat::from_rotation_y(random.random_range(0..4) as f32 * FRAC_PI_2);
+            stage = stage.with_turned_box(turn * center, vec3(0.3, 3.0, length), turn);
+        }
+        let mesh = stage.bake();
+        let corners: Vec<Vec3> = mesh.polygons().flatten().copied().filter(|c| c.y < 1.0).collect();
+        let mut places = Vec::new();
+        for wall in mesh.walls().filter(|wall| wall.a.y < 1.0) {
+            // The same point, as a place in each polygon that meets there.
+            mesh.locate_where(wall.a, 0.0, 0.1, |place| {
+                places.push(place);
+                false
+            });
+        }
+        for from in places {
+            let near = corners.iter().filter(|to| (0.1..5.0).contains(&to.distance(from.position)));
+            for &to in near.filter(|&&to| mesh.can_walk_straight(from, to, &open)) {
+                let step = (to - from.position).normalize() * SPEED * TICK / 4.0;
+                let end = mesh.slide(from, step.xz(), &open).position;
+                assert!(
+                    end.distance(from.position + step) < 0.003,
+                    "seed {seed}: {from:?} to {to}"
+                );
+            }
         }
     }
 }
