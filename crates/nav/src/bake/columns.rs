@@ -39,7 +39,7 @@ pub(super) fn higher(a: f32, b: f32) -> f32 {
 /// A square of columns, each a list of spans from the bottom up.
 pub(super) struct Columns {
     pub side: i32,
-    headroom: f32,
+    pub headroom: f32,
     first: Vec<u32>,
     spans: Vec<(Span, u32)>,
 }

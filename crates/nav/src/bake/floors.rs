@@ -35,6 +35,7 @@ impl Floors {
         let ungrouped = vec![false; all.len()];
         let mut floors = Self { all, tile_cells: settings.tile_cells.into(), ungrouped };
         floors.erode(settings);
+        floors.join_diagonals();
         floors
     }
 
@@ -64,6 +65,26 @@ impl Floors {
                 }
             }
         }
+    }
+
+    /// A slanting gap that is just wide enough leaves clear cells that touch only at their corners.
+    /// Clearing the cells between them makes a way of it.
+    fn join_diagonals(&mut self) {
+        let clear = |index: u32| self.all.get(index as usize).filter(|floor| floor.clear);
+        let joins_two = |floor: &Floor| {
+            (0..4).any(|way| {
+                let turned = (way + 1) % 4;
+                let pair = clear(floor.next[way]).zip(clear(floor.next[turned]));
+                pair.is_some_and(|(first, _)| clear(first.next[turned]).is_none())
+            })
+        };
+        let between: Vec<_> = (0..self.all.len())
+            .filter(|&index| {
+                let floor = &self.all[index];
+                !floor.clear && !floor.next.contains(&NONE) && joins_two(floor)
+            })
+            .collect();
+        between.into_iter().for_each(|index| self.all[index].clear = true);
     }
 
     /// The connected groups of clear floor inside the tile.

@@ -60,13 +60,21 @@ fn add_mesh(shape: &Shape, grid: &Grid, columns: &mut Columns) {
     }
     crossings.sort_unstable_by(|a, b| a.column.cmp(&b.column).then(a.height.total_cmp(&b.height)));
     for column in crossings.chunk_by(|a, b| a.column == b.column) {
+        // Surfaces with no room between them count as one. The two sides of a two-sided face then
+        // cancel, in whichever order rounding has put them.
+        let headroom = columns.headroom;
+        let mut surfaces = column
+            .chunk_by(|a, b| b.height - a.height < headroom)
+            .map(|run| (run[0].height, run.iter().map(|crossing| crossing.entering).sum::<i32>()))
+            .filter(|&(_, entering)| entering != 0);
+        let Some((mut bottom, entering)) = surfaces.next() else { continue };
         // A column that first meets an upward face is in a room modelled from the inside.
-        let mut depth = i32::from(column[0].entering < 0);
-        for pair in column.windows(2) {
-            depth += pair[0].entering;
+        let mut depth = entering.max(0);
+        for (top, entering) in surfaces {
             if depth > 0 {
-                columns.add(pair[0].column, Span::steep(pair[0].height, pair[1].height));
+                columns.add(column[0].column, Span::steep(bottom, top));
             }
+            (bottom, depth) = (top, depth + entering);
         }
     }
 }

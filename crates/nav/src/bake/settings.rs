@@ -158,7 +158,7 @@ impl BakeSettings {
 
     /// The cells baked around a tile, so that it agrees with its neighbours at the seams.
     pub(crate) fn border_cells(&self) -> i32 {
-        self.clearance_cells().ceil() as i32 + 1
+        self.clearance_cells().ceil() as i32 + 2
     }
 
     /// The greatest rise from one cell to the next, in metres.

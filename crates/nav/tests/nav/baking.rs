@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use bevy_npc_senses_nav::*;
 use glam::{Quat, Vec3, vec3};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 
 use crate::{
     random_level,
@@ -111,6 +113,50 @@ fn a_doorway_lets_small_agents_through_but_not_large_ones() {
         let mesh =
             Stage { settings: BakeSettings::for_agent(radius, 1.0), ..Stage::two_rooms() }.bake();
         assert_eq!(path(&mesh, WEST, EAST, &open).complete, fits, "radius {radius}");
+    }
+}
+
+#[test]
+fn a_gap_is_passed_or_not_by_its_width_whichever_way_the_wall_runs() {
+    let mut random = Pcg32::seed_from_u64(5);
+    for round in 0..30 * seeds(4) {
+        let degrees = if round % 3 == 0 { 45.0 } else { random.random_range(0.0..180.0_f32) };
+        let rotation = Quat::from_rotation_y(degrees.to_radians());
+        // Four tiles meet at the origin.
+        let center = vec3(random.random_range(-0.5..0.5), 0.0, random.random_range(-0.5..0.5));
+        let thickness = random.random_range(0.05..1.5);
+        for (width, fits) in [(0.8, true), (0.45, false)] {
+            let mut stage = Stage::floor(6.0).with_baker(BAKERS[round as usize % 2]);
+            stage.settings.tile_cells = 32;
+            for side in [-1.0, 1.0] {
+                let middle = center + rotation * vec3(0.0, 1.5, side * (4.0 + width / 2.0));
+                stage = stage.with_turned_box(middle, vec3(thickness, 3.0, 8.0), rotation);
+            }
+            let across = rotation * Vec3::X * 1.6;
+            assert_eq!(
+                path(&stage.bake(), center - across, center + across, &open).complete,
+                fits,
+                "round {round}: {width} m wide and {thickness} m deep, at {degrees} degrees"
+            );
+        }
+    }
+}
+
+#[test]
+fn two_sided_faces_bake_like_one_sided_ones() {
+    // A warped quad's two sides are cut along different diagonals, and enclose a sliver.
+    for warp in [0.0, 0.1, -0.1] {
+        let square = |half: f32, y: f32| {
+            [(-half, y, -half), (-half, y, half), (half, y, half), (half, y + warp, -half)]
+        };
+        let vertices = [square(6.0, 0.0), square(3.0, 3.0), square(3.0, 6.0)];
+        let vertices: Vec<_> = vertices.as_flattened().iter().map(|&v| Vec3::from(v)).collect();
+        let sides =
+            |i| [[i, i + 1, i + 2], [i, i + 2, i + 3], [i + 3, i + 2, i + 1], [i + 3, i + 1, i]];
+        let level = Shape::mesh(vertices, [0, 4, 8].map(sides).as_flattened().into()).unwrap();
+        let mesh = Stage::default().with_shape(level).bake();
+        assert!(path(&mesh, WEST, EAST, &open).length < 8.05, "warp {warp}");
+        assert!(path(&mesh, vec3(-2.0, 3.0, 1.0), vec3(2.0, 3.0, -1.0), &open).complete);
     }
 }
 
