@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::Mat4;
 use gltf::json::{
-    Node, Root,
-    mesh::{Mode, Primitive, Semantic},
-    validation::Checked::Valid,
+    deserialize,
+    mesh::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES},
 };
 
 use super::{
     Fault,
     gltf_data::{Data, item},
+    gltf_json::{Primitive, Root},
     text,
 };
 use crate::{BakeError, Shape};
+
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// Extensions that change how geometry is stored or placed.
 const UNSUPPORTED: [&str; 5] = [
@@ -22,12 +24,12 @@ const UNSUPPORTED: [&str; 5] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "EXT_meshopt_compression",
-    "EXT_mesh_gpu_instancing",
+    INSTANCING,
 ];
 
 pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
     let (json, blob) = split_container(bytes)?;
-    let root = Root::from_str(&text::read(json)?)
+    let root: Root = deserialize::from_str(&text::read(json)?)
         .map_err(|error| Fault::at(error.line(), format!("not valid glTF: {error}")))?;
     if let Some(name) =
         root.extensions_required.iter().find(|name| UNSUPPORTED.contains(&name.as_str()))
@@ -36,9 +38,9 @@ pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
     }
     let data = Data::load(&root, blob, folder)?;
 
-    let scene = item(&root.scenes, root.scene.map_or(0, |scene| scene.value()), "scene")?;
+    let scene = item(&root.scenes, root.scene.unwrap_or(0), "scene")?;
     let mut pending: Vec<_> =
-        scene.nodes.iter().rev().map(|node| (node.value(), Mat4::IDENTITY)).collect();
+        scene.nodes.iter().rev().map(|&node| (node, Mat4::IDENTITY)).collect();
     let mut placed = vec![false; root.nodes.len()];
     let (mut shapes, mut triangles, mut vertices) = (Vec::new(), 0, 0);
     while let Some((index, parent)) = pending.pop() {
@@ -46,12 +48,16 @@ pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
         if std::mem::replace(&mut placed[index], true) {
             return Err(format!("node {index} has two parents, or is its own ancestor").into());
         }
-        let transform = parent * local_transform(node);
-        pending
-            .extend(node.children.iter().flatten().rev().map(|child| (child.value(), transform)));
+        let transform = parent * node.local_transform();
+        pending.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
         let Some(mesh) = node.mesh else { continue };
-        for primitive in &item(&root.meshes, mesh.value(), "mesh")?.primitives {
-            let in_mesh = |cause| format!("mesh {}: {cause}", mesh.value());
+        if node.extensions.as_ref().is_some_and(|used| used.contains_key(INSTANCING)) {
+            return Err(format!("node {index} uses {INSTANCING}; export it without that").into());
+        }
+        // The specification has a skinned mesh ignore its node's transform.
+        let transform = if node.skin.is_some() { Mat4::IDENTITY } else { transform };
+        for primitive in &item(&root.meshes, mesh, "mesh")?.primitives {
+            let in_mesh = |cause| format!("mesh {mesh}: {cause}");
             let Some(shape) = shape(primitive, transform, &data).map_err(in_mesh)? else {
                 continue;
             };
@@ -90,40 +96,25 @@ fn split_container(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     Ok((json, chunk(rest, b"BIN\0").map(|(blob, _)| blob)))
 }
 
-fn local_transform(node: &Node) -> Mat4 {
-    if let Some(matrix) = &node.matrix {
-        return Mat4::from_cols_array(matrix);
-    }
-    let rotation =
-        node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0).normalize());
-    Mat4::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from),
-        rotation,
-        node.translation.map_or(Vec3::ZERO, Vec3::from),
-    )
-}
-
-/// `None` for points and lines.
+/// `None` for points and lines, and for a primitive with no positions.
 fn shape(primitive: &Primitive, transform: Mat4, data: &Data) -> Result<Option<Shape>, String> {
-    let Valid(mode) = primitive.mode else {
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
+    if mode > TRIANGLE_FAN {
         return Err("a primitive has an unknown mode".to_owned());
-    };
-    if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
-        return Ok(None);
     }
-    let positions = primitive
-        .attributes
-        .get(&Valid(Semantic::Positions))
-        .ok_or("a primitive has no POSITION")?;
-    let mut vertices = data.positions(positions.value())?;
+    let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES)
+    else {
+        return Ok(None);
+    };
+    let mut vertices = data.positions(positions)?;
     vertices.iter_mut().for_each(|vertex| *vertex = transform.transform_point3(*vertex));
     let indices = match primitive.indices {
-        Some(accessor) => data.indices(accessor.value())?,
+        Some(accessor) => data.indices(accessor)?,
         None => (0..vertices.len() as u32).collect(),
     };
     let mut triangles: Vec<[u32; 3]> = match mode {
-        Mode::TriangleFan => indices.windows(3).map(|w| [indices[0], w[1], w[2]]).collect(),
-        Mode::TriangleStrip => indices
+        TRIANGLE_FAN => indices.windows(3).map(|w| [indices[0], w[1], w[2]]).collect(),
+        TRIANGLE_STRIP => indices
             .windows(3)
             .enumerate()
             .map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]])

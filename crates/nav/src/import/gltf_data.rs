@@ -4,15 +4,15 @@ use std::{borrow::Cow, path::Path};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use glam::Vec3;
-use gltf::json::{
-    Accessor, Root,
-    accessor::{ComponentType, GenericComponentType, Type},
-    buffer::View,
-    validation::{Checked::Valid, USize64},
-};
+use gltf::json::accessor::{FLOAT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT};
 use percent_encoding::percent_decode_str;
 
-use super::{MAX_FILE_BYTES, read_bytes, text::excerpt};
+use super::{
+    MAX_FILE_BYTES,
+    gltf_json::{Accessor, Root, Sparse},
+    read_bytes,
+    text::excerpt,
+};
 use crate::Shape;
 
 pub(super) fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T, String> {
@@ -44,11 +44,9 @@ impl<'a> Data<'a> {
 
     pub fn positions(&self, index: usize) -> Result<Vec<Vec3>, String> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
-        let (Valid(Type::Vec3), Valid(GenericComponentType(ComponentType::F32))) =
-            (accessor.type_, accessor.component_type)
-        else {
+        if accessor.element_type != "VEC3" || accessor.component_type != FLOAT {
             return Err(format!("accessor {index} must hold three floats for each position"));
-        };
+        }
         let vertex = |bytes: &[u8]| {
             Vec3::from(std::array::from_fn(|axis| f32::from_bits(integer(&bytes[4 * axis..][..4]))))
         };
@@ -56,15 +54,11 @@ impl<'a> Data<'a> {
     }
 
     pub fn indices(&self, index: usize) -> Result<Vec<u32>, String> {
-        use ComponentType::{U8, U16, U32};
         let accessor = item(&self.root.accessors, index, "accessor")?;
-        let (Valid(Type::Scalar), Valid(GenericComponentType(kind @ (U8 | U16 | U32)))) =
-            (accessor.type_, accessor.component_type)
-        else {
-            return Err(format!("accessor {index} must hold unsigned indices"));
-        };
-        self.elements(accessor, kind.size(), integer)
-            .map_err(|cause| format!("accessor {index}: {cause}"))
+        let size = index_size(accessor.component_type)
+            .filter(|_| accessor.element_type == "SCALAR")
+            .ok_or_else(|| format!("accessor {index} must hold unsigned indices"))?;
+        self.elements(accessor, size, integer).map_err(|cause| format!("accessor {index}: {cause}"))
     }
 
     fn elements<T: Default + Clone>(
@@ -74,30 +68,24 @@ impl<'a> Data<'a> {
         parse: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>, String> {
         let count = accessor.count;
-        if count.0 > 3 * Shape::MAX_TRIANGLES as u64 {
-            return Err(format!("{} elements are more than a level may have", count.0));
+        if count > 3 * Shape::MAX_TRIANGLES {
+            return Err(format!("{count} elements are more than a level may have"));
         }
         let mut elements = match (accessor.buffer_view, &accessor.sparse) {
             (Some(view), _) => {
-                let offset = accessor.byte_offset.unwrap_or_default();
-                self.slices(view.value(), offset, count, size)?.map(&parse).collect()
+                self.slices(view, accessor.byte_offset, count, size)?.map(&parse).collect()
             }
-            (None, Some(_)) => vec![T::default(); count.0 as usize],
+            (None, Some(_)) => vec![T::default(); count],
             (None, None) => return Err("it has no data".to_owned()),
         };
-        if let Some(sparse) = &accessor.sparse {
-            let (indices, values) = (&sparse.indices, &sparse.values);
-            let Valid(kind) = &indices.component_type else {
-                return Err("its sparse indices have an unknown type".to_owned());
-            };
-            let indices = self.slices(
-                indices.buffer_view.value(),
-                indices.byte_offset,
-                sparse.count,
-                kind.0.size(),
-            )?;
-            let values =
-                self.slices(values.buffer_view.value(), values.byte_offset, sparse.count, size)?;
+        if let Some(Sparse { count, indices, values }) = &accessor.sparse {
+            let index_size = indices
+                .component_type
+                .and_then(index_size)
+                .ok_or("its sparse indices have an unknown type")?;
+            let indices =
+                self.slices(indices.buffer_view, indices.byte_offset, *count, index_size)?;
+            let values = self.slices(values.buffer_view, values.byte_offset, *count, size)?;
             for (index, value) in indices.zip(values) {
                 *elements
                     .get_mut(integer(index) as usize)
@@ -111,24 +99,33 @@ impl<'a> Data<'a> {
     fn slices(
         &self,
         index: usize,
-        offset: USize64,
-        count: USize64,
+        offset: Option<usize>,
+        count: usize,
         size: usize,
     ) -> Result<impl Iterator<Item = &[u8]>, String> {
-        let view: &View = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer = item(&self.buffers, view.buffer.value(), "buffer")?;
-        let stride = view.byte_stride.map_or(size, |stride| stride.0).max(size);
-        let whole = |number: USize64| usize::try_from(number.0).ok();
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let buffer = item(&self.buffers, view.buffer, "buffer")?;
+        let stride = view.byte_stride.unwrap_or(size).max(size);
         let slices = || {
-            let bytes = buffer.get(whole(view.byte_offset.unwrap_or_default())?..)?;
-            let bytes = bytes.get(..whole(view.byte_length)?)?.get(whole(offset)?..)?;
+            let bytes = buffer.get(view.byte_offset.unwrap_or(0)..)?;
+            let bytes = bytes.get(..view.byte_length)?.get(offset.unwrap_or(0)..)?;
             let available = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
-            let count = whole(count).filter(|&count| count <= available)?;
-            Some(bytes.chunks(stride).take(count).map(move |element| &element[..size]))
+            let elements = bytes.chunks(stride).take(count).map(move |element| &element[..size]);
+            (count <= available).then_some(elements)
         };
         slices().ok_or_else(|| {
             format!("it runs past the end of buffer view {index}, or of that view's buffer")
         })
+    }
+}
+
+/// The bytes in one value of an unsigned component type.
+fn index_size(component_type: u32) -> Option<usize> {
+    match component_type {
+        UNSIGNED_BYTE => Some(1),
+        UNSIGNED_SHORT => Some(2),
+        UNSIGNED_INT => Some(4),
+        _ => None,
     }
 }
 

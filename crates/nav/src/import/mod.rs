@@ -2,6 +2,7 @@
 
 mod gltf;
 mod gltf_data;
+mod gltf_json;
 mod grid_map;
 mod obj;
 mod text;

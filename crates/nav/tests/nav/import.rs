@@ -99,6 +99,45 @@ fn gltf_nodes_place_their_meshes_wherever_the_data_is_kept() {
 }
 
 #[test]
+fn what_holds_no_geometry_makes_no_difference_to_a_gltf() {
+    let edits: [fn(&mut Value); 4] = [
+        |level| level["scenes"] = json!([{"nodes": [0]}, {"name": "empty"}]),
+        |level| level["nodes"][1]["extras"] = json!({"a": [1, {"b": null}]}),
+        |level| level["animations"] = json!([{"channels": [{"target": {"path": "pointer"}}]}]),
+        |level| {
+            let primitives = level["meshes"][0]["primitives"].as_array_mut().unwrap();
+            primitives.push(json!({"attributes": {"NORMAL": 0}}));
+        },
+    ];
+    for edit in edits {
+        let mut level = embedded_gltf();
+        edit(&mut level);
+        assert_eq!(
+            read("a.gltf", level.to_string()).unwrap(),
+            read("a.gltf", embedded_gltf().to_string()).unwrap()
+        );
+    }
+}
+
+#[test]
+fn a_skinned_mesh_is_not_placed_by_its_node() {
+    let mut level = embedded_gltf();
+    level["nodes"][1]["skin"] = json!(0);
+    level["skins"] = json!([{"joints": [0]}]);
+    let shapes = read("a.gltf", level.to_string()).unwrap();
+    assert_eq!(shapes[0].vertices(), [Vec3::ZERO, Vec3::Z, Vec3::X]);
+}
+
+#[test]
+fn gpu_instances_are_refused_rather_than_lost() {
+    let mut level = embedded_gltf();
+    level["nodes"][1]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    let error = read("a.gltf", level.to_string()).unwrap_err();
+    assert!(error.cause.contains("node 1 uses EXT_mesh_gpu_instancing"), "{error}");
+}
+
+#[test]
 fn a_sparse_accessor_overrides_single_vertices() {
     let mut level = embedded_gltf();
     let (indices, values) = (
@@ -173,7 +212,7 @@ fn errors_name_the_file_the_line_and_the_cause() {
             "a.map:2: `99999` is not a size from 1 to 2048",
         ),
         ("a.map", MAP.replace("....\n", ""), "a.map: it ends after 2 of its 3 rows"),
-        ("a.gltf", "{\n\"asset\": 1}".into(), "a.gltf:2: not valid glTF"),
+        ("a.gltf", "{\n\"nodes\": 1}".into(), "a.gltf:2: not valid glTF"),
         (
             "a.gltf",
             edited("/nodes/0/children", json!([0])),
