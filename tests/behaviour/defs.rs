@@ -80,6 +80,7 @@ fn files_load_alike_however_they_were_saved() {
         NOISES.replace("    ", "\t").into_bytes(),
         format!("#![enable(implicit_some)]\n{NOISES}").into_bytes(),
         format!("// A title.\nDefs{NOISES}").into_bytes(),
+        format!("Defs // A title.\n/* More. */{NOISES}").into_bytes(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ];

@@ -124,7 +124,7 @@ impl Node {
     ) -> Vec<(K, &'a RawValue)> {
         // A struct may be written with its type's name in front.
         let body = self.text().trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-        let pairs = if body.trim_start().starts_with(opener) {
+        let pairs = if without_leading_comments(body).starts_with(opener) {
             self.deserialize::<Pairs<K>>().ok()
         } else {
             None
@@ -170,8 +170,7 @@ impl Node {
     }
 
     fn child(&self, raw: &RawValue) -> Self {
-        let text = raw.get_ron().trim_start();
-        self.slice(if text.starts_with('/') { raw.trim().get_ron() } else { text })
+        self.slice(without_leading_comments(raw.get_ron()))
     }
 
     /// The node for a piece of this file's own text.
@@ -187,6 +186,12 @@ impl Field {
         let hint = did_you_mean(&self.name, known);
         self.key.fault(format!("unknown field `{}` in {place}{hint}", self.name))
     }
+}
+
+fn without_leading_comments(value: &str) -> &str {
+    let text = value.trim_start();
+    let commented = text.starts_with('/').then(|| RawValue::from_ron(text).ok()).flatten();
+    commented.map_or(text, |raw| raw.trim().get_ron())
 }
 
 fn without_repeats(
