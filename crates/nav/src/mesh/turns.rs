@@ -4,7 +4,7 @@ use std::{ops::Range, sync::OnceLock};
 
 use glam::Vec2;
 
-use super::{Barrier, Graph, NONE};
+use super::{Barrier, Edge, Graph, NONE};
 use crate::{Access, DoorId, plane::lift, search::Visibility};
 
 #[derive(Debug, Clone)]
@@ -14,29 +14,57 @@ pub(crate) struct Turn {
     /// The cosine of half the wall's angle there.
     sharpness: f32,
     doors: Range<u32>,
+    /// How a way bends here when only the leaves of its doors are in the way. See [`Graph::bend`].
+    round_leaves: Option<Vec2>,
     /// An edge that starts there.
     pub edge: u32,
     pub visibility: OnceLock<Option<Box<Visibility>>>,
 }
 
 impl Turn {
+    /// Whether a door's zone reaches it.
+    pub fn is_at_door(&self) -> bool {
+        !self.doors.is_empty()
+    }
+
     /// Whether a path that arrives this way passes the corner, rather than running into it.
     pub fn can_round(&self, arrival: Vec2) -> bool {
-        !self.doors.is_empty()
+        self.is_at_door()
             || arrival.dot(self.into_wall) <= arrival.length() * (self.sharpness + 0.01) + 0.01
     }
 }
 
 impl Graph {
-    /// If paths bend at this turn, the direction into its wall, or zero where a door is the cause.
+    /// If paths bend at this turn, the direction into its wall, or zero if they may bend any way.
     #[inline]
-    pub fn bend(&self, turn: u32, access: &impl Access) -> Option<Vec2> {
-        let Turn { into_wall, doors, .. } = &self.turns[turn as usize];
+    pub fn bend(&self, turn: u32, barrier: Barrier, access: &impl Access) -> Option<Vec2> {
+        let Turn { into_wall, doors, round_leaves, .. } = &self.turns[turn as usize];
         let doors = &self.turn_doors[doors.start as usize..doors.end as usize];
-        if doors.iter().any(|&door| !access.may_pass(door)) {
-            return Some(Vec2::ZERO);
+        if doors.iter().all(|&door| access.may_pass(door)) {
+            (*into_wall != Vec2::ZERO).then_some(*into_wall)
+        } else if barrier == Barrier::Leaf {
+            *round_leaves
+        } else {
+            Some(Vec2::ZERO)
         }
-        (*into_wall != Vec2::ZERO).then_some(*into_wall)
+    }
+
+    /// A flood that looked all round from every corner of a door's zone would cover the level
+    /// again for each. Of a lone door in the open, only the two ends of the leaf hide anything.
+    fn bend_round_leaves(&self, fan: &[usize], into_wall: Vec2, doors: usize) -> Option<Vec2> {
+        let edges = fan.iter().map(|&edge| &self.edges[edge]);
+        let at_wall = edges.clone().any(|edge| edge.across == NONE);
+        let mut leaves = edges.filter(|edge| self.is_leaf(edge)).map(|edge| edge.direction);
+        match (leaves.next(), leaves.next()) {
+            (None, _) => (into_wall != Vec2::ZERO).then_some(into_wall),
+            _ if at_wall || doors > 1 => Some(Vec2::ZERO),
+            (Some(along_leaf), None) => Some(along_leaf),
+            (Some(_), Some(_)) => None,
+        }
+    }
+
+    fn is_leaf(&self, edge: &Edge) -> bool {
+        edge.across != NONE && !self.may_cross(edge, Barrier::Leaf, &|_: DoorId| false)
     }
 
     /// Visits each corner of the mesh once, as the fan of edges that start there.
@@ -97,6 +125,11 @@ impl Graph {
         let turn = Turn {
             into_wall,
             sharpness,
+            round_leaves: self.bend_round_leaves(
+                fan,
+                into_wall,
+                self.turn_doors.len() - first_door,
+            ),
             edge: fan[0] as u32,
             visibility: OnceLock::new(),
             doors: first_door as u32..self.turn_doors.len() as u32,
@@ -105,12 +138,12 @@ impl Graph {
             return;
         }
         self.turns.push(turn.clone());
+        let sides_meet = turn.round_leaves.is_some_and(|leaf| leaf != Vec2::ZERO);
         for &edge in fan {
             self.edges[edge].turn = self.turns.len() as u32 - 1;
-            // Reaching one side of a leaf says nothing about the other, so each has its own turn.
-            if self.edges[edge].across != NONE
-                && !self.may_cross(&self.edges[edge], Barrier::Leaf, &|_: DoorId| false)
-            {
+            // Reaching one side of a leaf says nothing about the other, so each has its own turn,
+            // except at an end in the open.
+            if !sides_meet && self.is_leaf(&self.edges[edge]) {
                 let edge = self.next_edge(self.edges[edge].twin as usize) as u32;
                 self.turns.push(Turn { edge, ..turn.clone() });
             }

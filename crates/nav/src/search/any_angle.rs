@@ -180,7 +180,7 @@ impl Search {
             let distance = view.distance + corner.distance;
             if distance < self.nearest[corner.turn as usize]
                 && view.distance_to(corner.point).is_some()
-                && let Some(into_wall) = graph.bend(corner.turn, access)
+                && let Some(into_wall) = graph.bend(corner.turn, self.barrier, access)
             {
                 let (point, polygon, slot) = (corner.point, corner.polygon, corner.turn);
                 self.add_root(
@@ -236,7 +236,7 @@ impl Search {
         for edge in graph.edges_of(view.polygon).iter().filter(|edge| edge.turn != NONE) {
             if let Some(distance) = view.distance_to(edge.from)
                 && distance < self.nearest[edge.turn as usize]
-                && let Some(into_wall) = graph.bend(edge.turn, access)
+                && let Some(into_wall) = graph.bend(edge.turn, self.barrier, access)
             {
                 let (point, polygon, slot) = (edge.from, view.polygon, edge.turn);
                 self.add_root(

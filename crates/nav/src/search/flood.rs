@@ -156,3 +156,36 @@ impl Flood {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use glam::{Quat, vec3};
+
+    use super::*;
+    use crate::{BakeSettings, DoorId, Doorway, Shape, bake_level};
+
+    /// Work is counted here, as no public figure shows it and a clock would be unreliable.
+    #[test]
+    fn closed_doors_in_the_open_cost_a_flood_about_what_walls_do() {
+        let solid = |center, half| Arc::new(Shape::cuboid(center, half, Quat::IDENTITY).unwrap());
+        let floor = solid(Vec3::NEG_Y, vec3(20.0, 1.0, 20.0));
+        let doors = Vec::from_iter((1..=40_u8).map(f32::from).map(|index| Doorway {
+            center: vec3(index * 13.7 % 36.0 - 18.0, 1.1, index * 0.9 - 18.4),
+            half_size: vec3(0.6, 1.1, 0.07),
+            rotation: Quat::IDENTITY,
+        }));
+        let views = |shapes: &[Arc<Shape>], doors: &[Doorway]| {
+            let mut mesh = NavMesh::new(BakeSettings::default());
+            mesh.update(bake_level(shapes, mesh.settings()).unwrap(), doors, &[]);
+            let (mut flood, from) = (Flood::default(), mesh.locate(Vec3::ZERO, 2.0, 0.1).unwrap());
+            mesh.flood(&mut flood, from, 60.0, &|_: DoorId| false);
+            flood.search.views.len()
+        };
+        let walls = doors.iter().map(|door| solid(door.center, door.half_size));
+        let among_walls = views(&Vec::from_iter(walls.chain([floor.clone()])), &[]);
+        let among_doors = views(&[floor], &doors);
+        assert!(among_doors < 4 * among_walls, "{among_doors} views against {among_walls}");
+    }
+}

@@ -12,7 +12,7 @@ use super::{
     view::{Objective, Root, View},
 };
 use crate::{
-    DoorId,
+    access::every_door,
     mesh::{Barrier, Edge, Graph},
 };
 
@@ -56,12 +56,11 @@ impl Visibility {
 
     fn compute_with(search: &mut Search, graph: &Graph, edge: &Edge) -> Option<Self> {
         let mut visible = VisiblePolygons { graph, polygons: Vec::new(), failed: false };
-        // With every door barred, the corners of their zones count too.
         search.run(
             graph,
             graph.place(edge.polygon, edge.from),
             Barrier::Leaf,
-            &|_: DoorId| false,
+            &every_door,
             &mut visible,
         );
         if visible.failed {
@@ -109,8 +108,11 @@ impl Objective for VisiblePolygons<'_> {
 
     fn visit(&mut self, _: u32, view: &View) {
         self.polygons.push(view.polygon);
+        let turns = &self.graph.turns;
+        let at_door =
+            |edge: &Edge| turns.get(edge.turn as usize).is_some_and(|turn| turn.is_at_door());
         self.failed |= self.polygons.len() > MAX_VIEWS
             || self.graph.polygons[view.polygon as usize].has_links
-            || !self.graph.doors_of(view.polygon).is_empty();
+            || self.graph.edges_of(view.polygon).iter().any(at_door);
     }
 }

@@ -1,7 +1,9 @@
 use bevy_npc_senses_nav::*;
-use glam::{Quat, Vec2, Vec3, vec3};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec3};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 
-use crate::stage::*;
+use crate::{reference::round_segments, stage::*};
 
 #[test]
 fn a_one_metre_doorway_is_walkable_at_any_angle_and_shuts_tight() {
@@ -65,6 +67,42 @@ fn a_flood_stops_at_the_leaf_of_a_closed_door() {
     mesh.flood(&mut flood, at(&mesh, WEST), 30.0, &open);
     let round_the_corner = flood.reach(&mesh, at(&mesh, vec3(1.0, 0.0, 5.0))).unwrap();
     assert!(round_the_corner.via.length() < 0.7, "{round_the_corner:?}");
+}
+
+#[test]
+fn a_flood_goes_round_closed_leaves_as_brute_force_does() {
+    for seed in 0..5 * seeds(4) {
+        let (mut random, mut stage) = (Pcg32::seed_from_u64(seed), Stage::floor(24.0));
+        stage.settings.tile_cells = 50;
+        let mut leaves = Vec::new();
+        for cell in 0..16_u8 {
+            let mut jitter = || random.random_range(-0.5..0.5);
+            let center = vec3(
+                f32::from(cell % 4) + jitter() / 4.0,
+                0.0,
+                f32::from(cell / 4) + jitter() / 4.0,
+            ) * 4.0
+                - vec3(6.0, 0.0, 6.0);
+            let rotation = Quat::from_rotation_y(jitter() * 4.0 * (seed % 2) as f32);
+            let half_size = vec3(0.05, 1.0, 1.0);
+            stage.doorways.push(Doorway { center: center + Vec3::Y, half_size, rotation });
+            // A leaf bars the whole width of its zone.
+            leaves.push([-1.3, 1.3].map(|end| (center + rotation * Vec3::Z * end).xz()));
+        }
+        let (mesh, mut flood) = (stage.bake(), Flood::default());
+        let mut places = random_places(&mesh, 40, &mut random);
+        // The reference cannot tell which side of a leaf a place right against it is on.
+        places.retain(|place| {
+            let point = place.position.xz();
+            leaves.iter().all(|[a, b]| a.distance(point) + b.distance(point) > 2.601)
+        });
+        mesh.flood(&mut flood, places[0], 60.0, &closed);
+        for place in &places {
+            let shortest = round_segments(places[0].position.xz(), place.position.xz(), &leaves);
+            let flooded = flood.reach(&mesh, *place).unwrap().distance;
+            assert!((flooded - shortest).abs() < 0.01, "seed {seed}: {flooded}, not {shortest}");
+        }
+    }
 }
 
 #[test]

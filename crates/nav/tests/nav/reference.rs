@@ -79,15 +79,37 @@ fn straight(mesh: &NavMesh, from: Place, to: Place, access: &impl Access) -> f32
 
 /// Whether a path's straight pieces properly cross any of the mesh's walls on their own storey.
 pub fn crosses_a_wall(path: &Path, walls: &[Wall]) -> bool {
-    let straddles = |a: Vec2, b: Vec2, c: Vec2, d: Vec2| {
-        let side = |point: Vec2| (b - a).normalize_or_zero().perp_dot(point - a);
-        side(c).min(side(d)) < -2e-3 && side(c).max(side(d)) > 2e-3
-    };
     path.points().zip(path.points().skip(1)).any(|(from, to)| {
         let same_storey =
             |wall: &&Wall| [to, wall.a, wall.b].iter().all(|point| (point.y - from.y).abs() < 0.8);
         let (a, b) = (from.xz(), to.xz());
         let mut walls = walls.iter().filter(same_storey).map(|wall| (wall.a.xz(), wall.b.xz()));
-        walls.any(|(c, d)| straddles(a, b, c, d) && straddles(c, d, a, b))
+        walls.any(|(c, d)| cross([a, b], [c, d]))
     })
+}
+
+/// The length of the shortest way between two points on a plane with only these segments on it.
+pub fn round_segments(from: Vec2, to: Vec2, segments: &[[Vec2; 2]]) -> f32 {
+    let points = [&[from, to], segments.as_flattened()].concat();
+    let mut least = vec![f32::INFINITY; points.len()];
+    least[0] = 0.0;
+    let mut pending = vec![0];
+    while let Some(a) = pending.pop() {
+        for b in 0..points.len() {
+            let length = least[a] + points[a].distance(points[b]);
+            if length < least[b] && !segments.iter().any(|&s| cross(s, [points[a], points[b]])) {
+                least[b] = length;
+                pending.insert(0, b);
+            }
+        }
+    }
+    least[1]
+}
+
+fn cross(first: [Vec2; 2], second: [Vec2; 2]) -> bool {
+    let straddles = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| {
+        let side = |point: Vec2| (b - a).normalize_or_zero().perp_dot(point - a);
+        side(c).min(side(d)) < -2e-3 && side(c).max(side(d)) > 2e-3
+    };
+    straddles(first, second) && straddles(second, first)
 }
