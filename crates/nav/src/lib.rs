@@ -42,6 +42,6 @@ pub use access::{Access, DoorId, Doorway, Link, LinkId};
 pub use bake::{
     BakeError, BakeSettings, Baker, Shape, Tile, TileCoord, bake_level, bake_tile, shapes_by_tile,
 };
-pub use mesh::{NavMesh, Place, Wall};
+pub use mesh::{FormerMesh, NavMesh, NoWayBack, Place, Wall};
 pub use search::{Flood, Path, Reach, Scratch};
 pub use walk::{Body, Crowd, Progress, Walker};

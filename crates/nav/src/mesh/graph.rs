@@ -103,6 +103,22 @@ pub(crate) struct DirectedLink {
     pub id: LinkId,
     pub from: Place,
     pub to: Place,
+    /// If the link is one-way, the only searches that may cross it like this.
+    only: Option<Direction>,
+}
+
+impl DirectedLink {
+    pub fn leads(&self, direction: Direction) -> bool {
+        self.only.is_none_or(|only| only == direction)
+    }
+}
+
+/// Whether a search follows walks from their start, or traces them back from their end.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) enum Direction {
+    #[default]
+    Forwards,
+    Backwards,
 }
 
 /// What a door that may not be passed blocks.
@@ -222,9 +238,15 @@ impl Graph {
             let Some((from, to)) = from.zip(to) else {
                 continue;
             };
-            self.links.push(DirectedLink { id, from, to });
-            if ends.two_way {
-                self.links.push(DirectedLink { id, from: to, to: from });
+            for (from, to, only) in
+                [(from, to, Direction::Forwards), (to, from, Direction::Backwards)]
+            {
+                self.links.push(DirectedLink {
+                    id,
+                    from,
+                    to,
+                    only: (!ends.two_way).then_some(only),
+                });
             }
         }
         self.links.sort_by_key(|link| link.from.polygon);

@@ -1,6 +1,7 @@
 //! The walkable surface: tiles, cut at doorways, stitched together and laid out for searching.
 
 mod doors;
+mod former;
 mod graph;
 mod locate;
 mod rooms;
@@ -13,8 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use graph::{Barrier, Edge, Graph, NONE};
+pub(crate) use graph::{Barrier, Direction, Edge, Graph, NONE};
 pub(crate) use rooms::Reachable;
+pub use {former::FormerMesh, rooms::NoWayBack};
 
 use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, plane::lift};
 use doors::{Piece, Zone};
@@ -81,6 +83,18 @@ impl NavMesh {
 
     /// Replaces the given tiles, and all doorways and links. An empty tile removes one.
     pub fn update(&mut self, tiles: Vec<(TileCoord, Tile)>, doorways: &[Doorway], links: &[Link]) {
+        self.replace(tiles, doorways, links);
+    }
+
+    /// Like [`NavMesh::update`], and gives back the ground as it was, without copying it.
+    pub fn replace(
+        &mut self,
+        tiles: Vec<(TileCoord, Tile)>,
+        doorways: &[Doorway],
+        links: &[Link],
+    ) -> FormerMesh {
+        let graph = std::mem::take(&mut self.graph);
+        let former = FormerMesh(Self { graph, ..Self::new(self.settings.clone()) });
         let mut changed = BTreeSet::new();
         for (coord, baked) in tiles {
             changed.insert(coord);
@@ -107,6 +121,7 @@ impl NavMesh {
         self.graph = Graph::new(&self.tiles, &self.settings);
         self.graph.add_links(links);
         self.rooms = Rooms::new(&self.graph);
+        former
     }
 
     /// The tiles that have something walkable, in order.

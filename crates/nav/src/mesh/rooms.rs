@@ -3,8 +3,8 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Barrier, Graph, NONE, Place};
-use crate::{Access, LinkId, sets::Sets};
+use super::{Barrier, Direction, Graph, NONE, NavMesh, Place};
+use crate::{Access, DoorId, LinkId, sets::Sets};
 
 /// A room is connected polygons in the same door zones, or in none.
 #[derive(Debug, Clone, Default)]
@@ -16,7 +16,8 @@ pub(crate) struct Rooms {
 #[derive(Debug, Clone, Default)]
 struct Room {
     polygons: Vec<u32>,
-    exits: Vec<(u32, Option<LinkId>)>,
+    /// Each neighbour, and the index of the directed link to it if it is not reached on foot.
+    exits: Vec<(u32, Option<usize>)>,
     island: u32,
 }
 
@@ -25,6 +26,47 @@ struct Room {
 pub(crate) struct Reachable {
     found: Vec<u32>,
     is_found: Vec<bool>,
+}
+
+/// The result of [`NavMesh::no_way_back`]. The default holds nothing.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct NoWayBack {
+    /// Doors that would shut a walker out once it was through, sorted.
+    pub doors: Vec<DoorId>,
+    /// One-way links that would, sorted.
+    pub links: Vec<LinkId>,
+}
+
+impl NavMesh {
+    /// The doors and links that someone at `from` must keep out of, if it is to be able to walk
+    /// to `home` afterwards with `access`. There are none for one who is cut off already.
+    pub fn no_way_back(&self, from: Place, home: Place, access: &impl Access) -> NoWayBack {
+        let (graph, rooms, mut traps) = (&self.graph, &self.rooms, NoWayBack::default());
+        let Some((from, home)) = graph.current(from).zip(graph.current(home)) else {
+            return traps;
+        };
+        let mut safe = Reachable::default();
+        rooms.spread(graph, &mut safe, home, None, Direction::Backwards, access);
+        if !safe.is_found[rooms.room_of[from.polygon as usize] as usize] {
+            return traps;
+        }
+        for &room in &safe.found {
+            let exits = rooms.rooms[room as usize].exits.iter();
+            for &(next, link) in exits.filter(|(next, _)| !safe.is_found[*next as usize]) {
+                match link.map(|index| &graph.links[index]) {
+                    Some(link) => {
+                        traps.links.extend(link.leads(Direction::Forwards).then_some(link.id))
+                    }
+                    None => traps.doors.extend(rooms.barring_door(graph, next, room, access)),
+                }
+            }
+        }
+        traps.doors.sort_unstable();
+        traps.doors.dedup();
+        traps.links.sort_unstable();
+        traps
+    }
 }
 
 impl Rooms {
@@ -38,9 +80,8 @@ impl Rooms {
                 sets.join(edge.polygon, edge.across);
             }
         }
-        exits.extend(
-            graph.links.iter().map(|link| (link.from.polygon, link.to.polygon, Some(link.id))),
-        );
+        let links = graph.links.iter().enumerate();
+        exits.extend(links.map(|(index, link)| (link.from.polygon, link.to.polygon, Some(index))));
 
         let Self { mut room_of, mut rooms } = Self::default();
         for polygon in 0..graph.polygons.len() as u32 {
@@ -78,25 +119,42 @@ impl Rooms {
         to: Place,
         access: &impl Access,
     ) -> Option<Place> {
-        let Reachable { found, is_found } = reachable;
+        let reached = self.spread(graph, reachable, from, Some(to), Direction::Forwards, access);
+        (!reached).then(|| self.closest(graph, &reachable.found, from, to.position))
+    }
+
+    /// Finds the rooms that can be walked to from a place or, going backwards, from which it can
+    /// be walked to. It stops, and returns true, on coming to `until`.
+    fn spread(
+        &self,
+        graph: &Graph,
+        Reachable { found, is_found }: &mut Reachable,
+        from: Place,
+        until: Option<Place>,
+        direction: Direction,
+        access: &impl Access,
+    ) -> bool {
         found.drain(..).for_each(|room| is_found[room as usize] = false);
         is_found.resize(self.rooms.len(), false);
-        let goal = self.room_of.get(to.polygon as usize);
+        let goal = until.and_then(|place| self.room_of.get(place.polygon as usize));
         let start = self.room_of[from.polygon as usize];
         found.push(start);
         is_found[start as usize] = true;
         let mut done = 0;
-        while let Some(&index) = found.get(done) {
-            if goal == Some(&index) {
-                return None;
+        while let Some(&room) = found.get(done) {
+            if goal == Some(&room) {
+                return true;
             }
             done += 1;
-            let room = &self.rooms[index as usize];
-            for &(next, link) in &room.exits {
-                let (here, there) = (room.polygons[0], self.rooms[next as usize].polygons[0]);
-                let open = || match link {
-                    Some(link) => access.may_use(link),
-                    None => graph.barring_door(here, there, Barrier::Zone, access).is_none(),
+            for &(next, link) in &self.rooms[room as usize].exits {
+                let open = || match (link.map(|index| &graph.links[index]), direction) {
+                    (Some(link), _) => link.leads(direction) && access.may_use(link.id),
+                    (None, Direction::Forwards) => {
+                        self.barring_door(graph, room, next, access).is_none()
+                    }
+                    (None, Direction::Backwards) => {
+                        self.barring_door(graph, next, room, access).is_none()
+                    }
                 };
                 if !is_found[next as usize] && open() {
                     is_found[next as usize] = true;
@@ -104,7 +162,18 @@ impl Rooms {
                 }
             }
         }
-        Some(self.closest(graph, found, from, to.position))
+        false
+    }
+
+    fn barring_door(
+        &self,
+        graph: &Graph,
+        from: u32,
+        to: u32,
+        access: &impl Access,
+    ) -> Option<DoorId> {
+        let [from, to] = [from, to].map(|room| self.rooms[room as usize].polygons[0]);
+        graph.barring_door(from, to, Barrier::Zone, access)
     }
 
     fn closest(&self, graph: &Graph, rooms: &[u32], from: Place, target: Vec3) -> Place {

@@ -255,7 +255,10 @@ impl Search {
                 continue;
             };
             let distance = to_foot + link.from.position.distance(link.to.position);
-            if distance < self.nearest[slot] && access.may_use(link.id) {
+            if distance < self.nearest[slot]
+                && link.leads(objective.direction())
+                && access.may_use(link.id)
+            {
                 let (point, polygon, slot) = (link.to.position.xz(), link.to.polygon, slot as u32);
                 self.add_root(
                     Root { point, polygon, distance, seen_in: index, slot, into_wall: Vec2::ZERO },

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Access, NavMesh, Place,
-    mesh::{Barrier, NONE},
+    mesh::{Barrier, Direction, NONE},
     plane::closest_on_segment,
 };
 
@@ -38,6 +38,7 @@ pub struct Reach {
 #[derive(Debug, Clone, Default)]
 struct ViewIndex {
     limit: f32,
+    direction: Direction,
     /// Sorted by polygon.
     goals: Vec<(u32, Vec2)>,
     /// For each polygon, its latest entry.
@@ -53,6 +54,10 @@ struct Entry {
 }
 
 impl Objective for ViewIndex {
+    fn direction(&self) -> Direction {
+        self.direction
+    }
+
     fn limit(&self) -> f32 {
         self.limit
     }
@@ -84,7 +89,7 @@ impl NavMesh {
     /// Finds the walking distance to every place within `max_distance` metres. A barred door stops
     /// it at the leaf itself, so someone standing against the door is still reached.
     pub fn flood(&self, flood: &mut Flood, from: Place, max_distance: f32, access: &impl Access) {
-        flood.reset(self);
+        flood.reset(self, Direction::Forwards);
         flood.run(self, from, max_distance, access);
     }
 
@@ -97,14 +102,21 @@ impl NavMesh {
         goals: &[Place],
         access: &impl Access,
     ) {
-        flood.reset(self);
-        let goals = goals.iter().filter_map(|&goal| self.graph.current(goal));
-        let possible = goals.filter(|&goal| self.connected(from, goal));
-        flood.views.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
-        flood.views.goals.sort_unstable_by_key(|goal| goal.0);
-        if !flood.views.goals.is_empty() {
-            flood.run(self, from, f32::INFINITY, access);
-        }
+        flood.reset(self, Direction::Forwards);
+        flood.run_until(self, from, goals, access);
+    }
+
+    /// Like [`NavMesh::flood_until`], for walks that end at `to`: it finds which of `starts` has
+    /// the shortest. The two differ only at one-way links. Routes still begin at `to`.
+    pub fn flood_towards(
+        &self,
+        flood: &mut Flood,
+        to: Place,
+        starts: &[Place],
+        access: &impl Access,
+    ) {
+        flood.reset(self, Direction::Backwards);
+        flood.run_until(self, to, starts, access);
     }
 }
 
@@ -141,12 +153,23 @@ impl Flood {
         (best != NONE && least <= self.views.limit).then_some((least, best, place))
     }
 
-    fn reset(&mut self, mesh: &NavMesh) {
+    fn reset(&mut self, mesh: &NavMesh, direction: Direction) {
+        self.views.direction = direction;
         let ViewIndex { goals, latest, entries, .. } = &mut self.views;
         entries.drain(..).for_each(|entry| latest[entry.polygon as usize] = NONE);
         latest.resize(mesh.graph.polygons.len(), NONE);
         goals.clear();
         self.stamp = mesh.graph.stamp;
+    }
+
+    fn run_until(&mut self, mesh: &NavMesh, from: Place, goals: &[Place], access: &impl Access) {
+        let goals = goals.iter().filter_map(|&goal| mesh.graph.current(goal));
+        let possible = goals.filter(|&goal| mesh.connected(from, goal));
+        self.views.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
+        self.views.goals.sort_unstable_by_key(|goal| goal.0);
+        if !self.views.goals.is_empty() {
+            self.run(mesh, from, f32::INFINITY, access);
+        }
     }
 
     fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {

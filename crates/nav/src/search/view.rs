@@ -2,13 +2,17 @@
 
 use glam::Vec2;
 
-use crate::mesh::{Edge, NONE};
+use crate::mesh::{Direction, Edge, NONE};
 
 /// What a search is looking for. Estimates, in metres, must not be too high.
 pub(super) trait Objective {
     /// A polygon and a point in it, if nothing else is wanted. The search may then skip polygons.
     fn only_goal(&self) -> Option<(u32, Vec2)> {
         None
+    }
+    /// Which way it takes one-way links.
+    fn direction(&self) -> Direction {
+        Direction::Forwards
     }
     /// The estimate beyond which nothing more is wanted.
     fn limit(&self) -> f32;

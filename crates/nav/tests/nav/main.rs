@@ -4,6 +4,7 @@ mod baking;
 mod doors;
 mod import;
 mod measure;
+mod one_way;
 mod peers;
 mod places;
 mod random_level;

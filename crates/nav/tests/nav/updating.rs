@@ -84,3 +84,15 @@ fn stale_places_and_floods_are_harmless() {
     assert!(!mesh.find_path(&mut Scratch::default(), corner, corner, &open).complete);
     assert_eq!(mesh.slide(corner, glam::Vec2::X, &open), corner);
 }
+
+#[test]
+fn the_ways_out_from_under_a_crate_are_on_the_same_floor_and_side_of_a_door() {
+    let stage = Stage::two_rooms();
+    let mut mesh = stage.bake();
+    let from = at(&mesh, vec3(-0.5, 0.0, 0.0));
+    let crated = stage.with_box(vec3(-1.65, 0.5, 0.0), vec3(3.0, 1.0, 3.0));
+    let tiles = bake_level(&crated.shapes, &crated.settings).unwrap();
+    let ways = mesh.replace(tiles, &crated.doorways, &[]).ways_out(&mesh, from, 4.0);
+    assert!(ways[0].position.distance(from.position) < 2.0, "{ways:?}");
+    assert!(ways.iter().all(|way| way.position.x < 0.0 && way.position.y == 0.0), "{ways:?}");
+}
