@@ -97,6 +97,20 @@ fn files_load_alike_however_they_were_saved() {
 }
 
 #[test]
+fn defs_loaded_before_start_up_are_resolved_again_only_for_a_later_built_in() {
+    for (adds_built_in, revision) in [(false, 1), (true, 2)] {
+        let mut stage = Stage::bare();
+        stage.defs(r#"interests: {"clang": ()}"#);
+        if adds_built_in {
+            stage.app.add_built_in_defs("late", r#"(interests: {"late": ()})"#);
+        }
+        let defs = stage.tick().world().resource::<Defs>();
+        assert_eq!(defs.revision(), revision);
+        assert_eq!(defs.names("interests").contains(&"late"), adds_built_in);
+    }
+}
+
+#[test]
 fn a_deleted_def_stays_valid_for_those_who_use_it() {
     let mut stage = Stage::floor(20.0);
     stage.defs(r#"guards: {"sprinter": (investigate_speed: 8)}"#).settle();

@@ -38,6 +38,8 @@ pub struct Defs {
     resolved: Resolved,
     faults: Faults,
     revision: u64,
+    /// Whether `resolved` takes in every kind and built-in def.
+    is_current: bool,
     ready: bool,
     problems: Problems,
 }
@@ -64,6 +66,7 @@ impl FromWorld for Defs {
             resolved: default(),
             faults: default(),
             revision: 0,
+            is_current: false,
             ready: false,
             problems: world.get_resource_or_init::<Problems>().clone(),
         }
@@ -145,14 +148,15 @@ impl Defs {
         self.tables.values_mut().for_each(|table| table.refill(&resolved));
         self.resolved = resolved;
         self.revision += 1;
+        self.is_current = true;
     }
 
     /// Puts in force what there is without any file.
     pub(crate) fn start_without_files(&mut self) {
-        if !self.ready {
+        if !self.ready && !self.is_current {
             self.apply_assets();
-            self.ready = true;
         }
+        self.ready = true;
     }
 
     fn apply_assets(&mut self) {
@@ -191,12 +195,14 @@ impl DefsAppExt for App {
         let mut defs = self.world_mut().get_resource_or_init::<Defs>();
         let table = DefTable::<T>::new(defs.problems.clone());
         defs.catalog.add::<T>();
+        defs.is_current = false;
         defs.tables.entry(TypeId::of::<T>()).or_insert(Box::new(table));
         self
     }
 
     fn add_built_in_defs(&mut self, file_name: &str, text: &str) -> &mut Self {
         let mut defs = self.world_mut().get_resource_or_init::<Defs>();
+        defs.is_current = false;
         match Node::read(file_name, text.as_bytes()) {
             Ok(file) => defs.built_in.push(file),
             Err(fault) => defs.problems.report(fault.to_string()),
