@@ -5,7 +5,7 @@ use bevy_npc_senses::{navigation::DoorUsed, prelude::*};
 use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 
-fn rooms_with(state: DoorState) -> (Stage, Entity) {
+pub fn rooms_with(state: DoorState) -> (Stage, Entity) {
     let mut stage = Stage::two_rooms();
     let door = stage.door(state);
     stage.get_mut::<Door>(door).key = Some("brass".into());
@@ -13,7 +13,7 @@ fn rooms_with(state: DoorState) -> (Stage, Entity) {
     (stage, door)
 }
 
-fn send(stage: &mut Stage, mut agent: NavAgent, from: Vec3, to: Vec3) -> Entity {
+pub fn send(stage: &mut Stage, mut agent: NavAgent, from: Vec3, to: Vec3) -> Entity {
     agent.go_to(to, 2.0);
     stage.character(agent, from, Vec3::X)
 }

@@ -7,7 +7,7 @@ use crate::{
     defs::DefName,
     physics::{self, Bodies},
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, SimId, Who},
+    sim::{NpcStage, SimId, Simulation, Who},
 };
 
 /// Whether a door can be passed.
@@ -38,12 +38,40 @@ pub struct Door {
     pub key: Option<DefName>,
     /// Who will shut it, and the state that they found it in.
     pub(crate) held_by: Option<(Who, DoorState)>,
+    /// Seconds that its leaf takes to swing; 0.4 unless changed. An agent needs that long to open it.
+    #[serde(default = "usual_swing_time")]
+    #[reflect(default = "usual_swing_time")]
+    pub swing_time: f32,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) leaf: Leaf,
+}
+
+fn usual_swing_time() -> f32 {
+    0.4
+}
+
+/// How a door is moving. The default is at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+pub(crate) struct Leaf {
+    /// The share of a swing by which the leaf is away from where the door's state has it.
+    pub offset: f32,
+    pub opener: Option<Who>,
+    /// Seconds since the door last opened, shut or was held open, while that is recent.
+    pub since_used: Option<f32>,
 }
 
 impl Door {
     /// A door whose leaf has this full size, in metres. Its thinner side is the way through.
     pub fn new(size: Vec3, state: DoorState) -> Self {
-        Self { size, state, key: None, held_by: None }
+        Self {
+            size,
+            state,
+            key: None,
+            held_by: None,
+            swing_time: usual_swing_time(),
+            leaf: default(),
+        }
     }
 
     /// Names the key that unlocks it.
@@ -66,8 +94,23 @@ impl Door {
         self.state == DoorState::Open
     }
 
+    /// How far to draw its leaf open, from 0 to 1. While an agent opens it this rises, and the door
+    /// is open once it is 1. After any other change of state it catches up over `swing_time`.
+    pub fn openness(&self) -> f32 {
+        if self.is_open() { 1.0 - self.leaf.offset } else { self.leaf.offset }
+    }
+
+    /// The agent that is opening it now.
+    pub fn opener(&self) -> Option<Entity> {
+        self.leaf.opener.map(|who| who.entity)
+    }
+
     /// Opens, closes or locks it. An agent that was going to shut it leaves it so.
     pub fn set_state(&mut self, state: DoorState) {
+        if self.is_open() != (state == DoorState::Open) {
+            self.leaf =
+                Leaf { offset: 1.0 - self.leaf.offset, opener: None, since_used: Some(0.0) };
+        }
         self.state = state;
         self.held_by = None;
     }
@@ -80,7 +123,10 @@ impl Plugin for DoorPlugin {
     fn build(&self, app: &mut App) {
         app.save_component::<Door>("door").identify_by::<Door>().add_systems(
             FixedUpdate,
-            switch_colliders.before(physics::SYNC).before(NpcStage::Prepare),
+            (
+                switch_colliders.before(physics::SYNC).before(NpcStage::Prepare),
+                swing_leaves.in_set(NpcStage::Move),
+            ),
         );
     }
 }
@@ -88,5 +134,16 @@ impl Plugin for DoorPlugin {
 fn switch_colliders(doors: Query<(Entity, &Door)>, bodies: Bodies, mut commands: Commands) {
     for (entity, door) in &doors {
         bodies.switch_collider(entity, !door.is_open(), &mut commands);
+    }
+}
+
+fn swing_leaves(mut doors: Query<&mut Door>, sim: Res<Simulation>) {
+    for mut door in &mut doors {
+        let Leaf { offset, opener, .. } = door.leaf;
+        if opener.is_some() || offset > 0.0 {
+            let step = sim.dt() / door.swing_time.max(sim.dt());
+            door.leaf.offset =
+                (offset + if opener.is_some() { step } else { -step }).clamp(0.0, 1.0);
+        }
     }
 }

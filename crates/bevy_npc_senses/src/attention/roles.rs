@@ -100,7 +100,7 @@ fn closest(
     flood: &mut Flood,
 ) -> Option<Who> {
     let point = group.iter().min_by_key(|member| std::cmp::Reverse(member.priority))?.point;
-    let mut runners: Vec<_> = group
+    let runners: Vec<_> = group
         .iter()
         .filter(|member| member.walks)
         .filter_map(|member| agents.get(member.who.entity).ok())
@@ -112,32 +112,37 @@ fn closest(
         })
         .min();
 
-    // One flood serves all who are of one size and can open the same doors.
+    // One flood serves all who are of one size and can use the same doors and links.
     let mut on_foot = None;
-    runners.retain(|(_, agent)| agent.place().is_some());
-    while let Some(&(_, model)) =
-        runners.iter().min_by_key(|(pose, _)| (steps(pose.position().distance(point)), pose.id()))
+    let navigation = paths.navigation();
+    let mut runners: Vec<_> = runners
+        .into_iter()
+        .filter_map(|(pose, agent)| {
+            Some((pose, agent, agent.place()?, navigation.no_way_back(agent)))
+        })
+        .collect();
+    while let Some((_, model, own, traps)) = runners
+        .iter()
+        .min_by_key(|(pose, ..)| (steps(pose.position().distance(point)), pose.id()))
+        .cloned()
     {
-        let mesh = paths.navigation().mesh_for(model)?;
-        let alike = |agent: &NavAgent| {
-            let same_mesh =
-                paths.navigation().mesh_for(agent).is_some_and(|other| std::ptr::eq(mesh, other));
-            let same_island =
-                agent.place().zip(model.place()).is_some_and(|(a, b)| mesh.connected(a, b));
-            same_mesh
-                && same_island
-                && agent.keys == model.keys
-                && agent.opens_doors == model.opens_doors
-        };
+        let mesh = navigation.mesh_for(model)?;
         let batch: Vec<_> = runners
-            .extract_if(.., |(_, agent)| std::ptr::eq(*agent, model) || alike(agent))
+            .extract_if(.., |(_, agent, place, no_way_back)| {
+                std::ptr::eq(*agent, model)
+                    || navigation.mesh_for(agent).is_some_and(|other| std::ptr::eq(mesh, other))
+                        && mesh.connected(*place, own)
+                        && (&agent.keys, agent.opens_doors) == (&model.keys, model.opens_doors)
+                        && *no_way_back == traps
+            })
+            .map(|(pose, _, place, _)| (pose.who(), place))
             .collect();
-        let Some(start) = paths.standing_place(mesh, point, model.place()) else { continue };
-        let places: Vec<_> = batch.iter().filter_map(|(_, agent)| agent.place()).collect();
-        mesh.flood_until(flood, start, &places, &paths.navigation().access(model));
-        let to_floor = start.position.xz().distance(point.xz());
-        let walks = batch.iter().zip(places).filter_map(|((pose, _), place)| {
-            Some((steps(flood.reach(mesh, place)?.distance + to_floor), pose.who()))
+        let Some(goal) = paths.ground_by(mesh, point, Some(own)) else { continue };
+        let places: Vec<_> = batch.iter().map(|&(_, place)| place).collect();
+        mesh.flood_towards(flood, goal, &places, &navigation.access(model));
+        let to_floor = goal.position.xz().distance(point.xz());
+        let walks = batch.iter().filter_map(|&(who, place)| {
+            Some((steps(flood.reach(mesh, place)?.distance + to_floor), who))
         });
         on_foot = walks.chain(on_foot).min();
     }

@@ -125,6 +125,7 @@ fn hold_post(
     elapsed: f32,
     speed: f32,
 ) {
+    agent.home = Some(post.position);
     let offset = post.position - pose.position();
     let away = agent.motion != Motion::Rooted
         && (offset.xz().length() > AT_POST || offset.y.abs() > agent.height);
@@ -144,6 +145,11 @@ fn walk_patrol(patrol: &Patrol, agent: &mut NavAgent, notes: &mut Notes, elapsed
     // The game may have shortened the patrol.
     notes.waypoint %= patrol.0.len();
     let waypoint = patrol.0[notes.waypoint];
+    // Its home is the last waypoint that it reached.
+    let has_home = patrol.0.iter().any(|waypoint| Some(waypoint.position) == agent.home);
+    if !has_home || agent.status() == NavStatus::Arrived {
+        agent.home = Some(waypoint.position);
+    }
     if agent.status().is_over() {
         agent.face(waypoint.facing);
         let wait = if agent.status() == NavStatus::Arrived && patrol.0.len() > 1 {

@@ -4,10 +4,10 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use bevy_npc_senses_nav::{Place, Walker};
+use bevy_npc_senses_nav::{DoorId, Place, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{DoorState, NavFailure, Navigation};
+use super::{NavFailure, Navigation, access::Keyring};
 use crate::{
     defs::DefName,
     sim::{Pose, Problems},
@@ -73,6 +73,11 @@ pub struct NavAgent {
     pub keys: Vec<DefName>,
     /// Who moves it.
     pub motion: Motion,
+    /// A place that it must be able to walk back to. It takes no one-way link, and follows nobody
+    /// through a door, that would cut it off from there. Guards and gunmen set their own.
+    #[serde(default)]
+    #[reflect(default)]
+    pub home: Option<Vec3>,
     pub(super) order: Option<Order>,
     pub(super) status: NavStatus,
     pub(super) facing: Option<Vec3>,
@@ -83,6 +88,10 @@ pub struct NavAgent {
     /// Where the library last put it, found it, or meant the game to move it to.
     pub(super) expected: Vec3,
     pub(super) velocity: Vec3,
+    /// Whether it has been on the mesh since the game last put it somewhere.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(super) has_stood: bool,
 }
 
 fn check_plugin(world: DeferredWorld, _: HookContext) {
@@ -98,6 +107,10 @@ pub(super) struct Order {
     pub goal: Vec3,
     pub within: f32,
     pub speed: f32,
+    /// Whether it must end with no wall or door between it and the goal.
+    #[serde(default)]
+    #[reflect(default)]
+    pub same_side: bool,
     pub falls_short: bool,
     pub setbacks: u8,
 }
@@ -118,6 +131,7 @@ impl NavAgent {
             opens_doors: true,
             keys: Vec::new(),
             motion: Motion::Library,
+            home: None,
             order: None,
             status: NavStatus::Idle,
             facing: None,
@@ -125,6 +139,7 @@ impl NavAgent {
             walker: None,
             expected: Vec3::ZERO,
             velocity: Vec3::ZERO,
+            has_stood: false,
         }
     }
 
@@ -149,15 +164,28 @@ impl NavAgent {
 
     /// Like [`Self::go_to`], but stops with `within` metres of the walk left.
     pub fn go_near(&mut self, goal: Vec3, within: f32, speed: f32) {
+        self.give_order(goal, within, speed, false);
+    }
+
+    /// Like [`Self::go_near`], but goes on until no wall or door is left between it and the goal.
+    pub fn go_up_to(&mut self, goal: Vec3, within: f32, speed: f32) {
+        self.give_order(goal, within, speed, true);
+    }
+
+    fn give_order(&mut self, goal: Vec3, within: f32, speed: f32, same_side: bool) {
         let (within, speed) =
             (within.max(0.0), if speed.is_finite() { speed.max(0.0) } else { 0.0 });
         let slack = SAME_GOAL.0.max(SAME_GOAL.1 * self.expected.distance(goal));
         match &mut self.order {
-            Some(order) if order.within == within && order.goal.distance(goal) <= slack => {
+            Some(order)
+                if (order.within, order.same_side) == (within, same_side)
+                    && order.goal.distance(goal) <= slack =>
+            {
                 order.speed = speed
             }
             _ => {
-                self.order = Some(Order { goal, within, speed, falls_short: false, setbacks: 0 });
+                self.order =
+                    Some(Order { goal, within, speed, same_side, falls_short: false, setbacks: 0 });
                 self.status = NavStatus::Planning;
                 self.ask_for_path();
             }
@@ -205,14 +233,13 @@ impl NavAgent {
         self.walker.as_ref().is_some_and(|walker| walker.on_link().is_some())
     }
 
-    pub(super) fn can_pass(&self, door: DoorState, key: Option<DefName>) -> bool {
-        match door {
-            DoorState::Open => true,
-            DoorState::Closed => self.opens_doors,
-            DoorState::Locked => {
-                self.opens_doors && key.is_some_and(|key| self.keys.contains(&key))
-            }
-        }
+    pub(super) fn keyring(&self) -> Keyring<'_> {
+        Keyring { opens_doors: self.opens_doors, keys: &self.keys }
+    }
+
+    /// The doors on its path within this many metres' walk.
+    pub(super) fn doors_ahead(&self, within: f32) -> impl Iterator<Item = DoorId> {
+        self.walker.iter().flat_map(move |walker| walker.doors_ahead(within))
     }
 
     pub(super) fn ask_for_path(&mut self) {

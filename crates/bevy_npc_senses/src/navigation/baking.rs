@@ -185,17 +185,19 @@ pub(super) fn bake(
     }
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
+    navigation.former.clear();
     for (baker, mesh) in baking.bakers.iter_mut().zip(&mut navigation.meshes) {
         // A restarted clock must not leave tiles waiting for a tick that is now far off.
         let latest = sim.tick() + settings.bake_delay;
         baker.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
         baker.start_bakes(latest, &problems);
         let tiles = baker.take_due(sim.tick(), settings.wait_for_tiles);
-        if !tiles.is_empty() || navigation.new_passages {
+        let former = (!tiles.is_empty() || navigation.new_passages).then(|| {
             navigation.new_tiles.extend(tiles.iter().map(|(coord, _)| *coord));
             navigation.revision += 1;
-            mesh.update(tiles, &navigation.passages.doorways, &navigation.passages.links);
-        }
+            mesh.replace(tiles, &navigation.passages.doorways, &navigation.passages.links)
+        });
+        navigation.former.push(former);
     }
     baking.awaits_rapier = geometry.awaits_rapier();
     let pending = baking.bakers.iter().map(|baker| baker.pending.len() + baker.dirty.len()).sum();

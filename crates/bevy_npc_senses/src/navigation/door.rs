@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::{Doorway, Link};
 use serde::{Deserialize, Serialize};
 
-use super::{Door, DoorState, NavAgent, NavSettings, Navigation, Passages};
-use crate::sim::{Neighbours, Pose, Poses, SimId, Who};
+use super::{Door, DoorState, Navigation, Passages, access::Lock};
+use crate::sim::{Poses, SimId, Who};
 
 /// An agent has opened a door, or shut it behind itself.
 #[derive(Message, Clone, Debug)]
@@ -75,7 +75,7 @@ pub(super) fn list_passages(
                 half_size: (door.size * pose.scale).abs() / 2.0,
                 rotation: pose.rotation,
             });
-            navigation.locks.push((door.state, door.key));
+            navigation.locks.push(Lock::of(door));
         }
     }
     order.extend(links.iter().map(|(entity, &id, _)| Who { id, entity }));
@@ -89,70 +89,4 @@ pub(super) fn list_passages(
     navigation.new_passages = *passages != navigation.passages;
     // Even when nothing has changed, a restarted level's doors are new entities under the old ids.
     std::mem::swap(&mut *passages, &mut navigation.passages);
-}
-
-pub(super) fn work_doors(
-    agents: Query<(&Pose, &NavAgent)>,
-    mut doors: Query<&mut Door>,
-    mut navigation: ResMut<Navigation>,
-    (neighbours, settings): (Res<Neighbours>, Res<NavSettings>),
-    mut used: MessageWriter<DoorUsed>,
-) {
-    let Navigation { passages, locks, .. } = &mut *navigation;
-    if passages.doors.is_empty() {
-        return;
-    }
-    let mut arrivals: Vec<_> = agents
-        .iter()
-        .filter(|(pose, agent)| pose.is_active() && agent.opens_doors)
-        .flat_map(|(pose, agent)| {
-            let ahead =
-                agent.walker.iter().flat_map(|walker| walker.doors_ahead(settings.door_reach));
-            ahead.map(move |door| (door.0 as usize, pose.who(), agent))
-        })
-        .collect();
-    arrivals.sort_by_key(|(index, who, _)| (*index, *who));
-
-    for (index, (who, doorway)) in passages.doors.iter().zip(&passages.doorways).enumerate() {
-        let Ok(mut door) = doors.get_mut(who.entity) else { continue };
-        let at_door = arrivals[arrivals.partition_point(|(other, ..)| *other < index)..]
-            .iter()
-            .take_while(|(other, ..)| *other == index);
-        let comer = at_door
-            .filter(|(.., agent)| agent.can_pass(door.state, door.key))
-            .map(|(_, comer, _)| *comer)
-            .next();
-        let mut worked_by = None;
-        match (comer, door.held_by) {
-            (Some(comer), _) if !door.is_open() => {
-                door.held_by = Some((comer, door.state));
-                door.state = DoorState::Open;
-                worked_by = Some(comer);
-            }
-            // The last one through shuts it.
-            (Some(comer), Some((_, found))) => door.held_by = Some((comer, found)),
-            (None, Some((holder, found))) => {
-                let arms_reach = 2.0 * settings.door_clearance;
-                let near = |position| distance_to(doorway, position);
-                let mut others = neighbours.within(
-                    doorway.center,
-                    doorway.half_size.max_element() + settings.door_clearance,
-                );
-                if !agents
-                    .get(holder.entity)
-                    .is_ok_and(|(pose, _)| pose.is_active() && near(pose.position()) < arms_reach)
-                {
-                    door.held_by = None;
-                } else if others.all(|other| near(other.position) >= settings.door_clearance) {
-                    door.set_state(found);
-                    worked_by = Some(holder);
-                }
-            }
-            _ => {}
-        }
-        locks[index].0 = door.state;
-        if let Some(by) = worked_by {
-            used.write(DoorUsed { door: who.entity, by: by.entity, state: door.state });
-        }
-    }
 }

@@ -1,20 +1,25 @@
 //! Keeps agents on the mesh.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{NavMesh, Walker};
+use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
 use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
-use crate::sim::{Effort, Pose, Problems, for_each_parallel};
+use crate::{
+    sim::{Effort, Pose, Problems, Simulation, for_each_parallel},
+    walls::Walls,
+};
 
 /// Square metres. A smaller shift is rounding, not the game's doing.
 const UNMOVED: f32 = 1e-6;
+/// Seconds between wide searches for one that is off the mesh.
+const RETRY: f32 = 1.0;
 
 /// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
 pub(super) fn find_footing(
     mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
     problems: Res<Problems>,
     (navigation, baking): (Res<Navigation>, Res<Baking>),
-    settings: Res<NavSettings>,
+    (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
     let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
     for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, name)| {
@@ -39,8 +44,26 @@ pub(super) fn find_footing(
         // A newcomer waits for ground that is about to be replaced, as when one level follows another.
         let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
         let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
-        let place = mesh.and_then(|mesh| navigation.footing(mesh, pose.position()));
-        if mesh.is_some() && place.is_none() && navigation.is_settled() {
+        agent.has_stood = (agent.has_stood || agent.walker.is_some()) && !teleported;
+        let search = mesh.map(|mesh| Search {
+            mesh,
+            walls: &walls,
+            settings: &settings,
+            feet: pose.position(),
+            // The game would only put back one that it moves itself.
+            reach: if agent.motion == Motion::Library {
+                settings.displace_reach
+            } else {
+                settings.snap_sideways
+            },
+            wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
+        });
+        let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
+        let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
+        let place = search.as_ref().and_then(|search| {
+            if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
+        });
+        if search.is_some_and(|search| search.wide) && place.is_none() && navigation.is_settled() {
             problems.report_once(("off the mesh", pose.id()), || {
                 let name = Problems::name(pose.who().entity, name);
                 format!("{name} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", pose.position())
@@ -67,6 +90,78 @@ pub(super) fn find_footing(
             agent.ask_for_path();
         }
     });
+}
+
+/// The search for the place of an agent whose feet may be off the mesh.
+struct Search<'a, 'w, 's> {
+    mesh: &'a NavMesh,
+    walls: &'a Walls<'w, 's>,
+    settings: &'a NavSettings,
+    feet: Vec3,
+    /// Metres that it may be moved aside.
+    reach: f32,
+    /// Whether to look that far on this tick. It is too costly for every one.
+    wide: bool,
+}
+
+impl Search<'_, '_, '_> {
+    /// For one that the game has put here: the nearest ground, on this side of any wall if it can.
+    fn land(&self) -> Option<Place> {
+        let NavSettings { snap_sideways, snap_vertical, .. } = *self.settings;
+        self.nearest(snap_sideways, snap_vertical)
+            .or_else(|| self.mesh.locate(self.feet, snap_sideways, snap_vertical))
+            .or_else(|| self.wide.then(|| self.beside_obstacle())?)
+    }
+
+    /// For one that has stood here. It changes level only if its own has no room, and never passes
+    /// a wall. `before` is its place on the former mesh, if that has just changed.
+    fn keep_to_floor(&self, before: Option<(&FormerMesh, Place)>) -> Option<Place> {
+        let (size, settings) = (self.mesh.settings(), self.settings);
+        self.mesh
+            .locate(self.feet, self.slack(), size.max_step)
+            .or_else(|| before.and_then(|(former, from)| self.step_aside(former, from)))
+            .or_else(|| self.nearest(settings.snap_sideways, size.max_step))
+            .or_else(|| {
+                // It is not lifted onto a crate just because this is no tick for a wide search.
+                let other_level = self.nearest(settings.snap_sideways, settings.snap_vertical);
+                let wide = self.wide || other_level.is_some();
+                wide.then(|| self.beside_obstacle()).flatten().or(other_level)
+            })
+    }
+
+    /// The shortest walk out from under something new. A small reach is tried first, as most
+    /// things are small.
+    fn step_aside(&self, former: &FormerMesh, from: Place) -> Option<Place> {
+        [0.125, 0.25, 1.0].into_iter().find_map(|share| {
+            let ways = former.ways_out(self.mesh, from, share * self.reach);
+            // Rays from inside a hollow prop are all blocked.
+            ways.iter().find(|&&place| self.is_clear(place)).or(ways.first()).copied()
+        })
+    }
+
+    /// For one that has a floor under it but no mesh: the edge of whatever it is in.
+    fn beside_obstacle(&self) -> Option<Place> {
+        let step = Vec3::Y * self.mesh.settings().max_step;
+        self.walls.solid_between(self.feet, self.feet - step)?;
+        self.nearest(self.reach, step.y)
+    }
+
+    fn nearest(&self, sideways: f32, vertical: f32) -> Option<Place> {
+        self.mesh.locate_where(self.feet, sideways, vertical, |place| self.is_clear(place))
+    }
+
+    /// Whether nothing too high to step over is in the way, other than what it is inside.
+    fn is_clear(&self, place: Place) -> bool {
+        let knee =
+            self.feet.y.max(place.position.y) + self.mesh.settings().max_step + self.slack() / 2.0;
+        self.feet.xz().distance(place.position.xz()) <= self.slack()
+            || !self.walls.walled_off(self.feet.with_y(knee), place.position.with_y(knee))
+    }
+
+    /// Metres by which the edge of the mesh can differ from one bake to the next.
+    fn slack(&self) -> f32 {
+        1.5 * self.mesh.settings().cell_size
+    }
 }
 
 fn crosses_new_tile(agent: &NavAgent, mesh: &NavMesh, navigation: &Navigation) -> bool {

@@ -1,8 +1,10 @@
 //! The navmesh, baked from Rapier's colliders, and the agents that walk on it.
 
+mod access;
 mod agent;
 mod baking;
 mod door;
+mod door_manners;
 mod footing;
 mod geometry;
 mod mistakes;
@@ -11,7 +13,7 @@ mod plan;
 mod walk;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Access, BakeSettings, DoorId, Doorway, Link, NavMesh, Place, TileCoord};
+use bevy_npc_senses_nav::{BakeSettings, Doorway, FormerMesh, Link, NavMesh, Place, TileCoord};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -22,7 +24,6 @@ pub use self::{
 };
 pub use crate::door::{Door, DoorState};
 use crate::{
-    defs::DefName,
     door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt},
     sim::{NpcStage, PluginNeeds, PrepareSet, SimulationPlugin, Who},
@@ -31,8 +32,8 @@ use crate::{
 /// The navmesh itself, and what its queries take and give.
 pub mod mesh {
     pub use bevy_npc_senses_nav::{
-        Access, BakeError, BakeSettings, Baker, DoorId, Flood, LinkId, NavMesh, Path, Place, Reach,
-        Scratch, TileCoord, Wall,
+        Access, BakeError, BakeSettings, Baker, DoorId, Flood, FormerMesh, LinkId, NavMesh,
+        NoWayBack, Path, Place, Reach, Scratch, TileCoord, Wall,
     };
 }
 
@@ -58,8 +59,16 @@ pub struct NavSettings {
     pub approach_reach: f32,
     /// Metres of walking before a door at which an agent opens it.
     pub door_reach: f32,
-    /// Metres from a door that everyone must be before it is shut.
+    /// Metres from a door's leaf that everyone who is standing must be before it is shut. An agent
+    /// must also be about its radius away.
     pub door_clearance: f32,
+    /// The same for one who is down or dead, in metres.
+    pub door_body_clearance: f32,
+    /// Seconds that agents leave a door alone after it has opened or shut, and that it stays open
+    /// after the last one is through.
+    pub door_pause: f32,
+    /// Metres that an agent may be moved aside when something new takes the ground that it is on.
+    pub displace_reach: f32,
     /// Metres to each side that an endless half-space collider is baked to.
     pub half_space_extent: f32,
     /// How many times a stuck agent plans afresh before it gives up.
@@ -77,7 +86,10 @@ impl Default for NavSettings {
             goal_reach: 3.0,
             approach_reach: 50.0,
             door_reach: 1.3,
-            door_clearance: 1.2,
+            door_clearance: 0.25,
+            door_body_clearance: 0.9,
+            door_pause: 1.0,
+            displace_reach: 32.0,
             half_space_extent: 50.0,
             retries: 2,
         }
@@ -90,13 +102,15 @@ pub struct Navigation {
     meshes: Vec<NavMesh>,
     passages: Passages,
     /// The state and key of each doorway's door.
-    locks: Vec<(DoorState, Option<DefName>)>,
+    locks: Vec<access::Lock>,
     revision: u64,
     /// `None` until the colliders have been looked at.
     tiles_pending: Option<usize>,
     /// What changed this tick.
     new_tiles: Vec<TileCoord>,
     new_passages: bool,
+    /// Each mesh as it was, if it changed this tick.
+    former: Vec<Option<FormerMesh>>,
     snap: Vec2,
 }
 
@@ -116,11 +130,16 @@ impl Navigation {
 
     /// The mesh that an agent walks on, once it has any ground. One too big for all takes the last.
     pub fn mesh_for(&self, agent: &NavAgent) -> Option<&NavMesh> {
-        let fits = |mesh: &&NavMesh| {
+        self.meshes.get(self.size_of(agent)).filter(|mesh| !mesh.is_empty())
+    }
+
+    /// The index of an agent's mesh.
+    fn size_of(&self, agent: &NavAgent) -> usize {
+        let fits = |mesh: &NavMesh| {
             agent.radius <= mesh.settings().agent_radius
                 && agent.height <= mesh.settings().agent_height
         };
-        self.meshes.iter().find(fits).or(self.meshes.last()).filter(|mesh| !mesh.is_empty())
+        self.meshes.iter().position(fits).unwrap_or(self.meshes.len().saturating_sub(1))
     }
 
     /// Whether the meshes match the colliders: no tile is being baked.
@@ -148,28 +167,9 @@ impl Navigation {
         mesh.locate(position, self.snap.x, self.snap.y)
     }
 
-    /// The doors that stand open.
-    pub fn open_doors(&self) -> impl Access {
-        |door: DoorId| self.lock(door).is_some_and(|(state, _)| state == DoorState::Open)
-    }
-
-    /// The doors that are not locked.
-    pub fn unlocked_doors(&self) -> impl Access {
-        |door: DoorId| self.lock(door).is_some_and(|(state, _)| state != DoorState::Locked)
-    }
-
-    /// The doors that an agent can get through.
-    pub fn access<'a>(&'a self, agent: &'a NavAgent) -> impl Access + 'a {
-        |door: DoorId| self.lock(door).is_some_and(|(state, key)| agent.can_pass(state, key))
-    }
-
     /// Whether a doorway on the same storey is within `distance` metres.
     pub fn near_door(&self, position: Vec3, distance: f32) -> bool {
         self.passages.doorways.iter().any(|doorway| door::distance_to(doorway, position) < distance)
-    }
-
-    fn lock(&self, door: DoorId) -> Option<(DoorState, Option<DefName>)> {
-        self.locks.get(door.0 as usize).copied()
     }
 }
 
@@ -206,7 +206,7 @@ impl Plugin for NavigationPlugin {
                 FixedUpdate,
                 (
                     prepare.chain().in_set(PrepareSet::Mesh),
-                    (plan::plan_paths, door::work_doors).chain().in_set(NpcStage::Navigate),
+                    (plan::plan_paths, door_manners::work_doors).chain().in_set(NpcStage::Navigate),
                     (mistakes::check_bodies, walk::walk).chain().in_set(NpcStage::Move),
                 ),
             );

@@ -12,6 +12,24 @@ use crate::walls::Walls;
 /// Metres. A partial path shorter than this gets nowhere.
 const NO_HEADWAY: f32 = 0.1;
 
+/// Where rays from a point may start, in metres from it, in order of preference. A point that is on
+/// a floor, wall or ceiling is taken to be just off it, on the side where there is room.
+const OFF_THE_SURFACE: [Vec3; 6] = [
+    Vec3::new(0.0, 0.02, 0.0),
+    Vec3::new(0.0, -0.02, 0.0),
+    Vec3::new(0.03, 0.02, 0.0),
+    Vec3::new(-0.03, 0.02, 0.0),
+    Vec3::new(0.0, 0.02, 0.03),
+    Vec3::new(0.0, 0.02, -0.03),
+];
+/// The same for a point in a prop, and for one that is a little under the ground.
+const INSIDE: [Vec3; 2] = [Vec3::new(0.0, 0.02, 0.0), Vec3::new(0.0, 0.1, 0.0)];
+
+/// From the feet of an agent on this mesh to its chest.
+pub(super) fn chest_of(mesh: &NavMesh) -> Vec3 {
+    Vec3::Y * mesh.settings().agent_height * 0.7
+}
+
 /// Why there is no path, or why a walk was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
@@ -63,28 +81,57 @@ impl<'w, 's> Paths<'w, 's> {
     }
 
     /// Where someone coming from `from` would stand to be at `point`, which may be on a table or
-    /// in mid-air. It is on the point's own side of any wall.
+    /// in mid-air. It is on the point's own side of any wall, floor or closed door.
     pub fn standing_place(
         &self,
         mesh: &NavMesh,
         point: Vec3,
         from: Option<Place>,
     ) -> Option<Place> {
-        /// Metres above the floor, so that the ray does not graze it.
-        const LIFT: f32 = 0.1;
+        self.ground_in_view(mesh, point, from, self.settings.goal_reach)
+    }
+
+    /// Like [`Self::standing_place`], however far below the point the ground is.
+    pub(crate) fn ground_by(
+        &self,
+        mesh: &NavMesh,
+        point: Vec3,
+        from: Option<Place>,
+    ) -> Option<Place> {
+        self.standing_place(mesh, point, from)
+            .or_else(|| self.ground_in_view(mesh, point, from, self.settings.approach_reach))
+    }
+
+    /// The nearest place in view of a point and within `vertical` metres of its height. One that
+    /// is connected to `from` comes before any other.
+    fn ground_in_view(
+        &self,
+        mesh: &NavMesh,
+        point: Vec3,
+        from: Option<Place>,
+        vertical: f32,
+    ) -> Option<Place> {
         if !point.is_finite() {
             return None;
         }
-        let (reach, chest) =
-            (self.settings.goal_reach, Vec3::Y * mesh.settings().agent_height * 0.7);
-        let in_view =
-            |place: Place| !self.walls.walled_off(point + Vec3::Y * LIFT, place.position + chest);
-        let reachable = from.and_then(|from| {
-            mesh.locate_where(point, reach, reach, |place| {
-                mesh.connected(from, place) && in_view(place)
-            })
-        });
-        reachable.or_else(|| mesh.locate_where(point, reach, reach, in_view))
+        let (reach, far) = (self.settings.goal_reach, self.settings.approach_reach.max(vertical));
+        let sees =
+            |eye: Vec3, place: Place| !self.walls.walled_off(eye, place.position + chest_of(mesh));
+        let in_the_open =
+            |eye: &Vec3| self.walls.solid_between(*eye, *eye + Vec3::Y * 1e-3).is_none();
+        let eyes = OFF_THE_SURFACE.iter().map(|offset| point + offset).filter(in_the_open);
+        // Ground that is too far down to stand on still tells which side of a floor the point is on.
+        let (eye, nearest) = eyes.chain(INSIDE.map(|offset| point + offset)).find_map(|eye| {
+            Some((eye, mesh.locate_where(point, reach, far, |place| sees(eye, place))?))
+        })?;
+        let find = |from: Option<Place>| {
+            let suits = |place| from.is_none_or(|from| mesh.connected(from, place));
+            if (nearest.position.y - point.y).abs() <= vertical && suits(nearest) {
+                return Some(nearest);
+            }
+            mesh.locate_where(point, reach, vertical, |place| suits(place) && sees(eye, place))
+        };
+        from.and_then(|from| find(Some(from))).or_else(|| find(None))
     }
 
     /// The meshes and doors.
@@ -110,9 +157,10 @@ impl<'w, 's> Paths<'w, 's> {
         Some((mesh, nearest))
     }
 
-    /// The nearest ground to a goal that has no standing place.
+    /// Where to go for a goal that has no standing place: under it, or else to the nearest ground.
     pub(crate) fn approach(&self, mesh: &NavMesh, goal: Vec3) -> Option<Place> {
-        mesh.locate(goal, self.settings.approach_reach, self.settings.approach_reach)
+        let far = self.settings.approach_reach;
+        self.ground_in_view(mesh, goal, None, far).or_else(|| mesh.locate(goal, far, far))
     }
 
     pub(super) fn between(&self, mesh: &NavMesh, agent: &NavAgent, from: Place, to: Place) -> Path {

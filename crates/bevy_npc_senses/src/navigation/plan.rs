@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Path;
+use bevy_npc_senses_nav::{NavMesh, Path};
 
-use super::{Motion, NavAgent, NavFailure, NavStatus, Paths, agent::Order};
+use super::{
+    DoorState, Motion, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of,
+};
 use crate::{
     sim::{Budgets, Pose, Problems, Who, map_parallel},
     walls::WallSettings,
@@ -86,6 +88,25 @@ fn plan(agent: &NavAgent, order: &Order, paths: &Paths) -> Result<Plan, NavFailu
     let reached = path.complete
         && standing.is_some()
         && gap <= order.within.max(paths.settings().snap_sideways);
-    let stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
+    let mut stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
+    if order.same_side {
+        stop_within = last_stretch(&path, stop_within, mesh, paths);
+    }
     Ok(Plan { path, stop_within, falls_short: !reached })
+}
+
+/// The most metres, up to `limit`, that can be left of a path with no wall or door before its end.
+fn last_stretch(path: &Path, limit: f32, mesh: &NavMesh, paths: &Paths) -> f32 {
+    let (radius, chest) = (mesh.settings().agent_radius, chest_of(mesh));
+    let shuts =
+        |door| paths.navigation().lock(door).is_some_and(|it| it.at_rest != DoorState::Open);
+    // A door begins a radius before its leaf. Two more, and one to spare, leave it room to shut.
+    let through = path.doors().filter(|&(door, _)| shuts(door)).last();
+    let mut left = limit.min(path.length - through.map_or(0.0, |(_, start)| start + 4.0 * radius));
+    while left > 0.0
+        && paths.walls().walled_off(path.end() + chest, path.point_at(path.length - left) + chest)
+    {
+        left -= radius;
+    }
+    left.max(0.0)
 }

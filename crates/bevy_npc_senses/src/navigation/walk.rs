@@ -1,9 +1,12 @@
 //! Moves agents along their paths.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Access, Crowd, Progress};
+use bevy_npc_senses_nav::{Access, Crowd, DoorId, Progress};
+use smallvec::SmallVec;
 
-use super::{Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation};
+use super::{
+    DoorState, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation, access::Keyring,
+};
 use crate::sim::{Effort, Pose, Simulation, for_each_parallel};
 
 /// Metres a second below which an agent does not turn to face its way.
@@ -68,7 +71,18 @@ fn step(
     let mesh = navigation.mesh_for(agent)?;
     let speed = agent.order.map_or(SHUFFLE, |order| order.speed);
     let walker = agent.walker.as_mut()?;
-    let progress = walker.step(mesh, crowd, &navigation.open_doors(), speed, dt);
+    // One with a home is not to be jostled through a door that will be locked behind it.
+    let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
+    let planned: Option<SmallVec<[_; 8]>> =
+        agent.home.map(|_| walker.doors_ahead(f32::MAX).collect());
+    let open = |door: DoorId| {
+        navigation.lock(door).is_some_and(|lock| {
+            lock.state == DoorState::Open
+                && (keyring.can_pass(lock.at_rest, lock.key)
+                    || planned.as_ref().is_none_or(|planned| planned.contains(&door)))
+        })
+    };
+    let progress = walker.step(mesh, crowd, &open, speed, dt);
     let position = walker.place().position;
     agent.velocity = walker.velocity();
     if agent.status != NavStatus::Walking || agent.waiting.is_some() {

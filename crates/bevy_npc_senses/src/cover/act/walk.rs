@@ -19,6 +19,7 @@ impl GunmanPartsItem<'_, '_> {
     pub(super) fn stroll(&mut self, context: &Context) {
         let (def, elapsed, position) = (context.def, self.machine.elapsed(), self.pose.position());
         let home = *self.gunman.home.get_or_insert(position);
+        self.agent.home.get_or_insert(home);
         let suspect =
             self.memory.prime_suspect().filter(|known| known.alertness > Alertness::Unaware);
         if let Some(suspect) = suspect {

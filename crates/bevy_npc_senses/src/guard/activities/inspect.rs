@@ -24,7 +24,7 @@ pub(super) fn investigate(mut guards: Query<Actor>, defs: Res<Defs>) {
             true => guard.agent.radius,
             false => interests.get(task.def).arrival_distance * WELL_WITHIN,
         };
-        guard.agent.go_near(
+        guard.agent.go_up_to(
             task.position,
             within,
             guard_defs.get(guard.guard.def).investigate_speed,
