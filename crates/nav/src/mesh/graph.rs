@@ -281,6 +281,11 @@ impl Graph {
         &self.door_sides[doors.start as usize..doors.end as usize]
     }
 
+    /// A door that may not be passed, and whose zone a polygon is in.
+    pub fn shut_door_at(&self, polygon: u32, access: &impl Access) -> Option<DoorId> {
+        self.doors_of(polygon).iter().map(|side| side.door).find(|&door| !access.may_pass(door))
+    }
+
     /// The door that forbids a step from one polygon into its neighbour.
     pub fn barring_door(
         &self,

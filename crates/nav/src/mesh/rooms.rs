@@ -120,7 +120,7 @@ impl Rooms {
         access: &impl Access,
     ) -> Option<Place> {
         let reached = self.spread(graph, reachable, from, Some(to), Direction::Forwards, access);
-        (!reached).then(|| self.closest(graph, &reachable.found, from, to.position))
+        (!reached).then(|| self.closest(graph, &reachable.found, from, to.position, access))
     }
 
     /// Finds the rooms that can be walked to from a place or, going backwards, from which it can
@@ -176,9 +176,22 @@ impl Rooms {
         graph.barring_door(from, to, Barrier::Zone, access)
     }
 
-    fn closest(&self, graph: &Graph, rooms: &[u32], from: Place, target: Vec3) -> Place {
-        let (mut least, mut best) = (from.position.distance_squared(target), from);
-        for &polygon in rooms.iter().flat_map(|&room| &self.rooms[room as usize].polygons) {
+    /// One who starts against a barred door is given a place clear of it, if there is one.
+    fn closest(
+        &self,
+        graph: &Graph,
+        rooms: &[u32],
+        from: Place,
+        target: Vec3,
+        access: &impl Access,
+    ) -> Place {
+        let is_clear = |polygon| graph.shut_door_at(polygon, access).is_none();
+        let (mut least, mut best) = (f32::INFINITY, from);
+        if is_clear(from.polygon) {
+            least = from.position.distance_squared(target);
+        }
+        let rooms = rooms.iter().map(|&room| &self.rooms[room as usize].polygons);
+        for &polygon in rooms.filter(|polygons| is_clear(polygons[0])).flatten() {
             if graph.gap_to_bounds(polygon, target).length_squared() < least {
                 let place = graph.place(polygon, graph.closest_in(polygon, target.xz()));
                 if place.position.distance_squared(target) < least {

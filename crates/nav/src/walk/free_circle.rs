@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use crate::{Place, mesh::Graph};
 
-/// It lies inside one polygon. The default holds nothing.
+/// It lies inside one polygon, and in no door's zone. The default holds nothing.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct FreeCircle {
     stamp: u32,
@@ -24,7 +24,9 @@ impl PartialEq for FreeCircle {
 impl FreeCircle {
     pub fn around(graph: &Graph, place: Place) -> Self {
         let (center, polygon) = (place.position.xz(), place.polygon);
-        if graph.polygons[polygon as usize].level != Some(place.position.y) {
+        if graph.polygons[polygon as usize].level != Some(place.position.y)
+            || !graph.doors_of(polygon).is_empty()
+        {
             return Self::default();
         }
         let depths = graph.edges_of(polygon).iter().map(|edge| edge.depth(center));

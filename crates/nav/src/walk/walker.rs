@@ -10,7 +10,11 @@ use super::{
     free_circle::FreeCircle,
     steer::{avoid, walls_near},
 };
-use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, plane::lift};
+use crate::{
+    Access, DoorId, LinkId, NavMesh, Path, Place,
+    mesh::{Barrier, NONE},
+    plane::lift,
+};
 
 /// How near its end, in metres, a walk counts as done.
 const ARRIVAL: f32 = 0.02;
@@ -239,6 +243,10 @@ impl Walker {
 
         let wish = ((target - own.position).xz() / dt).clamp_length_max(speed.min(to_go / dt));
         let in_the_open = self.free_circle.holds(&mesh.graph, place, speed * dt);
+        if !in_the_open && let Some(door) = door_shut_on(mesh, place, target, open) {
+            (follower.stalled, self.impatience) = (0.0, 0.0);
+            return Progress::AtDoor(door);
+        }
         let velocity = if neighbours.is_empty() {
             wish
         } else {
@@ -293,4 +301,15 @@ impl Walker {
             self.place = mesh.graph.slide(self.place, step, open).0;
         }
     }
+}
+
+/// The door that has shut right against a walker, between it and `target`. Its zone does not keep
+/// out one who is in it already, who would walk on into the leaf.
+fn door_shut_on(mesh: &NavMesh, place: Place, target: Vec3, open: &impl Access) -> Option<DoorId> {
+    let graph = &mesh.graph;
+    let door = graph.shut_door_at(place.polygon, open)?;
+    let edge = graph.trace(place.polygon, place.position.xz(), target.xz(), open).obstacle?;
+    let is_leaf = edge.across != NONE
+        && graph.barring_door(edge.polygon, edge.across, Barrier::Leaf, open) == Some(door);
+    is_leaf.then_some(door)
 }

@@ -58,6 +58,22 @@ fn one_caught_in_a_closing_door_stays_on_its_own_side() {
 }
 
 #[test]
+fn one_caught_in_a_closing_door_walks_no_further_into_the_leaf() {
+    let mesh = Stage::two_rooms().bake();
+    let caught = vec3(-0.25, 0.0, 0.0);
+    assert!(path(&mesh, caught, EAST, &closed).end().x < -0.34);
+
+    let mut walk = Walk::between(&mesh, [(caught, EAST)]);
+    walk.run_for(1.0, &closed);
+    assert_eq!((walk.progress[0], walk.position(0)), (Progress::AtDoor(DoorId(0)), caught));
+    walk.finish(5.0, |_| {});
+
+    let mut leaving = Walk::between(&mesh, [(caught, WEST)]);
+    leaving.run_for(3.0, &closed);
+    assert!(leaving.arrived[0]);
+}
+
+#[test]
 fn a_flood_stops_at_the_leaf_of_a_closed_door() {
     let mesh = Stage::two_rooms().bake();
     let mut flood = Flood::default();
