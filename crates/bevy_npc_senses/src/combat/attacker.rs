@@ -153,11 +153,12 @@ pub(super) fn take_places(
                 memory.pass_over(enemy, attacker.next_check + f64::from(settings.retry_time));
             }
         }
-        let step = attacker.next_step(&room);
+        let (step, elbow_room) = (attacker.next_step(&room), room.elbow_room());
         if attacker.place != before {
             claims
                 .replace(who, attacker.place.map(|place| Claim::new(pose, &agent, place, &order)));
         }
+        agent.shun(order.feet, elbow_room);
         match step {
             Some((goal, within)) => agent.go_near(goal, within, order.reach.speed),
             None => agent.stop(),

@@ -108,20 +108,27 @@ impl StandingRoom<'_, '_, '_> {
         (is_in_range(feet) || is_in_range(feet + velocity * LEAD)) && self.has_line(place)
     }
 
+    /// Metres from the enemy inside which their bodies would meet, unless its range is shorter.
+    pub fn elbow_room(&self) -> f32 {
+        let clear = 2.0 * self.agent.radius + self.settings.spacing / 2.0;
+        clear.min(self.order.reach.farthest * CLOSEST_RING * CLOSEST_RING)
+    }
+
     /// Whether an ally stands in its line now.
     pub fn is_masked(&self, place: Vec3) -> bool {
         !self.firing_line.is_clear(self.pose.who().entity, self.eye_at(place), self.order.aim)
     }
 
-    /// Apart from other attackers, and neither in their lines nor behind them.
+    /// Apart from the enemy and other attackers, and neither in their lines nor behind them.
     pub fn is_considerate(&self, place: Vec3) -> bool {
         let own = Claim::new(self.pose, self.agent, place, &self.order);
         let others = self.claims.around(place, self.order.reach.farthest.max(self.settings.detour));
-        others.filter(|other| other.user != own.user).all(|other| {
-            other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
-                && !other.masks(place, own.enemy)
-                && !own.masks(other.place, other.enemy)
-        })
+        place.distance(own.enemy) >= self.elbow_room()
+            && others.filter(|other| other.user != own.user).all(|other| {
+                other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
+                    && !other.masks(place, own.enemy)
+                    && !own.masks(other.place, other.enemy)
+            })
     }
 
     /// The place that will do with the shortest walk.

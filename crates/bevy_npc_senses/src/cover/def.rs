@@ -101,6 +101,8 @@ def_kind! {
         check_interval: f32 = 0.25 => 0.0..=600.0,
         /// Seconds that it takes to crouch, stand up or lean.
         stance_time: f32 = 0.25 => 0.01..=60.0,
+        /// Seconds for which it stays at a spot that it has just got to, unless the spot is gone.
+        steady_time: f32 = 1.0 => 0.0..=600.0,
         /// Seconds that a peek lasts.
         peek_time: f32 = 1.5 => 0.1..=600.0,
         /// Peeks in a row without a shot after which it moves.

@@ -73,6 +73,10 @@ pub(super) struct Fight {
     pub empty_peeks: u32,
     /// When it may look for cover again.
     pub retry_at: f64,
+    /// Until when it stays at the spot that it has just got to.
+    #[serde(default)]
+    #[reflect(default)]
+    pub steady_until: f64,
     pub wants_turn: bool,
     pub has_turn: bool,
     /// When it was last given a turn to shoot.

@@ -49,9 +49,12 @@ pub(super) struct Notes {
     pub closer: bool,
     /// Whether the place being searched has been looked at before.
     pub old_ground: bool,
-    /// Seconds into the state at which the next shot is due or the wait at a waypoint ends.
+    /// Seconds into the state at which the next shot is due, the wait at a waypoint ends, or it may
+    /// give up the place being searched.
     pub timer: Option<f32>,
     pub waypoint: usize,
+    /// Metres short of the enemy's place that it stops, to leave room for allies.
+    pub room: f32,
     /// An unsearched place that it has turned its head to.
     pub peek: Option<Vec3>,
 }

@@ -233,6 +233,11 @@ impl NavAgent {
         self.walker.as_ref().is_some_and(|walker| walker.on_link().is_some())
     }
 
+    /// On this tick, no dodge takes it within `distance` metres of a place.
+    pub(crate) fn shun(&mut self, place: Vec3, distance: f32) {
+        self.walker.iter_mut().for_each(|walker| walker.shun(place, distance));
+    }
+
     pub(super) fn keyring(&self) -> Keyring<'_> {
         Keyring { opens_doors: self.opens_doors, keys: &self.keys }
     }

@@ -1,7 +1,7 @@
 //! Moves agents along their paths.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Access, Crowd, DoorId, Progress};
+use bevy_npc_senses_nav::{Access, Body, Crowd, DoorId, Progress, Walker};
 use smallvec::SmallVec;
 
 use super::{
@@ -18,6 +18,18 @@ pub(super) fn walk(
     mut crowd: Local<Crowd>,
 ) {
     crowd.rebuild(agents.iter().filter_map(|(pose, agent, ..)| {
+        if agent.motion == Motion::Rooted && pose.is_up() {
+            let (id, position) = (pose.id().get(), pose.position());
+            let (radius, height) = (agent.radius, agent.height);
+            return Some(Body {
+                id,
+                position,
+                velocity: Vec3::ZERO,
+                radius,
+                height,
+                walking: false,
+            });
+        }
         let mut body = agent.walker.as_ref()?.body();
         if !pose.is_active() {
             (body.velocity, body.walking) = (Vec3::ZERO, false);
@@ -49,7 +61,8 @@ pub(super) fn walk(
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
             && agent.order.is_some()
             && !agent.status.is_over())
-        .then_some(agent.velocity);
+        .then(|| agent.walker.as_ref().map(Walker::bearing))
+        .flatten();
         if let Some(wanted) =
             agent.facing.or(walking).and_then(|direction| direction.xz().try_normalize())
         {

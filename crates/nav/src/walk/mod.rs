@@ -4,6 +4,7 @@ mod avoid;
 mod crowd;
 mod follower;
 mod free_circle;
+mod poise;
 mod steer;
 mod walker;
 

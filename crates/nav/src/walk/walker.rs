@@ -8,6 +8,7 @@ use super::{
     avoid::{Limits, parting_direction},
     follower::PathFollower,
     free_circle::FreeCircle,
+    poise::Poise,
     steer::{avoid, walls_near},
 };
 use crate::{
@@ -70,6 +71,13 @@ pub struct Walker {
     link: Option<(LinkId, Vec3)>,
     /// Roughly the seconds for which others have held it up.
     impatience: f32,
+    #[serde(default)]
+    poise: Poise,
+    #[serde(default)]
+    bearing: Vec2,
+    /// A place, and the metres that it keeps from it in its next step.
+    #[serde(skip)]
+    shunned: Option<(Vec2, f32)>,
     #[serde(skip)]
     free_circle: FreeCircle,
 }
@@ -86,6 +94,9 @@ impl Walker {
             follower: None,
             link: None,
             impatience: 0.0,
+            poise: Poise::default(),
+            bearing: Vec2::ZERO,
+            shunned: None,
             free_circle: FreeCircle::default(),
         }
     }
@@ -98,6 +109,16 @@ impl Walker {
     /// How it moved in its last step, in metres a second.
     pub fn velocity(&self) -> Vec3 {
         self.velocity
+    }
+
+    /// The level way to face after its last step, of any length. It is steadier than its velocity.
+    pub fn bearing(&self) -> Vec3 {
+        lift(self.bearing, 0.0)
+    }
+
+    /// In its next step, no dodge takes it within `distance` metres of a place.
+    pub fn shun(&mut self, place: Vec3, distance: f32) {
+        self.shunned = Some((place.xz(), distance));
     }
 
     /// Its entry for [`Crowd::rebuild`].
@@ -174,6 +195,7 @@ impl Walker {
         }
         let speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
         let before = self.place.position;
+        self.bearing = Vec2::ZERO;
         let progress = if let Some((_, end)) = self.link {
             self.cross_link(mesh, end, speed * dt);
             either(self, Progress::Walking)
@@ -187,6 +209,10 @@ impl Walker {
             either(self, Progress::OffPath)
         };
         self.velocity = (self.place.position - before) / dt;
+        self.shunned = None;
+        if self.bearing == Vec2::ZERO {
+            self.bearing = self.velocity.xz();
+        }
         if progress == Progress::Arrived {
             (self.follower, self.impatience) = (None, 0.0);
         }
@@ -248,13 +274,20 @@ impl Walker {
             return Progress::AtDoor(door);
         }
         let velocity = if neighbours.is_empty() {
-            wish
+            self.poise.steady(wish, false, dt)
         } else {
             let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
-            let walls =
+            let mut walls =
                 if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
+            if let Some((shunned, distance)) = self.shunned {
+                let (away, apart) = (own.position.xz() - shunned).normalize_and_length();
+                walls.add_wall(away, (apart - distance).max(0.0) / dt);
+            }
             let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
-            avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), dt)
+            let dodge = avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), dt);
+            let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
+            self.bearing = self.poise.bearing(wish);
+            self.poise.steady(dodge, has_room, dt)
         };
         let (moved, bumped) = if in_the_open {
             let position = lift(own.position.xz() + velocity * dt, own.position.y);

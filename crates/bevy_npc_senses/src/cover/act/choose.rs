@@ -27,6 +27,9 @@ impl GunmanPartsItem<'_, '_> {
         };
         let Some((state, why, outcome)) = situation.decide() else { return };
         let fight = &mut self.gunman.fight;
+        if (self.machine.state(), state) == (GunmanState::LookForCover, GunmanState::LookForEnemy) {
+            fight.steady_until = context.sim.now() + f64::from(context.def.steady_time);
+        }
         match outcome {
             SpotOutcome::Nothing => {}
             SpotOutcome::EmptyPeek => fight.empty_peeks += 1,

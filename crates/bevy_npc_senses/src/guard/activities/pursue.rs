@@ -32,6 +32,9 @@ pub(super) fn pursue(
             guard.turn_to(threat.aim);
         } else {
             let within = room_to_leave(&guard, threat.position, &neighbours, &relations);
+            // Were it to shrink again, two who overtake each other would stop and start by turns.
+            let within = within.max(guard.work.notes.room);
+            guard.work.notes.room = within;
             guard.agent.face(None);
             guard.agent.go_near(threat.position, within, def.run_speed);
             let way = (threat.position - guard.pose.position()).xz();

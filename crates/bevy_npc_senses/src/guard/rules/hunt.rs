@@ -29,6 +29,13 @@ impl Situation<'_> {
                 because("enemy_not_there", "the enemy is not where it was last known"),
             ),
             Pursue => None,
+            LookRound
+                if fresh_news
+                    && self.is_unsteady()
+                    && !threat.has_hurt_within(self.elapsed, self.sim) =>
+            {
+                None
+            }
             // It has just been there, so it goes on looking.
             LookRound if fresh_news && is_same_place && unsensed < self.def.look_round_time => None,
             LookRound if is_same_place => self.search(),

@@ -106,6 +106,11 @@ impl Situation<'_> {
         })
     }
 
+    /// Whether to leave its state now would look like a twitch.
+    fn is_unsteady(&self) -> bool {
+        self.elapsed < self.def.steady_time
+    }
+
     /// The stock timer, or the game's word.
     fn is_over_after(&self, seconds: f32) -> bool {
         self.own.unwrap_or(self.elapsed >= seconds)

@@ -33,6 +33,7 @@ impl Situation<'_> {
             )),
             None if self.work.ordered_search.is_some() => self.search(),
             None if self.state == Down => self.enter(Routine, because("got_up", "it got up")),
+            None if self.state == Suspicious && self.is_unsteady() => None,
             None if self.state == Suspicious => {
                 self.enter(Routine, because("was_nothing", "it was nothing"))
             }

@@ -142,6 +142,7 @@ pub(super) fn search(
         guard.work.notes.spot = goal.map(|(goal, _)| goal);
         if let Some((goal, old_ground)) = goal {
             guard.work.notes.old_ground = old_ground;
+            guard.work.notes.timer = Some(guard.machine.elapsed() + def.steady_time);
             guard.agent.stop();
             guard.agent.go_to(goal, def.investigate_speed);
         }
@@ -174,6 +175,7 @@ fn has_goal(guard: &ActorItem, search: &mut Search, now: f64) -> bool {
             cell.clear(now);
             return false;
         }
-        guard.work.notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
+        let is_fresh = guard.work.notes.timer.is_some_and(|until| guard.machine.elapsed() < until);
+        is_fresh || guard.work.notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
     })
 }
