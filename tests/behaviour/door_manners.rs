@@ -52,9 +52,7 @@ fn a_fighter_that_opens_a_door_on_its_enemy_holds_it_open() {
         stage.defs(r#"gunmen: {"gunman": (takes_cover: false)}"#);
         let player = stage.player_at(at(-3.7, 0.0));
         stage.run_for(0.5).teleport(player, at(3.0, 0.0));
-        if !is_guard {
-            stage.get_mut::<Memory>(fighter).hurt_from(at(3.0, 0.0), Some(player));
-        }
+        stage.get_mut::<Memory>(fighter).hurt_from(at(3.0, 0.0), Some(player));
         stage.run_for(8.0);
         assert_eq!(uses(&stage), [(fighter, DoorState::Open)], "guard: {is_guard}");
     }

@@ -21,7 +21,7 @@ fn it_fights_the_enemy_that_it_can_hit_whoever_is_nearer_or_was_spawned_first() 
         let mut stage = Stage::floor(40.0);
         let pane = stage.block(Vec3::new(-1.0, 1.0, -4.0), Vec3::new(1.0, 2.0, 1.0));
         let shooter = fighter.spawn(stage.insert(pane, Glass).settle(), Vec3::ZERO, Vec3::NEG_Z);
-        let mut places = [at(-1.0, -4.0), at(2.5, -8.0)];
+        let mut places = [at(-1.0, -4.0), at(0.5, -7.0)];
         places.rotate_left(usize::from(!caged_first));
         let open = places.map(|place| stage.player_at(place))[usize::from(caged_first)];
         stage.run_for(6.0);

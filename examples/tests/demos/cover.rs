@@ -110,7 +110,9 @@ fn smoke_hides_the_officer_until_it_clears() {
     place(&mut game, "Rico", -7.0, 23.0);
     get::<Transform>(&mut game, "Rico").look_to(Vec3::NEG_X, Vec3::Y);
     let (player, rico) = (game.named("player"), game.named("Rico"));
-    game.world_mut().entity_mut(rico).insert(NavAgent::default().with_motion(Motion::Rooted));
+    // He has seen his colleagues' bodies, and would turn to them.
+    let afresh = (NavAgent::default().with_motion(Motion::Rooted), Memory::default());
+    game.world_mut().entity_mut(rico).insert(afresh);
     let sees =
         |game: &mut Raid| get::<Memory>(game, "Rico").of(player).is_some_and(|it| it.visible);
     assert!(sees(game.play_for(1.0)));

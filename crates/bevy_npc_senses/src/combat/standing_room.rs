@@ -101,11 +101,13 @@ pub(super) struct StandingRoom<'a, 'w, 's> {
 }
 
 impl StandingRoom<'_, '_, '_> {
-    /// In range, with no wall in the way.
+    /// In range but not touching, with no wall in the way.
     pub fn serves(&self, place: Vec3) -> bool {
         let Order { feet, velocity, reach, .. } = self.order;
         let is_in_range = |enemy: Vec3| place.distance(enemy) <= reach.farthest;
-        (is_in_range(feet) || is_in_range(feet + velocity * LEAD)) && self.has_line(place)
+        place.distance(feet) >= self.elbow_room() * RINGS[0]
+            && (is_in_range(feet) || is_in_range(feet + velocity * LEAD))
+            && self.has_line(place)
     }
 
     /// Metres from the enemy inside which their bodies would meet, unless its range is shorter.
@@ -119,16 +121,15 @@ impl StandingRoom<'_, '_, '_> {
         !self.firing_line.is_clear(self.pose.who().entity, self.eye_at(place), self.order.aim)
     }
 
-    /// Apart from the enemy and other attackers, and neither in their lines nor behind them.
+    /// Apart from other attackers, and neither in their lines nor behind them.
     pub fn is_considerate(&self, place: Vec3) -> bool {
         let own = Claim::new(self.pose, self.agent, place, &self.order);
         let others = self.claims.around(place, self.order.reach.farthest.max(self.settings.detour));
-        place.distance(own.enemy) >= self.elbow_room()
-            && others.filter(|other| other.user != own.user).all(|other| {
-                other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
-                    && !other.masks(place, own.enemy)
-                    && !own.masks(other.place, other.enemy)
-            })
+        others.filter(|other| other.user != own.user).all(|other| {
+            other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
+                && !other.masks(place, own.enemy)
+                && !own.masks(other.place, other.enemy)
+        })
     }
 
     /// The place that will do with the shortest walk.

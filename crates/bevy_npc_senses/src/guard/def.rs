@@ -27,7 +27,7 @@ def_kind! {
         sweep_time: f32 = 4.0 => 0.1..=600.0,
         /// Seconds after turning to one point in which it turns to no other.
         switch_cooldown: f32 = 1.0 => 0.0..=600.0,
-        /// Seconds for which it keeps to a stare, a look round or a place to search, unless it sees the enemy.
+        /// Seconds for which it keeps to a stare, a chase, a look round or a place to search, unless it sees the enemy.
         steady_time: f32 = 1.0 => 0.0..=600.0,
         /// Seconds for which it looks at a point that it cannot reach.
         give_up_time: f32 = 1.5 => 0.0..=600.0,

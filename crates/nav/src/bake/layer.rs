@@ -56,6 +56,22 @@ impl Layer {
         Some(layer)
     }
 
+    /// Whether floors `storey` metres apart come so close in the picture that a baker would join
+    /// them, as where the floor starts to pass under a ramp.
+    pub fn brushes_itself(&self, floors: &Floors, storey: f32) -> bool {
+        let height = |cell| Some(floors.all.get(self.floors[self.index(cell)?] as usize)?.height);
+        let heights = self.cells().filter_map(height);
+        let (low, high) =
+            heights.fold((f32::MAX, f32::MIN), |(low, high), it| (it.min(low), it.max(high)));
+        let mut upper = self.cells().filter_map(|cell| Some((cell, height(cell)? - storey)));
+        high - low > storey
+            && upper.any(|(cell, below)| {
+                let mut around =
+                    (-2..=2).flat_map(|z| (-2..=2).map(move |x| cell + IVec2::new(x, z)));
+                below > low && around.any(|other| height(other).is_some_and(|it| it < below))
+            })
+    }
+
     pub fn index(&self, cell: IVec2) -> Option<usize> {
         let inside = (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32;
         inside.then(|| (cell.y * self.size.x + cell.x) as usize)

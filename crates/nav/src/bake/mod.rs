@@ -119,7 +119,8 @@ pub fn shapes_by_tile(
 /// Adds the group's patch to the tile, or returns false if the group must be halved first.
 /// Halving ends, because a single cell is a rectangle.
 fn bake_group(group: &Group, floors: &Floors, settings: &BakeSettings, tile: &mut Tile) -> bool {
-    let Some(layer) = Layer::new(group, floors) else {
+    let is_one_storey = |layer: &Layer| !layer.brushes_itself(floors, 0.9 * settings.agent_height);
+    let Some(layer) = Layer::new(group, floors).filter(is_one_storey) else {
         return false;
     };
     if layer.is_tiny_island() {

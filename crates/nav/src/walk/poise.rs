@@ -30,6 +30,13 @@ impl Poise {
         velocity
     }
 
+    /// Whether a velocity is sharper a turn than any corner calls for.
+    pub fn is_about_turn(&self, velocity: Vec2) -> bool {
+        let along = velocity.dot(self.heading);
+        along < 0.0
+            && along * along > 0.25 * velocity.length_squared() * self.heading.length_squared()
+    }
+
     /// The way to face while dodging: between where it is bound and where it has been going.
     pub fn bearing(&self, wish: Vec2) -> Vec2 {
         wish + self.heading

@@ -24,7 +24,8 @@ pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> L
 }
 
 /// The velocity nearest `wish` that keeps `room` times the usual spacing from each neighbour.
-/// A hindered walker aims to one side, by `swerve` radians more than usual.
+/// A hindered walker aims to one side, by `swerve` radians more than usual, if the ground `is_open`
+/// that way. The flag tells that it is open on neither side.
 pub(super) fn avoid(
     mut limits: Limits,
     own: &Body,
@@ -32,12 +33,13 @@ pub(super) fn avoid(
     wish: Vec2,
     speed: f32,
     (room, swerve): (f32, f32),
+    is_open: impl Fn(Vec2) -> bool,
     dt: f32,
-) -> Vec2 {
-    // Everyone veers the same way when hindered, which breaks the symmetry of a head-on meeting.
+) -> (Vec2, bool) {
+    // Everyone tries the same side first, which breaks the symmetry of a head-on meeting.
     const VEER: f32 = 0.35;
     if room <= 0.0 {
-        return wish;
+        return (wish, false);
     }
     for other in neighbours.iter() {
         let share = if other.walking { 0.5 } else { 1.0 };
@@ -46,9 +48,11 @@ pub(super) fn avoid(
     let velocity = limits.nearest_allowed(wish, speed);
     let hindrance = 1.0 - velocity.dot(wish) / wish.length_squared();
     if hindrance > 0.02 {
-        let veered = Vec2::from_angle((VEER + swerve) * (hindrance * 4.0).min(1.0)).rotate(wish);
-        limits.nearest_allowed(veered, speed)
+        let angle = (VEER + swerve) * (hindrance * 4.0).min(1.0);
+        let aside = |angle| limits.nearest_allowed(Vec2::from_angle(angle).rotate(wish), speed);
+        let dodge = [angle, -angle].into_iter().map(aside).find(|dodge| is_open(*dodge));
+        (dodge.unwrap_or(velocity), dodge.is_none())
     } else {
-        velocity
+        (velocity, false)
     }
 }

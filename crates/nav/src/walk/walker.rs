@@ -28,6 +28,10 @@ const STUCK_AFTER: f32 = 5.0;
 /// A held-up walker starts to squeeze past others after the first of these times, in seconds, and
 /// needs no room at all by the second. This is what clears a doorway too narrow for two.
 const SQUEEZE: (f32, f32) = (1.5, 4.0);
+/// How many times as soon it does so when there is no way round.
+const HEMMED_IN: f32 = 2.5;
+/// The share of a step aside that walls must leave, for that side to be open.
+const OPEN: f32 = 0.6;
 /// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
 const SWERVE: f32 = 0.8;
 /// Seconds of being held up after which it swerves in full.
@@ -273,8 +277,9 @@ impl Walker {
             (follower.stalled, self.impatience) = (0.0, 0.0);
             return Progress::AtDoor(door);
         }
+        let mut is_hemmed_in = false;
         let velocity = if neighbours.is_empty() {
-            self.poise.steady(wish, false, dt)
+            self.poise.steady(wish, self.poise.is_about_turn(wish), dt)
         } else {
             let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
             let mut walls =
@@ -284,7 +289,16 @@ impl Walker {
                 walls.add_wall(away, (apart - distance).max(0.0) / dt);
             }
             let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
-            let dodge = avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), dt);
+            let is_open = |dodge: Vec2| {
+                let step = dodge.normalize_or_zero() * own.radius;
+                in_the_open || {
+                    let end = mesh.graph.slide(place, step, open).0.position;
+                    (end - own.position).xz().dot(step) > OPEN * own.radius.powi(2)
+                }
+            };
+            let dodge;
+            (dodge, is_hemmed_in) =
+                avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
             let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
             self.bearing = self.poise.bearing(wish);
             self.poise.steady(dodge, has_room, dt)
@@ -310,8 +324,9 @@ impl Walker {
         if held_up && bumped.is_some() {
             return Progress::OffPath;
         }
+        let urge = if is_hemmed_in { HEMMED_IN * dt } else { dt };
         self.impatience = (self.impatience
-            + if held_up || follower.stalled > DITHER { dt } else { -dt / 2.0 })
+            + if held_up || follower.stalled > DITHER { urge } else { -dt / 2.0 })
         .clamp(0.0, SQUEEZE.1);
         follower.note_headway(moved.position, if speed > 0.0 { dt } else { 0.0 });
         if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }

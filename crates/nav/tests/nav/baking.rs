@@ -227,3 +227,20 @@ fn degenerate_and_enormous_triangles_bake_without_panic() {
         assert!(mesh.polygons().flatten().all(|corner| corner.is_finite()));
     }
 }
+
+#[test]
+fn the_side_of_a_ramp_is_not_joined_to_the_floor_that_passes_under_it() {
+    for degrees in (0..90).step_by(2).chain([134]) {
+        let yaw = Quat::from_rotation_y((degrees as f32).to_radians());
+        let (middle, slope) = (vec3(3.595, 1.509, -3.351), yaw * Quat::from_rotation_x(-0.4288));
+        let ramp = Shape::cuboid(middle, vec3(1.0, 0.1, 3.85), slope).unwrap();
+        let floor = Shape::cuboid(vec3(4.0, -0.5, -3.0), vec3(8.0, 0.5, 8.0), yaw).unwrap();
+        let mesh = Stage::default().with_shape(floor).with_shape(ramp).bake();
+        for side in [-2.0, 2.0] {
+            let (high, low) =
+                (middle + slope * vec3(0.0, 0.1, 1.3), middle + yaw * vec3(side, 0.0, 1.3));
+            let down = path(&mesh, high, low.with_y(0.0), &open);
+            assert!(down.complete && down.length > 6.0, "{} m at {degrees} degrees", down.length);
+        }
+    }
+}

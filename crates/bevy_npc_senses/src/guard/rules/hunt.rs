@@ -20,7 +20,9 @@ impl Situation<'_> {
             self.rooted && self.own.is_none() || self.walk.is_over() || self.walk_timed_out();
         let is_same_place =
             notes.news_at.is_some_and(|at| at.distance(threat.position) <= MOVED_ON);
-        let has_settled = self.elapsed >= self.def.lose_time && unsensed >= self.def.lose_time;
+        let has_settled = self.elapsed >= self.def.lose_time
+            && !self.is_unsteady()
+            && unsensed >= self.def.lose_time;
         match self.state {
             Combat if self.is_still_engaged(threat) => None,
             Combat => self.enter(Pursue, because("lost_sight", "it lost sight of the enemy")),

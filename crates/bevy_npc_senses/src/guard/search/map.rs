@@ -26,7 +26,7 @@ const POOL: f32 = 2.5;
 /// Metres added to every walk, so that a near scrap does not always beat a farther room.
 const EFFORT: f32 = 4.0;
 /// Metres that old ground must be from a searcher to be worth a walk, if there is any so far off.
-const STROLL: f32 = 4.0;
+pub(super) const STROLL: f32 = 4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Search {

@@ -1,8 +1,11 @@
 //! Each searcher's part: it joins or starts a map, clears what it sees, and picks where to go.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use std::f32::consts::TAU;
 
-use super::{HidingPlace, Lost, Search, Searches, likelihood};
+use bevy::{ecs::system::SystemParam, math::FloatOrd, prelude::*};
+use rand::RngExt;
+
+use super::{HidingPlace, Lost, Search, Searches, likelihood, map::STROLL};
 use crate::{
     defs::{DefTable, Defs},
     faction::Faction,
@@ -139,6 +142,7 @@ pub(super) fn search(
         let def = defs.of::<GuardDef>().get(guard.guard.def);
         let goal =
             with_flood(|flood| search.pick(&guard.agent, &taken, def, &paths, flood, sim.now()));
+        let goal = goal.or_else(|| Some((stroll(&guard, &paths, &sim)?, true)));
         guard.work.notes.spot = goal.map(|(goal, _)| goal);
         if let Some((goal, old_ground)) = goal {
             guard.work.notes.old_ground = old_ground;
@@ -170,12 +174,26 @@ fn look(
 /// Whether the place that it is making for is still worth it. One that it has got to is cleared.
 fn has_goal(guard: &ActorItem, search: &mut Search, now: f64) -> bool {
     let spot = guard.work.notes.spot;
-    search.cells.iter_mut().find(|cell| Some(cell.position) == spot).is_some_and(|cell| {
-        if guard.agent.status().is_over() {
-            cell.clear(now);
-            return false;
-        }
-        let is_fresh = guard.work.notes.timer.is_some_and(|until| guard.machine.elapsed() < until);
-        is_fresh || guard.work.notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
-    })
+    let (notes, is_there) = (&guard.work.notes, guard.agent.status().is_over());
+    let Some(cell) = search.cells.iter_mut().find(|cell| Some(cell.position) == spot) else {
+        return spot.is_some() && notes.old_ground && !is_there;
+    };
+    if is_there {
+        cell.clear(now);
+        return false;
+    }
+    let is_fresh = notes.timer.is_some_and(|until| guard.machine.elapsed() < until);
+    is_fresh || notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
+}
+
+/// Somewhere on its own side, for one who is locked out of all the ground on the map.
+fn stroll(guard: &ActorItem, paths: &Paths, sim: &Simulation) -> Option<Vec3> {
+    const TRIES: usize = 4;
+    let (navigation, mut rng) = (paths.navigation(), sim.rng(guard.pose.id(), "stroll"));
+    let (mesh, here) = navigation.mesh_for(&guard.agent).zip(guard.agent.place())?;
+    let ends = (0..TRIES).map(|_| {
+        let way = Vec2::from_angle(rng.random_range(0.0..TAU)) * STROLL;
+        mesh.slide(here, way, &|_| false).position
+    });
+    ends.max_by_key(|end| FloatOrd(end.distance(here.position)))
 }
