@@ -56,6 +56,11 @@ fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<(usi
                     .zip(height)
                     .ok_or(Fault::at(number, "`width` and `height` must come before `map`"));
             }
+            [first, ..] if first.starts_with("//") || first.starts_with('{') => {
+                let cause = "`.map` here means a Moving AI grid, and this looks like a TrenchBroom or \
+                             Quake map: export it as OBJ or glTF";
+                return Err(Fault::at(number, cause));
+            }
             _ => {
                 let cause =
                     format!("expected `type`, `height`, `width` or `map`, not `{}`", excerpt(line));

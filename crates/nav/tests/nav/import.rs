@@ -81,6 +81,14 @@ fn a_grid_map_has_columns_along_x_and_rows_along_z() {
 }
 
 #[test]
+fn a_trenchbroom_map_is_told_what_the_extension_means_here() {
+    for text in ["// Game: Quake\n// Format: Valve\n{\n", "{\n\"classname\" \"worldspawn\"\n}\n"] {
+        let message = read("level.map", text).unwrap_err().to_string();
+        assert!(message.contains("Moving AI grid") && message.contains("TrenchBroom"), "{message}");
+    }
+}
+
+#[test]
 fn gltf_nodes_place_their_meshes_wherever_the_data_is_kept() {
     let external = gltf(Some("the%20data.bin")).to_string();
     for shapes in [
