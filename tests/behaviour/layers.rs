@@ -14,8 +14,8 @@ const LAYERS: &[&[&str]] = &[
     &["verdict"],
     &["interest", "annotate"],
     &["senses", "machine"],
-    &["attention", "combat"],
-    &["why"],
+    &["attention", "authoring", "combat"],
+    &["why", "animation"],
     &["guard", "cover", "flock", "diagnostics", "recorder", "debug"],
     &["scenario"],
 ];

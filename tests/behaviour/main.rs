@@ -1,5 +1,7 @@
 //! Whole-app tests: a headless `App` with real Rapier and a real navmesh.
 
+mod animation;
+mod authoring;
 mod awareness;
 mod bad_defs;
 mod bodies;
@@ -12,6 +14,7 @@ mod doors;
 mod enemies;
 mod flock;
 mod footing;
+mod frames;
 mod hearing;
 mod heights;
 mod hot_reload;
@@ -20,6 +23,7 @@ mod layers;
 mod loading;
 mod machines;
 mod navigation;
+mod ordinary_games;
 mod own_activity;
 mod playtest;
 mod priority;

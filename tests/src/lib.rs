@@ -135,6 +135,13 @@ impl Stage {
         self
     }
 
+    /// Makes each update a frame of this rate, where it was one tick.
+    pub fn at_frame_rate(&mut self, frames_a_second: u32) -> &mut Self {
+        let frame = std::time::Duration::from_secs(1) / frames_a_second;
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+        self
+    }
+
     /// Runs until the navmesh matches the colliders.
     #[track_caller]
     pub fn settle(&mut self) -> &mut Self {
@@ -287,6 +294,11 @@ impl Stage {
     /// Where an entity is.
     pub fn position_of(&self, entity: Entity) -> Vec3 {
         self.get::<Transform>(entity).translation
+    }
+
+    /// Where a character's feet are in the world, whatever it is under.
+    pub fn feet_of(&self, entity: Entity) -> Vec3 {
+        self.get::<Pose>(entity).position()
     }
 
     /// The way that an entity faces.

@@ -1,6 +1,9 @@
 //! Who is hostile, neutral or friendly to whom.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{lifecycle::HookContext, system::SystemParam, world::DeferredWorld},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::defs::{DefName, DefTable, Defs, def_kind, named};
@@ -15,11 +18,14 @@ def_kind! {
     }
 }
 
-/// The side that a character is on: the name of a [`FactionDef`].
+/// The side that a character is on: the name of a [`FactionDef`]. The default has no name, and
+/// leaves the choice to the character's other components.
 #[derive(
     Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect, Serialize, Deserialize,
 )]
-#[reflect(Component)]
+#[reflect(Component, Default)]
+#[require(Suggested)]
+#[component(on_discard = forget_suggestion)]
 pub struct Faction(pub DefName);
 
 impl Faction {
@@ -27,6 +33,40 @@ impl Faction {
     pub fn named(name: impl Into<DefName>) -> Self {
         Self(name.into())
     }
+
+    /// For the `on_add` hook of a behaviour that requires a `Faction`: puts the character on this side,
+    /// unless the game or a component of higher `rank` names another, in whatever order they come.
+    ///
+    /// `Perceivable` has rank 0, `Perceiver` 10, gunmen and animals 20, and guards 30.
+    pub fn suggest(self, mut world: DeferredWorld, entity: Entity, rank: u8) {
+        let (current, earlier) =
+            (world.get::<Self>(entity).copied(), world.get::<Suggested>(entity));
+        let outranks = earlier
+            .and_then(|it| it.0)
+            .is_some_and(|(faction, its_rank)| Some(faction) == current && its_rank < rank);
+        if outranks || current == Some(Self::default()) {
+            world.get_mut::<Self>(entity).into_iter().for_each(|mut faction| *faction = self);
+            world
+                .get_mut::<Suggested>(entity)
+                .into_iter()
+                .for_each(|mut it| it.0 = Some((self, rank)));
+        }
+    }
+}
+
+impl Default for Faction {
+    fn default() -> Self {
+        Self::named("")
+    }
+}
+
+/// The faction that a component has chosen for want of the game's, and that component's rank.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub(crate) struct Suggested(#[reflect(ignore)] Option<(Faction, u8)>);
+
+fn forget_suggestion(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.get_mut::<Suggested>(entity).into_iter().for_each(|mut suggested| suggested.0 = None);
 }
 
 /// How one faction regards another.

@@ -87,6 +87,7 @@
 //! | [`navigation`] | the navmesh, agents and doors |
 //! | [`guard`], [`flock`], [`cover`] | the ready-made behaviours |
 //! | [`attention`], [`machine`], [`combat`] | the parts to make your own from |
+//! | [`authoring`], [`animation`] | levels from Blender, and rigged models |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
 //! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
 //!
@@ -97,8 +98,10 @@
 //! | `oxidized` | a second navmesh baker |
 //! | `debug` | the overlay and the inspector, which need a renderer |
 
+pub mod animation;
 pub mod annotate;
 pub mod attention;
+pub mod authoring;
 pub mod combat;
 pub mod cover;
 #[cfg(feature = "debug")]
@@ -171,6 +174,8 @@ impl PluginGroup for NpcSensesPlugins {
             .add(guard::GuardPlugin)
             .add(cover::CoverPlugin)
             .add(flock::FlockPlugin)
+            .add(authoring::AuthoringPlugin::default())
+            .add(animation::AnimationCuesPlugin::default())
     }
 }
 

@@ -186,7 +186,7 @@ impl Stimulus {
 /// Everything that a character knows of others.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_npc_senses::senses::memory"]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Memory {
     /// In order of id, the unknown one first.
     pub(crate) known: Vec<Known>,

@@ -21,9 +21,7 @@ struct SceneEntity {
     components: BTreeMap<String, Box<RawValue>>,
 }
 
-/// Generic types are not registered automatically, so a game that wants them does this.
 fn registry_of(stage: &mut Stage) -> AppTypeRegistry {
-    stage.app.register_type::<(Machine<GuardState>, Machine<GunmanState>, Machine<SheepState>, Machine<WolfState>)>();
     stage.world().resource::<AppTypeRegistry>().clone()
 }
 

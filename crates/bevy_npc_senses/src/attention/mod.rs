@@ -56,7 +56,7 @@ pub struct Task {
 
 /// Takes tasks, and is given roles.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Perceiver)]
 pub struct Attention {
     /// Seconds after taking a task in which it takes no other.
@@ -174,7 +174,8 @@ impl Plugin for AttentionPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>();
         let assign = (choice::end_tasks, choice::choose_tasks, roles::give_roles, roles::announce);
-        app.add_message::<RoleChanged>()
+        app.register_type::<Attention>()
+            .add_message::<RoleChanged>()
             .save_component::<Attention>("attention")
             .add_systems(FixedUpdate, assign.chain().in_set(NpcStage::Assign));
     }

@@ -67,10 +67,12 @@ impl Reach {
 
 /// Finds a character a place to attack from: in range, with a clear line, and out of its allies'.
 /// With none to be had, it stays where it can see the enemy.
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 #[require(NavAgent, Perceiver)]
 pub struct Attacker {
     #[serde(skip)]
+    #[reflect(ignore)]
     order: Option<Order>,
     place: Option<Vec3>,
     next_check: f64,

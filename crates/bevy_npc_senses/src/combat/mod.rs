@@ -41,7 +41,7 @@ pub struct Shot {
 /// For a guard it is an [`OwnActivity`](crate::guard::OwnActivity) of `Combat`. The other behaviour moves, aims and
 /// fires while [`Self::in_charge`] is true, and leaves the character alone otherwise.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct OwnTactics {
     in_charge: bool,
     #[serde(skip)]
@@ -93,7 +93,8 @@ impl Plugin for CombatPlugin {
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         let between =
             |before, after| actions::carry_out.after(before).before(after).in_set(NpcStage::Decide);
-        app.add_message::<Shot>()
+        app.register_type::<(Attacker, AttackSettings, OwnTactics)>()
+            .add_message::<Shot>()
             .init_resource::<Actions>()
             .init_resource::<AttackSettings>()
             .save_component::<Attacker>("attacker")

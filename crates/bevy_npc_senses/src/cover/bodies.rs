@@ -15,7 +15,8 @@ use crate::{
 /// More than lie about in one fight.
 const REMEMBERED: usize = 32;
 
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 pub(super) struct Bodies {
     /// Whether it has left one itself.
     fallen: bool,

@@ -1,6 +1,9 @@
 //! A gunman, and what it keeps in mind.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{CoverFault, CoverSeeker, Stance, bodies::Bodies};
@@ -33,9 +36,10 @@ pub enum GunmanState {
 ///
 /// Together with a [`Guard`](crate::guard::Guard), it takes over only for the guard's combat.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Perceiver, CoverSeeker, Stance, OwnTactics, Attacker, Bodies, Machine<GunmanState>)]
-#[require(Faction = Faction::named("cartel"))]
+#[require(Faction)]
+#[component(on_add = side_with_cartel)]
 pub struct Gunman {
     /// The name of its [`GunmanDef`](super::GunmanDef).
     pub def: DefName,
@@ -46,6 +50,10 @@ pub struct Gunman {
     pub(super) fight: Fight,
     /// Where it wanders around.
     pub(super) home: Option<Vec3>,
+}
+
+fn side_with_cartel(world: DeferredWorld, context: HookContext) {
+    Faction::named("cartel").suggest(world, context.entity, 20);
 }
 
 /// What a gunman keeps in mind for the length of one state.

@@ -39,7 +39,7 @@ use crate::{
     annotate::Annotate,
     combat::CombatPlugin,
     defs::DefsAppExt,
-    machine::MachineAppExt,
+    machine::{Machine, MachineAppExt},
     navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
     senses::SensesPlugin,
@@ -60,8 +60,16 @@ impl Plugin for CoverPlugin {
             app.add_plugins(CombatPlugin::default());
         }
         let prepare = (survey::survey, spot::list_placed, seeker::list_claims);
-        let decide = (bodies::react, squad::give_orders, act::decide, stance::take_stance);
-        app.add_def_kind::<CoverDef>()
+        let decide = (
+            bodies::react,
+            squad::give_orders,
+            act::decide,
+            stance::take_stance,
+            stance::give_cues,
+        );
+        app.register_type::<(Gunman, Machine<GunmanState>, Stance, bodies::Bodies)>()
+            .register_type::<(CoverSeeker, CoverSettings, CoverSpot)>()
+            .add_def_kind::<CoverDef>()
             .add_def_kind::<GunmanDef>()
             .add_built_in_defs("built-in gunmen", BUILT_IN)
             .add_machine::<GunmanState>("gunman")

@@ -28,7 +28,7 @@ pub enum CoverStatus {
 /// Asks for cover, and holds one spot against all others. Walking there is up to its owner.
 /// The spot is freed when the character goes down or is despawned.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(NavAgent)]
 pub struct CoverSeeker {
     request: Option<CoverRequest>,

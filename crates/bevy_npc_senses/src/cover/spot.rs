@@ -24,7 +24,7 @@ pub enum CoverHeight {
 /// A spot placed by hand, at this entity's position. Like any other, it counts only against
 /// threats that it really hides from.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId)]
 pub struct CoverSpot(pub CoverHeight);
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CoverDef, CoverSeeker, Gunman, GunmanDef, GunmanState};
 use crate::{
+    animation::AnimationCues,
     defs::Defs,
     machine::Machine,
     senses::{Gaze, Perceivable, Perceiver, PerceiverDef},
@@ -19,7 +20,7 @@ const IN_PLACE: f32 = 0.6;
 /// What a gunman's model should show. The library moves the eye to match, and sets the `stature`
 /// of a [`Perceivable`]; colliders are the game's.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct Stance {
     /// Its feet are moving.
@@ -78,4 +79,10 @@ pub(super) fn take_stance(
             stance.set_if_neq(next);
         },
     );
+}
+
+pub(super) fn give_cues(mut gunmen: Query<(&Stance, &mut AnimationCues)>) {
+    for (stance, mut cues) in &mut gunmen {
+        (cues.crouch, cues.lean) = (stance.crouch, stance.lean);
+    }
 }

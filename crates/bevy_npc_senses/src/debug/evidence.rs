@@ -82,9 +82,9 @@ pub(super) fn draw(
     }
 }
 
-/// A box just outside a collider, whose shape Rapier has already scaled.
+/// A box just outside a collider.
 fn outline(gizmos: &mut Gizmos, (center, size): (Vec3, Vec3), pose: Transform) {
     const GAP: f32 = 0.06;
-    let local = Transform::from_translation(center).with_scale(size + GAP);
-    gizmos.cube(pose.with_scale(Vec3::ONE) * local, BLOCKED);
+    let scale = (size * pose.scale).abs() + GAP;
+    gizmos.cube(pose.with_translation(pose * center).with_scale(scale), BLOCKED);
 }

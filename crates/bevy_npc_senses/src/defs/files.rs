@@ -4,8 +4,8 @@ use std::{hash::BuildHasher, path::PathBuf, time::Duration};
 
 use bevy::{
     asset::{
-        AssetEventSystems, AssetLoadFailedEvent, AssetLoader, AssetPath, AsyncReadExt, LoadContext,
-        LoadState, io::Reader,
+        AssetEventSystems, AssetLoadFailedEvent, AssetLoader, AssetPath, AssetServerMode,
+        AsyncReadExt, LoadContext, LoadState, io::Reader,
     },
     platform::hash::FixedHasher,
     prelude::*,
@@ -158,11 +158,15 @@ async fn list_files(wanted: DefsPlugin, server: &AssetServer) -> Vec<AssetPath<'
     if let Some(root) =
         wanted.folder.filter(|_| cfg!(not(target_family = "wasm"))).map(AssetPath::from)
         && let Ok(source) = server.get_source(root.source())
+        && let Ok(reader) = match server.mode() {
+            AssetServerMode::Unprocessed => Ok(source.reader()),
+            AssetServerMode::Processed => source.processed_reader(),
+        }
     {
         let mut folders = vec![root.path().to_owned()];
         for _ in 0..MOST_FOLDERS {
             let Some(folder) = folders.pop() else { break };
-            let Ok(entries) = source.reader().read_directory(&folder).await else { continue };
+            let Ok(entries) = reader.read_directory(&folder).await else { continue };
             for entry in entries.collect::<Vec<PathBuf>>().await {
                 let name = entry.file_name().unwrap_or_default().to_string_lossy();
                 if name.starts_with('.') {
@@ -170,7 +174,7 @@ async fn list_files(wanted: DefsPlugin, server: &AssetServer) -> Vec<AssetPath<'
                 }
                 if format!(".{name}").ends_with(".defs.ron") {
                     paths.push(AssetPath::from(entry).with_source(root.source().clone_owned()));
-                } else if source.reader().is_directory(&entry).await.unwrap_or(false) {
+                } else if reader.is_directory(&entry).await.unwrap_or(false) {
                     folders.push(entry);
                 }
             }

@@ -5,6 +5,7 @@
 
 mod files;
 mod name;
+mod name_reflect;
 mod table;
 
 use std::{

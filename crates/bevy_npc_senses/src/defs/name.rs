@@ -12,8 +12,7 @@ use bevy_npc_senses_defs::{Def, Names, Rule};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The name of a def, faction, key or need. It is cheap to copy and compare, and sorts by its text.
-#[derive(Clone, Copy, Reflect)]
-#[reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, TypePath)]
 pub struct DefName(&'static Interned);
 
 struct Interned {
@@ -43,6 +42,12 @@ impl DefName {
     /// Differs from run to run, so it must never order anything.
     pub(super) fn index(self) -> usize {
         self.0.index
+    }
+}
+
+impl Default for DefName {
+    fn default() -> Self {
+        Self::new("")
     }
 }
 

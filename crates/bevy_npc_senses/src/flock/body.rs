@@ -1,6 +1,9 @@
 //! Gives each animal the body and senses of its def, afresh each tick so that a reload shows.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 
 use super::{Dog, DogDef, Flocking, Sheep, SheepDef, Wolf, WolfDef};
 use crate::{
@@ -11,8 +14,8 @@ use crate::{
     sim::{Effort, for_each_parallel},
 };
 
-pub(super) fn faction() -> Faction {
-    Faction::named("animals")
+pub(super) fn side_with_animals(world: DeferredWorld, context: HookContext) {
+    Faction::named("animals").suggest(world, context.entity, 20);
 }
 
 pub(super) fn ears() -> Perceiver {

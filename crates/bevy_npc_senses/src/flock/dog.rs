@@ -19,7 +19,7 @@ use crate::{
 
 /// Someone who can send a dog, one at a time.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Pose)]
 pub struct DogHandler {
     /// The name of its dog's [`DogDef`].
@@ -59,7 +59,8 @@ impl DogHandler {
 /// A dog on an errand. The library spawns and despawns it; give it a model when this is added.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
-#[require(NavAgent = body::legs(), Perceiver = body::ears(), Faction = body::faction())]
+#[require(NavAgent = body::legs(), Perceiver = body::ears(), Faction)]
+#[component(on_add = body::side_with_animals)]
 pub struct Dog {
     /// The name of its [`DogDef`].
     pub def: DefName,

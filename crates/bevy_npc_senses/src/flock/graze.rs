@@ -29,7 +29,7 @@ pub enum SheepState {
 
 /// A creature that keeps with its flock, and that wolves hunt.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Flocking, Machine<SheepState>)]
 #[non_exhaustive]
 pub struct Sheep {
@@ -53,13 +53,14 @@ impl Sheep {
 /// What a [`Sheep`] and a [`Wolf`](super::Wolf) have in common. Animate both from this, and the
 /// model gives nothing away.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(
     NavAgent = body::legs(),
     Perceiver = body::ears(),
     Perceivable = body::outline(),
-    Faction = body::faction()
+    Faction
 )]
+#[component(on_add = body::side_with_animals)]
 pub struct Flocking {
     /// Its flock. A sheep with none joins one that is near, or starts its own.
     pub flock: Option<FlockId>,

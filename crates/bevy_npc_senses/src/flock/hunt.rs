@@ -24,7 +24,7 @@ pub struct Bite {
 
 /// A [`Bite`] makes this sheep [`Condition::Dead`]: for games that keep no health of their own.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Frail;
 
 pub(super) struct Prey {

@@ -36,7 +36,7 @@ pub use self::{
 use crate::{
     annotate::Annotate,
     defs::DefsAppExt,
-    machine::MachineAppExt,
+    machine::{Machine, MachineAppExt},
     navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
     senses::SensesPlugin,
@@ -63,7 +63,9 @@ impl Plugin for FlockPlugin {
             graze::startle,
             graze::graze,
         );
-        app.add_def_kind::<SheepDef>()
+        app.register_type::<(Sheep, Wolf, Dog, DogHandler, Flocking, Frail, Disarmed)>()
+            .register_type::<(Machine<SheepState>, Machine<WolfState>)>()
+            .add_def_kind::<SheepDef>()
             .add_def_kind::<WolfDef>()
             .add_def_kind::<DogDef>()
             .add_built_in_defs("built-in animals", include_str!("animals.defs.ron"))

@@ -24,7 +24,7 @@ pub enum WolfState {
 /// A predator that passes for a [`Sheep`](super::Sheep) while any
 /// [`Watcher`](crate::senses::Watcher) sees it.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Flocking, Machine<WolfState>)]
 pub struct Wolf {
     /// The name of its [`WolfDef`].
@@ -88,5 +88,5 @@ impl Wolf {
 /// Marks a [`Watcher`](crate::senses::Watcher) that can do no more harm, such as a player out of
 /// bullets. Once every watcher has it, every wolf goes berserk.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Disarmed;

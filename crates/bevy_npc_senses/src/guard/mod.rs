@@ -6,19 +6,24 @@ mod choose;
 mod def;
 mod duty;
 mod own_activity;
+mod route;
 mod routine;
 mod rules;
 mod search;
 mod surroundings;
 mod work;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use self::work::{GuardWork, Notes};
 pub use self::{
     def::GuardDef,
     own_activity::OwnActivity,
+    route::{PatrolRoute, PatrolStop, PostAt},
     routine::{Patrol, Post, Waypoint},
     search::{HidingPlace, Searches},
 };
@@ -73,13 +78,19 @@ impl GuardState {
 /// A guard. It holds the place where it is spawned, unless it has a [`Patrol`] or another [`Post`].
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 // Read through serde, which passes over the working state that older scene files hold.
-#[reflect(Component, Serialize, Deserialize)]
+#[reflect(Component, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[require(Attention, NavAgent, Attacker, Machine<GuardState>, GuardWork)]
-#[require(Faction = Faction::named("guards"), Post = Post::NOT_YET_TAKEN)]
+#[require(Faction, Post)]
+#[component(on_add = side_with_guards)]
 #[non_exhaustive]
 pub struct Guard {
     /// The name of its [`GuardDef`].
     pub def: DefName,
+}
+
+fn side_with_guards(world: DeferredWorld, context: HookContext) {
+    Faction::named("guards").suggest(world, context.entity, 30);
 }
 
 impl Default for Guard {
@@ -129,9 +140,14 @@ impl Plugin for GuardPlugin {
         if !app.is_plugin_added::<CombatPlugin>() {
             app.add_plugins(CombatPlugin::default());
         }
-        let prepare = duty::apply_defs.after(PrepareSet::Poses).before(PrepareSet::Mesh);
+        let prepare = (route::lay_patrols, route::lay_posts, duty::apply_defs)
+            .chain()
+            .after(PrepareSet::Poses)
+            .before(PrepareSet::Mesh);
         let act = (routine::keep_routine, activities::systems(), search::systems());
-        app.add_def_kind::<GuardDef>()
+        app.register_type::<(Guard, GuardWork, Machine<GuardState>, OwnActivity, HidingPlace)>()
+            .register_type::<(Patrol, PatrolRoute, PatrolStop, Post, PostAt)>()
+            .add_def_kind::<GuardDef>()
             .add_built_in_defs("built-in guards", include_str!("guards.defs.ron"))
             .add_machine::<GuardState>("guard")
             .init_resource::<Searches>()

@@ -20,7 +20,7 @@ const CLIMB: f32 = 4.0;
 /// Where a guard without a [`Patrol`] stands. One that is given none takes the place where it is
 /// on its first tick.
 #[derive(Component, Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Post {
     /// Its feet.
     pub position: Vec3,
@@ -28,19 +28,23 @@ pub struct Post {
     pub facing: Vec3,
 }
 
-impl Post {
-    /// Inserting a post later would move every guard to a new table, and leave the old one allocated.
-    pub(super) const NOT_YET_TAKEN: Self = Self { position: Vec3::MAX, facing: Vec3::ZERO };
+/// Not yet taken. Inserting one later would move every guard to a new table, and leave the old one allocated.
+impl Default for Post {
+    fn default() -> Self {
+        Self { position: Vec3::MAX, facing: Vec3::ZERO }
+    }
+}
 
+impl Post {
     pub(super) fn is_taken(&self) -> bool {
-        self.position != Self::NOT_YET_TAKEN.position
+        self.position != Self::default().position
     }
 }
 
 /// Waypoints that a guard walks round in a loop. It starts at the nearest, and after any interruption
 /// carries on with the leg that it was on.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Patrol(pub Vec<Waypoint>);
 
 impl Patrol {
@@ -51,7 +55,8 @@ impl Patrol {
 }
 
 /// One stop on a [`Patrol`].
-#[derive(Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Default)]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where.

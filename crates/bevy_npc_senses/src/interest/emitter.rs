@@ -7,7 +7,7 @@ use super::{EmitInterest, Interest, InterestDef, InterestPoint};
 use crate::{
     defs::{DefName, Defs},
     physics::Bodies,
-    sim::{Condition, Outbox, Poses, SimId, Simulation},
+    sim::{Condition, Drift, Outbox, Poses, SimId, Simulation},
 };
 
 /// Repeats points on its entity, such as footsteps or a smell. Each trail is one incident.
@@ -15,8 +15,8 @@ use crate::{
 /// The def's `repeat`, `least_speed` and `full_speed` say how often and how loudly. A character who
 /// is down or dead emits nothing.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
-#[require(Transform, SimId)]
+#[reflect(Component, Default)]
+#[require(Transform, SimId, Drift)]
 pub struct Emitter {
     trails: Vec<Trail>,
     last_position: Option<Vec3>,
@@ -61,7 +61,7 @@ impl Emitter {
 /// Emits a point when this dynamic body hits something. It keeps quiet while it settles after
 /// being spawned, and its bounces are one incident.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId)]
 pub struct ImpactNoise {
     def: DefName,
@@ -69,6 +69,12 @@ pub struct ImpactNoise {
     velocity: Vec3,
     last_impact: Option<f64>,
     incident: Option<SimId>,
+}
+
+impl Default for ImpactNoise {
+    fn default() -> Self {
+        Self::new("teapot_crash")
+    }
 }
 
 impl ImpactNoise {
@@ -92,7 +98,7 @@ fn latest_incident(points: &Query<&InterestPoint>, source: Entity, def: DefName)
 }
 
 pub(super) fn repeat(
-    mut emitters: Query<(Entity, &SimId, Option<&Condition>, &mut Emitter)>,
+    mut emitters: Query<(Entity, &SimId, Option<&Condition>, Option<&Drift>, &mut Emitter)>,
     points: Query<&InterestPoint>,
     poses: Poses,
     defs: Res<Defs>,
@@ -108,16 +114,16 @@ pub(super) fn repeat(
         }
     }
     let mut outbox = Outbox::default();
-    for (entity, &id, condition, mut emitter) in &mut emitters {
+    for (entity, &id, condition, drift, mut emitter) in &mut emitters {
         let position = poses.of(entity).map(|pose| pose.translation);
-        let moved = position
+        let speed = position
             .zip(std::mem::replace(&mut emitter.last_position, position))
-            .map_or(0.0, |(now, before)| now.distance(before));
+            .map_or(0.0, |(now, before)| Drift::velocity(drift, now - before, sim.dt()).length());
         for trail in emitter.trails.iter_mut().filter(|trail| {
             trail.next <= sim.now() && condition.is_none_or(|condition| condition.is_up())
         }) {
             let def = defs.of::<InterestDef>().get(trail.def);
-            if let Some(loudness) = def.loudness_at(moved / sim.dt()) {
+            if let Some(loudness) = def.loudness_at(speed) {
                 trail.next = sim.now() + f64::from(def.repeat);
                 outbox.push(
                     id,

@@ -47,7 +47,8 @@ impl Plugin for InterestPlugin {
             point::activate,
             incident::forget.in_set(IncidentSweep),
         );
-        app.add_def_kind::<InterestDef>()
+        app.register_type::<(Emitter, ImpactNoise, InterestPoint, Needs)>()
+            .add_def_kind::<InterestDef>()
             .add_built_in_defs("built-in interests", include_str!("interests.defs.ron"))
             .init_resource::<Incidents>()
             .add_message::<NeedMet>()

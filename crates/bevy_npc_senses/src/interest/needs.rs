@@ -9,7 +9,7 @@ use crate::{defs::DefName, sim::Condition};
 ///
 /// An [injured](Condition::Injured) character needs `"healing"` without being told.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Needs(pub Vec<DefName>);
 
 impl Needs {

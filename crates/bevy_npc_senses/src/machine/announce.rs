@@ -42,7 +42,8 @@ impl MachineAppExt for App {
             announce(label, machines, &sim, &mut announcer, messages, commands);
         };
         around_load(self, announce_load::<S>);
-        self.add_message::<StateChanged>()
+        self.register_type::<Activity>()
+            .add_message::<StateChanged>()
             .save_component::<Activity>("activity")
             .save_component::<Machine<S>>(DefName::new(&format!("{name}_state")).as_str())
             .add_systems(

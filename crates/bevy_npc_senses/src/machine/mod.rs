@@ -46,7 +46,7 @@ impl<S: Copy + Default + PartialEq + Debug + Send + Sync + 'static> MachineState
 
 /// A character's current state of type `S`.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Pose, Activity)]
 pub struct Machine<S: MachineState> {
     state: S,
@@ -200,7 +200,7 @@ impl StateLabel {
 
 /// The state of each of a character's machines, in words.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Activity(Vec<StateLabel>);
 
 impl Activity {

@@ -55,9 +55,10 @@ impl NavStatus {
     }
 }
 
-/// Walks on the navmesh, avoids other agents and works doors. Its origin is at its feet.
+/// Walks on the navmesh, avoids other agents and works doors. Its origin is at its feet, unless it has a
+/// [`BodyFrame`](crate::sim::BodyFrame).
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Pose)]
 #[component(on_add = check_plugin)]
 pub struct NavAgent {
@@ -113,6 +114,23 @@ pub(super) struct Order {
     pub same_side: bool,
     pub falls_short: bool,
     pub setbacks: u8,
+    /// Where a body that the game moves has stayed, and for how many seconds of trying to walk.
+    #[serde(default)]
+    #[reflect(ignore)]
+    held: (Vec3, f32),
+}
+
+impl Order {
+    /// True after each five seconds in which the body has got nowhere. The walker cannot tell, as
+    /// each path that it is given afresh starts with a step.
+    pub fn is_held(&mut self, position: Vec3, dt: f32) -> bool {
+        const METRES_AND_SECONDS: (f32, f32) = (0.25, 5.0);
+        let (place, seconds) = self.held;
+        let has_moved = place.distance(position) > METRES_AND_SECONDS.0;
+        let is_held = !has_moved && seconds > METRES_AND_SECONDS.1;
+        self.held = if has_moved || is_held { (position, 0.0) } else { (place, seconds + dt) };
+        is_held
+    }
 }
 
 impl Default for NavAgent {
@@ -184,8 +202,15 @@ impl NavAgent {
                 order.speed = speed
             }
             _ => {
-                self.order =
-                    Some(Order { goal, within, speed, same_side, falls_short: false, setbacks: 0 });
+                self.order = Some(Order {
+                    goal,
+                    within,
+                    speed,
+                    same_side,
+                    falls_short: false,
+                    setbacks: 0,
+                    held: default(),
+                });
                 self.status = NavStatus::Planning;
                 self.ask_for_path();
             }
@@ -216,6 +241,17 @@ impl NavAgent {
     /// Metres a second that it wants to move at this tick, after avoidance.
     pub fn desired_velocity(&self) -> Vec3 {
         self.velocity
+    }
+
+    /// Metres a second that it has been told to go at, while it is on its way.
+    pub(crate) fn wanted_speed(&self) -> f32 {
+        let is_under_way = self.path().next().is_some() && !self.status.is_over();
+        self.order.filter(|_| is_under_way).map_or(0.0, |order| order.speed)
+    }
+
+    /// The way that it is turning to, if any.
+    pub(crate) fn wanted_facing(&self) -> Option<Vec3> {
+        self.facing.or_else(|| Some(self.path().next()? - self.expected))
     }
 
     /// Its place on its mesh, if it is on it.

@@ -1,10 +1,13 @@
 //! Bakes changed tiles off the main thread, and puts each in force on its own fixed tick.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, LazyLock},
+};
 
 use bevy::{
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, block_on, futures::check_ready},
+    tasks::{AsyncComputeTaskPool, Task},
 };
 use bevy_npc_senses_nav::{BakeSettings, NavMesh, Tile, TileCoord, bake_tile};
 use serde::{Deserialize, Serialize};
@@ -29,7 +32,8 @@ impl Baking {
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
         self.awaits_rapier
             || self.bakers.iter().any(|baker| {
-                baker.pending.contains_key(&tile_at(position.xz(), baker.settings.tile_size()))
+                let coord = tile_at(position.xz(), baker.settings.tile_size());
+                baker.pending.contains_key(&coord) && !baker.is_restless(coord)
             })
     }
 }
@@ -44,22 +48,35 @@ struct MeshBaker {
     dirty: BTreeSet<TileCoord>,
     /// Each with the tick on which it is due.
     pending: BTreeMap<TileCoord, (u64, Bake)>,
+    /// How many bakes in a row of each tile were out of date when they landed.
+    outdated: BTreeMap<TileCoord, u8>,
 }
 
-enum Bake {
-    Running(Task<Tile>),
-    Done(Tile),
+/// Whoever wants the tile first bakes it, so a pool that the game keeps busy holds up no tick.
+struct Bake {
+    tile: Arc<LazyLock<Tile, Box<dyn FnOnce() -> Tile + Send>>>,
+    task: Option<Task<()>>,
 }
 
 impl Bake {
-    fn finish(&mut self, wait: bool) -> Option<&mut Tile> {
-        if let Self::Running(task) = self {
-            *self = Self::Done(if wait { block_on(task) } else { check_ready(task)? });
-        }
-        match self {
-            Self::Done(tile) => Some(tile),
-            Self::Running(_) => None,
-        }
+    fn of(work: impl FnOnce() -> Tile + Send + 'static) -> Self {
+        Self { tile: Arc::new(LazyLock::new(Box::new(work))), task: None }
+    }
+
+    fn start(mut self) -> Self {
+        // The web has no other thread to wait for.
+        let pool = AsyncComputeTaskPool::try_get().filter(|_| cfg!(not(target_family = "wasm")));
+        let tile = self.tile.clone();
+        self.task = pool.map(|pool| pool.spawn(async move { _ = LazyLock::force(&tile) }));
+        self
+    }
+
+    fn is_running(&self) -> bool {
+        self.task.as_ref().is_some_and(|task| !task.is_finished())
+    }
+
+    fn finish(&self) -> Tile {
+        LazyLock::force(&self.tile).clone()
     }
 }
 
@@ -71,6 +88,7 @@ impl MeshBaker {
             baked_from: default(),
             dirty: default(),
             pending: default(),
+            outdated: default(),
         };
         geometry.pieces().for_each(|piece| baker.place(piece, true, problems));
         baker
@@ -127,31 +145,32 @@ impl MeshBaker {
                     Tile::default()
                 })
             };
-            // The web has no other thread to wait for.
-            let pool =
-                AsyncComputeTaskPool::try_get().filter(|_| cfg!(not(target_family = "wasm")));
-            let bake = match pool {
-                Some(pool) => Bake::Running(pool.spawn(async move { work() })),
-                None => Bake::Done(work()),
-            };
-            self.pending.insert(coord, (due, bake));
+            self.pending.insert(coord, (due, Bake::of(work).start()));
         }
     }
 
     /// Tiles from one change land together, or agents would see half of it.
     fn take_due(&mut self, tick: u64, wait: bool) -> Vec<(TileCoord, Tile)> {
-        let unfinished = self
-            .pending
-            .values_mut()
-            .filter(|(due, _)| *due <= tick)
-            .filter_map(|(due, bake)| bake.finish(wait).is_none().then_some(*due))
-            .min();
+        let unfinished =
+            self.pending.values().filter(|(due, bake)| *due <= tick && !wait && bake.is_running());
+        let unfinished = unfinished.map(|(due, _)| *due).min();
         let landed = self.pending.extract_if(.., |_, (due, _)| {
             *due <= tick && unfinished.is_none_or(|late| *due < late)
         });
-        landed
-            .filter_map(|(coord, (_, mut bake))| Some((coord, std::mem::take(bake.finish(true)?))))
-            .collect()
+        let tiles: Vec<_> = landed.map(|(coord, (_, bake))| (coord, bake.finish())).collect();
+        for (coord, _) in &tiles {
+            let streak = self.outdated.entry(*coord).or_default();
+            *streak = streak.saturating_add(1);
+        }
+        self.outdated
+            .retain(|coord, _| self.dirty.contains(coord) || self.pending.contains_key(coord));
+        tiles
+    }
+
+    /// Whether something in a tile keeps moving, so that there is no use in waiting for it.
+    fn is_restless(&self, coord: TileCoord) -> bool {
+        const BAKES: u8 = 3;
+        self.outdated.get(&coord).is_some_and(|streak| *streak >= BAKES)
     }
 }
 
@@ -201,7 +220,11 @@ pub(super) fn bake(
     }
     baking.awaits_rapier = geometry.awaits_rapier();
     let pending = baking.bakers.iter().map(|baker| baker.pending.len() + baker.dirty.len()).sum();
-    navigation.tiles_pending = Some(pending).filter(|&count| count > 0 || !baking.awaits_rapier);
+    navigation.tiles_pending = pending;
+    navigation.is_settled = !baking.awaits_rapier
+        && baking.bakers.iter().all(|baker| {
+            baker.pending.keys().chain(&baker.dirty).all(|coord| baker.is_restless(*coord))
+        });
 }
 
 /// The tiles themselves are saved: one that is about to be replaced cannot be baked again.
@@ -218,30 +241,28 @@ struct SavedSize {
     tiles: Vec<(TileCoord, Tile)>,
     baked_from: Vec<(TileCoord, u64)>,
     pending: Vec<(TileCoord, u64, Tile)>,
+    #[serde(default)]
+    outdated: Vec<(TileCoord, u8)>,
 }
 
 pub(super) fn save(world: &mut World) -> Saved {
-    world.resource_scope(|world, mut baking: Mut<Baking>| {
-        let navigation = world.resource::<Navigation>();
-        let sizes =
-            baking.bakers.iter_mut().zip(&navigation.meshes).map(|(baker, mesh)| SavedSize {
-                settings: baker.settings.clone(),
-                tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
-                baked_from: baker.baked_from.iter().map(|(coord, hash)| (*coord, *hash)).collect(),
-                pending: baker
-                    .pending
-                    .iter_mut()
-                    .filter_map(|(coord, (due, bake))| {
-                        Some((*coord, *due, bake.finish(true)?.clone()))
-                    })
-                    .collect(),
-            });
-        Saved {
-            revision: navigation.revision,
-            passages: navigation.passages.clone(),
-            sizes: sizes.collect(),
-        }
-    })
+    let (baking, navigation) = (world.resource::<Baking>(), world.resource::<Navigation>());
+    let sizes = baking.bakers.iter().zip(&navigation.meshes).map(|(baker, mesh)| SavedSize {
+        settings: baker.settings.clone(),
+        tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
+        baked_from: baker.baked_from.clone().into_iter().collect(),
+        pending: baker
+            .pending
+            .iter()
+            .map(|(coord, (due, bake))| (*coord, *due, bake.finish()))
+            .collect(),
+        outdated: baker.outdated.clone().into_iter().collect(),
+    });
+    Saved {
+        revision: navigation.revision,
+        passages: navigation.passages.clone(),
+        sizes: sizes.collect(),
+    }
 }
 
 pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Saved) {
@@ -249,11 +270,12 @@ pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Sa
     for size in sizes {
         let mut baker = MeshBaker::new(size.settings.clone(), world.resource(), world.resource());
         baker.baked_from = size.baked_from.into_iter().collect();
+        baker.outdated = size.outdated.into_iter().collect();
         baker.dirty.extend(baker.baked_from.keys());
         baker.pending = size
             .pending
             .into_iter()
-            .map(|(coord, due, tile)| (coord, (due, Bake::Done(tile))))
+            .map(|(coord, due, tile)| (coord, (due, Bake::of(move || tile))))
             .collect();
         let mut mesh = NavMesh::new(size.settings);
         mesh.update(size.tiles, &passages.doorways, &passages.links);

@@ -21,8 +21,8 @@ pub struct DoorUsed {
 
 /// A way between two places that are not joined by ground, such as a ladder. Agents cross it in a
 /// straight line, and [`NavAgent::is_on_link`] tells when.
-#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 #[require(SimId)]
 pub struct NavLink {
     from: Vec3,
@@ -55,7 +55,7 @@ pub(super) fn distance_to(doorway: &Doorway, position: Vec3) -> f32 {
 }
 
 pub(super) fn list_passages(
-    doors: Query<(Entity, &SimId, &Door)>,
+    doors: Query<(Entity, &SimId, &Door, Option<&ChildOf>)>,
     links: Query<(Entity, &SimId, &NavLink)>,
     poses: Poses,
     mut navigation: ResMut<Navigation>,
@@ -65,16 +65,12 @@ pub(super) fn list_passages(
     passages.doorways.clear();
     passages.links.clear();
     navigation.locks.clear();
-    order.extend(doors.iter().map(|(entity, &id, _)| Who { id, entity }));
+    order.extend(doors.iter().map(|(entity, &id, ..)| Who { id, entity }));
     order.sort_unstable();
-    for (entity, &id, door) in doors.iter_many(order.drain(..).map(|who| who.entity)) {
-        if let Some(pose) = poses.of(entity).filter(|_| door.size.is_finite()) {
+    for (entity, &id, door, parent) in doors.iter_many(order.drain(..).map(|who| who.entity)) {
+        if let Some(doorway) = door.doorway(entity, parent, &poses) {
             passages.doors.push(Who { id, entity });
-            passages.doorways.push(Doorway {
-                center: pose.translation,
-                half_size: (door.size * pose.scale).abs() / 2.0,
-                rotation: pose.rotation,
-            });
+            passages.doorways.push(doorway);
             navigation.locks.push(Lock::of(door));
         }
     }
@@ -85,7 +81,9 @@ pub(super) fn list_passages(
         to: link.to,
         two_way: link.two_way,
     });
-    passages.links.extend(links.filter(|link| link.from.is_finite() && link.to.is_finite()));
+    passages
+        .links
+        .extend(links.filter(|link| (link.from + link.to).is_finite() && link.from != link.to));
     navigation.new_passages = *passages != navigation.passages;
     // Even when nothing has changed, a restarted level's doors are new entities under the old ids.
     std::mem::swap(&mut *passages, &mut navigation.passages);

@@ -5,7 +5,7 @@ use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
 use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
 use crate::{
-    sim::{Effort, Pose, Problems, Simulation, for_each_parallel},
+    sim::{Effort, Pose, Simulation, for_each_parallel},
     walls::Walls,
 };
 
@@ -16,13 +16,12 @@ const RETRY: f32 = 1.0;
 
 /// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
 pub(super) fn find_footing(
-    mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
-    problems: Res<Problems>,
+    mut agents: Query<(&Pose, &mut NavAgent)>,
     (navigation, baking): (Res<Navigation>, Res<Baking>),
     (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
     let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
-    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, name)| {
+    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent)| {
         let shift = agent.expected.distance_squared(pose.position());
         let resized = agent
             .walker
@@ -63,12 +62,6 @@ pub(super) fn find_footing(
         let place = search.as_ref().and_then(|search| {
             if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
         });
-        if search.is_some_and(|search| search.wide) && place.is_none() && navigation.is_settled() {
-            problems.report_once(("off the mesh", pose.id()), || {
-                let name = Problems::name(pose.who().entity, name);
-                format!("{name} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls", pose.position())
-            });
-        }
         let had_walker = agent.walker.is_some();
         agent.walker =
             place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {

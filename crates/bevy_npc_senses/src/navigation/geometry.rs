@@ -2,25 +2,26 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_npc_senses_nav::Shape;
 
 use super::{Door, NavSettings};
 use crate::{
     physics::{Bodies, PlacedShape, Solid, SolidId, Solids},
-    sim::{Pose, Problems, mix},
+    sim::{Carries, Pose, Problems, mix},
     walls::Veil,
 };
 
 /// Overrides whether a collider, and those below it, go into the navmesh. Without it, all do but
 /// dynamic bodies, sensors, veils, characters and doors.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[component(immutable)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub enum NavBaking {
     /// Baked, and baked again whenever it moves.
     Always,
     /// Left out.
+    #[default]
     Never,
 }
 
@@ -69,7 +70,7 @@ impl Geometry {
 
 /// Which rule a collider falls under is cached, until any of the markers comes or goes.
 pub(super) fn watch_markers(app: &mut App) {
-    type Markers = (NavBaking, Door, Veil, Pose);
+    type Markers = (NavBaking, Door, Veil, Pose, Carries);
     app.add_observer(|_: On<Insert, Markers>, mut geometry: ResMut<Geometry>| {
         geometry.markers_changed = true
     })
@@ -80,15 +81,18 @@ pub(super) fn watch_markers(app: &mut App) {
 
 pub(super) fn find_changes(
     (solids, bodies): (Solids, Bodies),
-    markers: Query<(Option<&ChildOf>, Option<&NavBaking>, Has<Door>, Has<Veil>, Has<Pose>)>,
+    markers: Query<
+        (Option<&ChildOf>, Option<&NavBaking>, Has<Door>, Has<Veil>, (Has<Pose>, Has<Carries>)),
+        Allow<Disabled>,
+    >,
     (settings, problems): (Res<NavSettings>, Res<Problems>),
     mut geometry: ResMut<Geometry>,
 ) {
     let Some(all) = solids.all() else { return };
     let rule_of = |mut entity: Entity| loop {
-        let (parent, rule, door, veil, character) = markers.get(entity).ok()?;
+        let (parent, rule, door, veil, (character, body)) = markers.get(entity).ok()?;
         if let Some(rule) =
-            rule.copied().or((door || veil || character).then_some(NavBaking::Never))
+            rule.copied().or((door || veil || character || body).then_some(NavBaking::Never))
         {
             break Some(rule);
         }

@@ -1,10 +1,10 @@
-//! Catches bodies that both the library and the game move, or that neither does.
+//! Catches agents with no ground, and bodies that both the library and the game move, or that neither does.
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::{Motion, NavAgent};
+use super::{Motion, NavAgent, NavSettings, Navigation};
 use crate::{
-    physics::Bodies,
+    physics::{Bodies, WallSettings},
     sim::{Pose, Problems, SimId, Simulation},
 };
 
@@ -12,6 +12,44 @@ use crate::{
 const INTERVAL: f32 = 1.0;
 /// Checks in a row at which a body that wants to move is exactly where it was.
 const IGNORED: u32 = 3;
+
+pub(super) fn check_ground(
+    agents: Query<(&Pose, &NavAgent, Option<&Name>)>,
+    (navigation, settings, walls): (Res<Navigation>, Res<NavSettings>, Res<WallSettings>),
+    (sim, problems): (Res<Simulation>, Res<Problems>),
+    mut lost_for: Local<HashMap<SimId, f32>>,
+) {
+    if !sim.every(INTERVAL, SimId::default()) || !navigation.is_settled() {
+        return;
+    }
+    let before = std::mem::take(&mut *lost_for);
+    let walkers =
+        agents.iter().filter(|(pose, agent, _)| pose.is_up() && agent.motion != Motion::Rooted);
+    for (pose, agent, name) in walkers.filter(|(_, agent, _)| agent.walker.is_none()) {
+        let seconds = before.get(&pose.id()).map_or(INTERVAL, |seconds| seconds + INTERVAL);
+        lost_for.insert(pose.id(), seconds);
+        if seconds < settings.loading_time {
+            continue;
+        }
+        if navigation.mesh_for(agent).is_some() {
+            problems.report_once(("off the mesh", pose.id()), || format!(
+                "{} is off the navmesh at {}, and cannot walk: put its feet on a floor, clear of walls",
+                Problems::name(pose.who().entity, name),
+                pose.position()
+            ));
+        } else {
+            let remedy = match walls.groups {
+                Some(_) => {
+                    "give the level a floor whose `CollisionGroups` match `WallSettings::groups`"
+                }
+                None => "give the level a floor with a Rapier `Collider`",
+            };
+            problems.report_once(Problems::NO_GROUND, || {
+                format!("nobody can walk, as there is no navmesh: {remedy}")
+            });
+        }
+    }
+}
 
 pub(super) fn check_bodies(
     agents: Query<(&Pose, &NavAgent, Option<&Name>)>,

@@ -10,6 +10,7 @@ mod geometry;
 mod mistakes;
 mod paths;
 mod plan;
+mod root_motion;
 mod walk;
 
 use bevy::prelude::*;
@@ -21,12 +22,14 @@ pub use self::{
     door::{DoorUsed, NavLink},
     geometry::NavBaking,
     paths::{NavFailure, Paths, with_flood},
+    root_motion::RootMotion,
 };
 pub use crate::door::{Door, DoorState};
 use crate::{
     door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt},
     sim::{NpcStage, PluginNeeds, PrepareSet, SimulationPlugin, Who},
+    walls::{Glass, Soundproof, Veil},
 };
 
 /// The navmesh itself, and what its queries take and give.
@@ -73,6 +76,8 @@ pub struct NavSettings {
     pub half_space_extent: f32,
     /// How many times a stuck agent plans afresh before it gives up.
     pub retries: u8,
+    /// Seconds that an agent may be without ground, as while a level loads, before that is reported.
+    pub loading_time: f32,
 }
 
 impl Default for NavSettings {
@@ -92,6 +97,7 @@ impl Default for NavSettings {
             displace_reach: 32.0,
             half_space_extent: 50.0,
             retries: 2,
+            loading_time: 8.0,
         }
     }
 }
@@ -104,8 +110,8 @@ pub struct Navigation {
     /// The state and key of each doorway's door.
     locks: Vec<access::Lock>,
     revision: u64,
-    /// `None` until the colliders have been looked at.
-    tiles_pending: Option<usize>,
+    tiles_pending: usize,
+    is_settled: bool,
     /// What changed this tick.
     new_tiles: Vec<TileCoord>,
     new_passages: bool,
@@ -142,14 +148,15 @@ impl Navigation {
         self.meshes.iter().position(fits).unwrap_or(self.meshes.len().saturating_sub(1))
     }
 
-    /// Whether the meshes match the colliders: no tile is being baked.
+    /// Whether the meshes match the colliders: no tile is being baked, but those in which
+    /// something keeps moving.
     pub fn is_settled(&self) -> bool {
-        self.tiles_pending == Some(0)
+        self.is_settled
     }
 
     /// Tiles that are being baked, or waiting for their tick.
     pub fn tiles_pending(&self) -> usize {
-        self.tiles_pending.unwrap_or(0)
+        self.tiles_pending
     }
 
     /// Rises whenever a mesh changes. A `Place` is good only until then.
@@ -192,13 +199,16 @@ impl Plugin for NavigationPlugin {
         }
         let prepare =
             (geometry::find_changes, door::list_passages, baking::bake, footing::find_footing);
-        app.init_resource::<NavSettings>()
+        app.register_type::<(NavAgent, NavBaking, NavLink, NavSettings, RootMotion)>()
+            .register_type::<(Glass, Soundproof, Veil)>()
+            .init_resource::<NavSettings>()
             .init_resource::<Navigation>()
             .init_resource::<geometry::Geometry>()
             .init_resource::<baking::Baking>()
             .add_message::<DoorUsed>()
             .save_state("navigation", baking::save, baking::restore)
             .save_component::<NavAgent>("nav_agent")
+            .save_component::<RootMotion>("root_motion")
             .save_component::<NavLink>("nav_link")
             .identify_by::<NavLink>()
             .identify_by::<NavAgent>()
@@ -207,7 +217,9 @@ impl Plugin for NavigationPlugin {
                 (
                     prepare.chain().in_set(PrepareSet::Mesh),
                     (plan::plan_paths, door_manners::work_doors).chain().in_set(NpcStage::Navigate),
-                    (mistakes::check_bodies, walk::walk).chain().in_set(NpcStage::Move),
+                    (mistakes::check_ground, mistakes::check_bodies, walk::walk)
+                        .chain()
+                        .in_set(NpcStage::Move),
                 ),
             );
         geometry::watch_markers(app);

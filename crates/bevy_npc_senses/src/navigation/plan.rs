@@ -5,13 +5,8 @@ use std::cmp::Reverse;
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{NavMesh, Path};
 
-use super::{
-    DoorState, Motion, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of,
-};
-use crate::{
-    sim::{Budgets, Pose, Problems, Who, map_parallel},
-    walls::WallSettings,
-};
+use super::{DoorState, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of};
+use crate::sim::{Budgets, Pose, Who, map_parallel};
 
 pub(super) struct Job {
     waited: u32,
@@ -29,7 +24,6 @@ pub(super) fn plan_paths(
     mut agents: Query<(&Pose, &mut NavAgent)>,
     paths: Paths,
     budgets: Res<Budgets>,
-    (problems, wall_settings): (Res<Problems>, Res<WallSettings>),
     mut jobs: Local<Vec<Job>>,
 ) {
     for (pose, mut agent) in
@@ -63,15 +57,6 @@ pub(super) fn plan_paths(
             (plan, ..) => {
                 let failure = plan.err().unwrap_or(NavFailure::StartOffMesh);
                 agent.end(NavStatus::Failed(failure));
-                if failure == NavFailure::NotBaked && agent.motion != Motion::Rooted {
-                    problems.report_once(Problems::NO_GROUND, || {
-                        let remedy = match wall_settings.groups {
-                            Some(_) => "give the level a floor whose `CollisionGroups` match `WallSettings::groups`",
-                            None => "give the level a floor with a Rapier `Collider`, no later than its characters",
-                        };
-                        format!("nobody can walk, as there is no navmesh: {remedy}")
-                    });
-                }
             }
         }
     }

@@ -5,7 +5,8 @@ use bevy_npc_senses_nav::{Access, Body, Crowd, DoorId, Progress, Walker};
 use smallvec::SmallVec;
 
 use super::{
-    DoorState, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation, access::Keyring,
+    DoorState, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation, RootMotion,
+    access::Keyring,
 };
 use crate::sim::{Effort, Pose, Simulation, for_each_parallel};
 
@@ -13,7 +14,7 @@ use crate::sim::{Effort, Pose, Simulation, for_each_parallel};
 const CREEPING: f32 = 0.2;
 
 pub(super) fn walk(
-    mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Has<ChildOf>)>,
+    mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Option<&mut RootMotion>)>,
     (navigation, settings, sim): (Res<Navigation>, Res<NavSettings>, Res<Simulation>),
     mut crowd: Local<Crowd>,
 ) {
@@ -37,25 +38,22 @@ pub(super) fn walk(
         Some(body)
     }));
     let crowd = &*crowd;
-    for_each_parallel(&mut agents, Effort::Great, |(pose, agent, mut transform, has_parent)| {
+    for_each_parallel(&mut agents, Effort::Great, |(pose, agent, mut transform, root)| {
         let agent = agent.into_inner();
         agent.velocity = Vec3::ZERO;
+        let pace = root.map(|mut root| root.take_pace(sim.dt()));
         if !pose.is_active() {
             return;
         }
-        if let Some(position) = step(agent, crowd, &navigation, &settings, sim.dt())
+        if let Some(position) = step(agent, pace, crowd, &navigation, &settings, sim.dt())
             && position != agent.expected
         {
             agent.expected = position;
             if agent.motion == Motion::Library {
-                // Parents are taken to be unscaled.
-                let to_local =
-                    |world: Vec3| transform.rotation * (pose.rotation().inverse() * world);
-                transform.translation = if has_parent {
-                    transform.translation + to_local(position - pose.position())
-                } else {
-                    position
-                };
+                match pose.mount() {
+                    Some(mount) => mount.shift(&mut transform, position - pose.position()),
+                    None => transform.translation = position,
+                }
             }
         }
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
@@ -71,9 +69,10 @@ pub(super) fn walk(
     });
 }
 
-/// Gives the agent's new position, if it is on a mesh.
+/// Gives the agent's new position, if it is on a mesh. `pace` is its animation's, in metres a second.
 fn step(
     agent: &mut NavAgent,
+    pace: Option<f32>,
     crowd: &Crowd,
     navigation: &Navigation,
     settings: &NavSettings,
@@ -82,7 +81,7 @@ fn step(
     /// Metres a second at which one with no order steps aside for others.
     const SHUFFLE: f32 = 1.0;
     let mesh = navigation.mesh_for(agent)?;
-    let speed = agent.order.map_or(SHUFFLE, |order| order.speed);
+    let speed = agent.order.map_or(SHUFFLE, |order| pace.unwrap_or(order.speed));
     let walker = agent.walker.as_mut()?;
     // One with a home is not to be jostled through a door that will be locked behind it.
     let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
@@ -104,6 +103,9 @@ fn step(
     let barred =
         matches!(progress, Progress::AtDoor(door) if !navigation.access(agent).may_pass(door));
     let order = agent.order.as_mut()?;
+    let is_pushing = agent.motion == Motion::Game && progress == Progress::Walking && speed > 0.0;
+    let progress =
+        if is_pushing && order.is_held(agent.expected, dt) { Progress::Stuck } else { progress };
     match progress {
         Progress::Arrived => {
             let status = if order.falls_short { NavStatus::Short } else { NavStatus::Arrived };
@@ -128,9 +130,7 @@ fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
     const ALIGNED: f32 = 1e-3;
     let angle = wanted.angle_to(pose.facing().xz());
     if angle.abs() > ALIGNED && limit > 0.0 {
-        let up = (pose.rotation().inverse() * Vec3::Y).normalize();
-        transform.rotation = (transform.rotation
-            * Quat::from_axis_angle(up, angle.clamp(-limit, limit)))
-        .normalize();
+        let mount = pose.mount().copied().unwrap_or_default();
+        mount.turn(transform, pose.facing(), angle.clamp(-limit, limit));
     }
 }

@@ -15,6 +15,9 @@ pub(crate) struct Bodies<'w, 's> {
     handles: Query<'w, 's, &'static RapierRigidBodyHandle>,
     movers: Query<'w, 's, (Option<&'static RigidBody>, Has<KinematicCharacterController>)>,
     colliders: Query<'w, 's, (&'static Collider, Has<ColliderDisabled>)>,
+    reshaped: Query<'w, 's, Entity, Changed<Collider>>,
+    sensors: Query<'w, 's, (), With<Sensor>>,
+    children: Query<'w, 's, &'static Children>,
     unseen: Query<'w, 's, Entity, (With<Collider>, Without<RapierColliderHandle>, Without<Sensor>)>,
 }
 
@@ -49,11 +52,40 @@ impl Bodies<'_, '_> {
         }
     }
 
-    /// The centre and size of the box round its collider, in its own frame but already scaled.
-    #[cfg(feature = "debug")]
+    /// The centre and size of the box round its collider, in its own frame and before any scale.
     pub fn bounds(&self, entity: Entity) -> Option<(Vec3, Vec3)> {
-        let bounds = self.colliders.get(entity).ok()?.0.raw.compute_local_aabb();
-        Some((bounds.center(), bounds.extents()))
+        let collider = self.colliders.get(entity).ok()?.0;
+        let (bounds, scale) = (collider.raw.compute_local_aabb(), collider.scale());
+        Some((bounds.center() / scale, (bounds.extents() / scale).abs()))
+    }
+
+    /// Whether it has a collider that is no sensor.
+    pub fn is_solid(&self, entity: Entity) -> bool {
+        self.colliders.contains(entity) && !self.sensors.contains(entity)
+    }
+
+    /// Those whose colliders are new or have changed.
+    pub fn reshaped(&self) -> impl Iterator<Item = Entity> {
+        self.reshaped.iter()
+    }
+
+    /// Whether it looks like someone's body: a capsule or a moving body, upright and narrow.
+    pub fn is_figure(&self, entity: Entity) -> bool {
+        /// Metres.
+        const WIDEST: f32 = 1.5;
+        let shape = |entity| {
+            Some(&self.colliders.get(entity).ok().filter(|_| self.is_solid(entity))?.0.raw)
+        };
+        let moves = self.movers.get(entity).is_ok_and(|(body, controlled)| {
+            controlled || body.is_some_and(|body| *body != RigidBody::Fixed)
+        });
+        if !moves && shape(entity).is_none_or(|shape| shape.as_capsule().is_none()) {
+            return false;
+        }
+        let parts = self.children.get(entity).into_iter().flatten().copied().chain([entity]);
+        let sizes = parts.filter_map(shape).map(|shape| shape.compute_local_aabb().extents().abs());
+        let size = sizes.fold(Vec3::ZERO, Vec3::max);
+        size.xz().max_element() < size.y.min(WIDEST)
     }
 
     fn is_dynamic(&self, entity: Entity) -> bool {

@@ -1,6 +1,7 @@
 //! All that the library asks of Rapier. No other module names it, but `scenario`, which builds levels.
 
 mod bodies;
+mod mend;
 mod setup;
 mod solid;
 mod solids;
@@ -11,6 +12,7 @@ use bevy_rapier3d::{plugin::PhysicsSet, prelude::CollisionGroups};
 
 pub(crate) use self::{
     bodies::Bodies,
+    mend::mend,
     setup::check_physics,
     solid::{PlacedShape, Segment, Solid, SolidId, Stretches},
     solids::Solids,

@@ -6,6 +6,7 @@ use bevy_rapier3d::{
     plugin::context::{
         DefaultRapierContext, RapierContextColliders, RapierContextSimulation, RapierRigidBodySet,
     },
+    prelude::RapierConfiguration,
     rapier::pipeline::QueryFilter,
 };
 
@@ -21,6 +22,7 @@ pub(crate) struct Solids<'w, 's> {
             &'static RapierContextSimulation,
             &'static RapierContextColliders,
             &'static RapierRigidBodySet,
+            Option<&'static RapierConfiguration>,
         ),
         With<DefaultRapierContext>,
     >,
@@ -38,14 +40,14 @@ impl Solids<'_, '_> {
         solid_at(self.context.single().ok()?.1, index)
     }
 
-    /// Those whose boxes come within `girth`, along each axis, of the line from `from` by `way`.
+    /// At least those whose boxes come within `girth`, along each axis, of the line from `from` by `way`.
     pub fn near(
         &self,
         from: Vec3,
         way: Vec3,
         girth: Vec3,
     ) -> Option<impl Iterator<Item = Solid<'_>>> {
-        let (simulation, colliders, bodies) = self.context.single().ok()?;
+        let (simulation, colliders, bodies, configuration) = self.context.single().ok()?;
         let (low, high) = (Vec3A::from(from + girth), Vec3A::from(from - girth));
         let inverse = Vec3A::from(way).recip().clamp(Vec3A::MIN, Vec3A::MAX);
         let pipeline = simulation.broad_phase.as_query_pipeline(
@@ -60,7 +62,11 @@ impl Solids<'_, '_> {
             let far = (Vec3A::from(node.maxs()) - high) * inverse;
             near.min(far).max_element().max(0.0) <= near.max(far).min_element().min(1.0)
         });
-        Some(leaves.filter_map(|leaf| solid_at(colliders, leaf)))
+        // Only a step updates Rapier's tree, so while it is paused any collider may be anywhere.
+        let is_paused = configuration.is_some_and(|it| !it.physics_pipeline_active);
+        let found = (!is_paused).then_some(leaves).into_iter().flatten();
+        let all = is_paused.then(|| self.all()).flatten().into_iter().flatten();
+        Some(found.filter_map(|leaf| solid_at(colliders, leaf)).chain(all))
     }
 
     /// Whether characters take notice of it.

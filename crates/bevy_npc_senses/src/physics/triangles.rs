@@ -2,17 +2,19 @@
 
 use std::f32::consts::TAU;
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_npc_senses_nav::{BakeError, Shape as Triangles};
 use bevy_rapier3d::parry::{
     math::Pose,
-    shape::{Cuboid, Shape, SupportMap, TypedShape},
+    shape::{Cuboid, Shape, TypedShape},
     transformation::try_convex_hull,
 };
 
-/// Sides around a curved shape.
-const LONGITUDES: u16 = 16;
-/// Degrees. None is a pole or the equator, where a flat face has no one farthest point.
+/// Metres by which the triangles of a curved shape may lie inside it.
+const SAG: f32 = 0.02;
+/// The fewest and the most sides around a curved shape.
+const SIDES: (f32, f32) = (16.0, 128.0);
+/// Degrees, for a small shape. None is a pole or the equator, where a flat face has no one farthest point.
 const LATITUDES: [f32; 8] = [-85.0, -60.0, -30.0, -5.0, 5.0, 30.0, 60.0, 85.0];
 
 /// Shapes with no area, such as segments and polylines, give nothing.
@@ -50,7 +52,7 @@ pub(super) fn triangulate(
             surface((triangle.vertices().to_vec(), vec![[0, 1, 2], [0, 2, 1]]))
         }
         TypedShape::Segment(_) => return Ok(Vec::new()),
-        _ => match shape.as_support_map().and_then(hull) {
+        _ => match hull(shape) {
             Some(hull) => solid(hull),
             None => return Ok(Vec::new()),
         },
@@ -59,18 +61,26 @@ pub(super) fn triangulate(
 }
 
 /// Any curved convex shape, from its farthest points in a spread of directions.
-fn hull(shape: &dyn SupportMap) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    let mut points = Vec::new();
-    for latitude in LATITUDES {
-        for step in 0..LONGITUDES {
-            let longitude = (f32::from(step) + 0.5) * TAU / f32::from(LONGITUDES);
+fn hull(shape: &dyn Shape) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    let (support, radius) = (shape.as_support_map()?, shape.compute_local_aabb().half_extents());
+    let needed = TAU / 2.0 / (1.0 - SAG / radius.xz().max_element().max(SAG)).acos();
+    let sides = needed.ceil().clamp(SIDES.0, SIDES.1);
+    let rings = (sides / 4.0).ceil() as i16;
+    let latitudes = match sides > SIDES.0 {
+        true => {
+            (-rings..rings).map(|ring| (f32::from(ring) + 0.5) * 90.0 / f32::from(rings)).collect()
+        }
+        false => LATITUDES.to_vec(),
+    };
+    let (mut points, mut known) = (Vec::new(), HashSet::new());
+    for latitude in latitudes {
+        for step in 0..sides as u16 {
+            let longitude = (f32::from(step) + 0.5) * TAU / sides;
             let direction = Quat::from_rotation_y(longitude)
                 * Quat::from_rotation_x(latitude.to_radians())
                 * Vec3::Z;
-            let point = shape.local_support_point(direction);
-            if point.is_finite()
-                && points.iter().all(|known: &Vec3| known.distance_squared(point) > 1e-6)
-            {
+            let point = support.local_support_point(direction);
+            if point.is_finite() && known.insert((point * 1e3).round().as_i64vec3()) {
                 points.push(point);
             }
         }

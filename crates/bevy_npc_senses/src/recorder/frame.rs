@@ -83,6 +83,7 @@ pub(super) struct Scene<'w, 's> {
     points: Query<'w, 's, &'static InterestPoint>,
     doors: Query<'w, 's, (Entity, &'static SimId, &'static Door)>,
     poses: Poses<'w, 's>,
+    parents: Query<'w, 's, &'static ChildOf>,
     defs: Res<'w, Defs>,
 }
 
@@ -141,9 +142,10 @@ impl Scene<'_, '_> {
     }
 
     fn leaf(&self, entity: Entity, door: &Door) -> Option<Leaf> {
-        let (pose, size) = (self.poses.of(entity)?, door.size());
-        let half = size * if size.x > size.z { Vec3::X } else { Vec3::Z } / 2.0;
-        Some(Leaf(spot(pose * half), spot(pose * -half), door.state()))
+        let doorway = door.doorway(entity, self.parents.get(entity).ok(), &self.poses)?;
+        let (center, size) = (doorway.center, doorway.half_size);
+        let half = doorway.rotation * (size * if size.x > size.z { Vec3::X } else { Vec3::Z });
+        Some(Leaf(spot(center + half), spot(center - half), door.state()))
     }
 }
 

@@ -82,6 +82,7 @@ impl Snapshot {
         world.resource_mut::<SimIndex>().despawned.clone_from(&self.despawned);
         plan.report.made = self.rebuild(world, &plan, &entities);
         mark_level(world);
+        crate::sim::Drift::forget_all(world);
         afterwards.into_iter().for_each(|after| after(world));
         world.trigger(plan.report.clone());
         world.flush();

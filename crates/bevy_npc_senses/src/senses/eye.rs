@@ -17,7 +17,7 @@ pub struct HeadBone(#[entities] pub Entity);
 
 /// A head that turns at a limited speed. Behaviours aim it; a model copies [`Gaze::rotation`].
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Gaze {
     /// Moves the eye from its usual place, in metres in the body's frame: for crouching and leaning.
     pub offset: Vec3,
@@ -74,7 +74,7 @@ impl Gaze {
 
 /// Where a perceiver looks from this tick, in world space.
 #[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Eye {
     position: Vec3,
     rotation: Quat,

@@ -65,7 +65,7 @@ impl Lead {
 
 /// The interest points that a character has in mind.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Leads(pub(crate) Vec<Lead>);
 
 impl Leads {

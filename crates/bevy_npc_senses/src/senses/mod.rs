@@ -15,7 +15,11 @@ mod targets;
 mod watched;
 mod zone;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+    reflect::ReflectFromReflect,
+};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -37,21 +41,27 @@ pub use crate::memory::{Alertness, Known, Memory, Sense, Stimulus};
 use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
-    faction::{Faction, FactionDef},
+    faction::{Faction, FactionDef, Suggested},
     interest::{IncidentSweep, InterestPlugin},
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, PluginNeeds, Pose},
+    sim::{Drift, NpcStage, PluginNeeds, Pose, insert_from_scenes},
+    walls::{Glass, Soundproof, Veil},
 };
 
 /// Sees, hears, smells and remembers. Its faction is `"guards"` unless it is given another.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
-#[require(Pose, Memory, Leads, Eye, Gaze, SightChecks, Faction = Faction::named("guards"))]
+#[reflect(Component, Default)]
+#[require(Pose, Memory, Leads, Eye, Gaze, SightChecks, Faction)]
+#[component(on_add = side_with_guards)]
 pub struct Perceiver {
     /// The name of its [`PerceiverDef`].
     pub def: DefName,
     blind: f32,
     deaf: f32,
+}
+
+fn side_with_guards(world: DeferredWorld, context: HookContext) {
+    Faction::named("guards").suggest(world, context.entity, 10);
 }
 
 impl Default for Perceiver {
@@ -89,8 +99,9 @@ impl Perceiver {
 
 /// Can be seen and bumped into. Its faction is `"player"` unless it is given another.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
-#[require(Pose, Faction = Faction::named("player"))]
+#[reflect(Component, Default, from_reflect = false)]
+#[require(Pose, Faction, Drift)]
+#[component(on_add = side_with_player)]
 #[non_exhaustive]
 pub struct Perceivable {
     /// The points that rays are cast to, in metres from its feet and turning with it: head, chest
@@ -102,6 +113,22 @@ pub struct Perceivable {
     pub visibility: f32,
     /// Whether it is in a hiding place, and so seen only from very near.
     pub concealed: bool,
+}
+
+fn side_with_player(world: DeferredWorld, context: HookContext) {
+    Faction::named("player").suggest(world, context.entity, 0);
+}
+
+/// Skein's add-on writes every list as empty, which must not leave a target with nothing to be seen.
+impl FromReflect for Perceivable {
+    fn from_reflect(reflected: &dyn PartialReflect) -> Option<Self> {
+        let mut read = Self::with_samples([]);
+        read.try_apply(reflected).ok()?;
+        if read.samples.is_empty() {
+            read.samples = Self::default().samples;
+        }
+        Some(read)
+    }
 }
 
 impl Default for Perceivable {
@@ -149,7 +176,11 @@ impl Plugin for SensesPlugin {
             hearing::hear_and_smell,
             leads::notice_points,
         );
-        app.add_def_kind::<PerceiverDef>()
+        insert_from_scenes::<Faction>(app);
+        app.register_type::<(Perceiver, Perceivable, Watcher, HeadBone, Glass, Soundproof, Veil)>()
+            .register_type::<(Eye, Gaze, Leads, Memory, SightChecks, Suggested)>()
+            .register_type_data::<Perceivable, ReflectFromReflect>()
+            .add_def_kind::<PerceiverDef>()
             .add_def_kind::<FactionDef>()
             .add_built_in_defs("built-in senses", include_str!("senses.defs.ron"))
             .init_resource::<Targets>()

@@ -14,8 +14,9 @@ use crate::{
 };
 
 /// The targets inside a perceiver's zones, in order of id, and what its last look at each showed.
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct SightChecks(pub(super) Vec<SightCheck>);
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub(crate) struct SightChecks(#[reflect(ignore)] pub(super) Vec<SightCheck>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SightCheck {

@@ -15,7 +15,7 @@ use crate::{
 /// A view, such as a camera or a scope, that others can ask about. It looks along its transform's
 /// negative Z. For runs to repeat, turn it in the fixed schedule.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId)]
 #[non_exhaustive]
 pub struct Watcher {

@@ -9,6 +9,7 @@ use bevy::{
     },
     platform::collections::HashMap,
     prelude::*,
+    reflect::GetTypeRegistration,
 };
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +37,7 @@ const MOST_DESPAWNED: usize = 4096;
 )]
 #[component(on_insert = add_to_index, on_discard = remove_from_index)]
 #[component(on_add = note_adoption, on_remove = forget_adoption, on_despawn = note_despawn)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[serde(transparent)]
 pub struct SimId(pub(crate) u64);
 
@@ -144,15 +145,18 @@ fn note_despawn(mut world: DeferredWorld, HookContext { entity, .. }: HookContex
 }
 
 /// A scene writes over a component in place, which runs no hook: each instance would keep the one
-/// stored id. So for an id, it inserts.
-pub(super) fn insert_from_scenes(app: &mut App) {
-    let mut fns = ReflectComponentFns::new::<SimId>();
+/// stored id. So for a component that needs its hooks, it inserts.
+pub(crate) fn insert_from_scenes<C>(app: &mut App)
+where
+    C: Component + Default + FromReflect + TypePath + GetTypeRegistration + Reflect,
+{
+    let mut fns = ReflectComponentFns::new::<C>();
     fns.apply_or_insert_mapped = |entity, stored, _, _, _| {
-        entity.insert(SimId::from_reflect(stored).unwrap_or_default());
+        entity.insert(C::from_reflect(stored).unwrap_or_default());
     };
     let mut types = app.world().resource::<AppTypeRegistry>().write();
-    types.register::<SimId>();
-    if let Some(registration) = types.get_mut(TypeId::of::<SimId>()) {
+    types.register::<C>();
+    if let Some(registration) = types.get_mut(TypeId::of::<C>()) {
         registration.insert(ReflectComponent::new(fns));
     }
 }

@@ -1,5 +1,8 @@
 //! What every layer shares: the stages of a tick, the clock, identities and poses.
 
+mod carrier;
+mod drift;
+mod frame;
 mod grid;
 mod identity;
 mod parallel;
@@ -12,13 +15,17 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::parallel::map_parallel;
+pub(crate) use self::{
+    carrier::Carries, drift::Drift, frame::Mount, identity::insert_from_scenes,
+    parallel::map_parallel,
+};
 pub use self::{
+    frame::{BodyFrame, Poses},
     grid::Grid,
     identity::{SaveKey, SimId, SimIndex},
     parallel::{Effort, Outbox, for_each_parallel},
     plugin_needs::PluginNeeds,
-    pose::{Condition, Neighbour, Neighbours, Pose, Poses, Suspended},
+    pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
     who::Who,
 };
 pub use crate::problems::Problems;
@@ -197,7 +204,10 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Neighbours>()
             .init_resource::<WallSettings>();
         PluginNeeds::of::<Self>(app);
-        identity::insert_from_scenes(app);
+        app.register_type::<(BodyFrame, Condition, Pose, SaveKey, Suspended)>()
+            .register_type::<(Budgets, Simulation, WallSettings)>()
+            .add_plugins((drift::plugin, physics::mend));
+        insert_from_scenes::<SimId>(app);
         for pair in NpcStage::ALL.windows(2) {
             app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
         }
@@ -209,7 +219,17 @@ impl Plugin for SimulationPlugin {
         }
         let behaviours = (DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
         let catching_up = (PrepareSet::Poses, PrepareSet::Mesh);
-        let prepare = (advance_clock, pose::read_poses, pose::list_neighbours);
+        let prepare = (
+            advance_clock,
+            pose::read_poses,
+            pose::list_neighbours,
+            carrier::find_carriers,
+            carrier::check_feet,
+        );
+        // Reading def files takes a varying number of frames, in which Rapier must not run ahead.
+        let ticks =
+            RunFixedMainLoopSystems::FixedMainLoop.run_if(|defs: Res<Defs>| defs.is_ready());
+        app.configure_sets(RunFixedMainLoop, ticks);
         app.configure_sets(FixedUpdate, behaviours.chain().in_set(NpcStage::Decide))
             .configure_sets(FixedUpdate, catching_up.chain().in_set(NpcStage::Prepare))
             .add_systems(PreStartup, use_built_in_defs.run_if(not(resource_exists::<DefsPlugin>)))

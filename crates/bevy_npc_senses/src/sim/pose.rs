@@ -1,20 +1,21 @@
 //! Where each character is this tick, and whether it can act.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Grid, Problems, SimId, Simulation, Who, for_each_parallel};
+use super::{
+    BodyFrame, Drift, Effort, Grid, Mount, Poses, Problems, SimId, Simulation, Who,
+    for_each_parallel,
+};
 
 /// Metres in one tick past which a move is a teleport, and gives no velocity.
 const TELEPORT: f32 = 1.5;
-/// Metres from the origin past which a position is taken to be garbage.
-const FARTHEST: f32 = 1e6;
 
 /// A character's health, as the game reports it. The library never changes it.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
 )]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub enum Condition {
     /// Unhurt.
@@ -37,13 +38,13 @@ impl Condition {
 
 /// Stops a character from sensing, deciding and moving, as for a cutscene. Remove it to resume.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Suspended;
 
 /// A character's place in the world at the start of this tick. Read it instead of
 /// `GlobalTransform`, which is stale inside fixed ticks.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId, Condition)]
 pub struct Pose {
     who: Who,
@@ -53,6 +54,9 @@ pub struct Pose {
     placed: bool,
     up: bool,
     suspended: bool,
+    #[serde(skip)]
+    #[reflect(ignore)]
+    mount: Option<Box<Mount>>,
 }
 
 impl Pose {
@@ -110,29 +114,10 @@ impl Pose {
     pub fn has_fallen(&self) -> bool {
         self.is_read() && !self.up
     }
-}
 
-/// The world transform of any entity as it is now, where `GlobalTransform` is a frame behind.
-#[derive(SystemParam)]
-pub struct Poses<'w, 's> {
-    transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
-}
-
-impl Poses<'_, '_> {
-    /// `None` if the entity is gone, or its transform is not a number.
-    pub fn of(&self, entity: Entity) -> Option<Transform> {
-        let (local, parent) = self.transforms.get(entity).ok()?;
-        self.compose(*local, parent)
-    }
-
-    fn compose(&self, mut pose: Transform, parent: Option<&ChildOf>) -> Option<Transform> {
-        let mut next = parent.map(ChildOf::parent);
-        while let Some((above, parent)) = next.and_then(|entity| self.transforms.get(entity).ok()) {
-            pose = *above * pose;
-            next = parent.map(ChildOf::parent);
-        }
-        pose.rotation = pose.rotation.normalize();
-        (pose.is_finite() && pose.translation.abs().max_element() < FARTHEST).then_some(pose)
+    /// `None` if its transform is simply its feet in the world.
+    pub(crate) fn mount(&self) -> Option<&Mount> {
+        self.mount.as_deref()
     }
 }
 
@@ -141,7 +126,7 @@ pub(super) fn read_poses(
         Entity,
         &SimId,
         &Transform,
-        Option<&ChildOf>,
+        (Option<&ChildOf>, Option<&BodyFrame>, Option<&Drift>),
         &Condition,
         Has<Suspended>,
         &mut Pose,
@@ -153,21 +138,33 @@ pub(super) fn read_poses(
     for_each_parallel(
         &mut characters,
         Effort::Slight,
-        |(entity, &id, local, parent, condition, suspended, mut pose)| {
+        |(entity, &id, local, (parent, frame, drift), condition, suspended, mut pose)| {
             pose.who = Who { id, entity };
             pose.up = condition.is_up();
             pose.suspended = suspended;
-            let Some(world) = poses.compose(*local, parent) else {
+            let is_sound = |_: &Transform| frame.is_none_or(|frame| frame.feet.is_finite());
+            let Some(world) = poses.compose(*local, parent).filter(is_sound) else {
                 pose.placed = false;
                 return problems.report_once("invalid transform", || {
                 format!("{entity} has a NaN or far-off `Transform`; it is left out until the game gives it a real one")
             });
             };
-            let step = world.translation - pose.position;
-            let walked = pose.placed && step.length_squared() < TELEPORT * TELEPORT;
-            pose.velocity = if walked { step / sim.dt() } else { Vec3::ZERO };
-            pose.position = world.translation;
-            pose.rotation = world.rotation;
+            let (feet, rotation) =
+                frame.map_or((Vec3::ZERO, world.rotation), |frame| frame.in_world(&world));
+            let position = world.translation + feet;
+            let step = position - pose.position;
+            let moved = Drift::velocity(drift, step, sim.dt());
+            let walked = pose.placed && (moved * sim.dt()).length_squared() < TELEPORT * TELEPORT;
+            pose.velocity = if walked { moved } else { Vec3::ZERO };
+            (pose.position, pose.rotation) = (position, rotation);
+            if parent.is_some() || frame.is_some() {
+                // A parent that has been shrunk to nothing has no inverse.
+                let to_parent = Some(Mat3::from(poses.space_of(parent).matrix3).inverse());
+                let to_parent = to_parent.filter(Mat3::is_finite).unwrap_or_default();
+                **pose.mount.get_or_insert_default() = Mount { to_parent, feet };
+            } else {
+                pose.mount = None;
+            }
             pose.placed = true;
         },
     );

@@ -5,7 +5,10 @@ mod sound;
 
 use std::ops::ControlFlow;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 
 pub use self::sight::SightLine;
 pub(crate) use self::{sight::LastBlocker, sound::Muffling};
@@ -14,25 +17,31 @@ use crate::{
     door::Door,
     faction::{Faction, Party},
     physics::{Segment, Solid, Solids},
-    sim::Pose,
+    sim::{Carries, Pose},
 };
 
 /// Sight passes through this collider, and its children. It still muffles sound and stops shots.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Glass;
 
 /// Smoke or foliage: this collider, usually a sensor, weakens sight instead of blocking it.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Veil {
     /// The share of sight that gets through, from 0 to 1.
     pub clarity: f32,
 }
 
+impl Default for Veil {
+    fn default() -> Self {
+        Self { clarity: 0.5 }
+    }
+}
+
 /// No sound passes straight through this collider, or its children.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct Soundproof;
 
 /// What a collider is, going by its own entity and those above it.
@@ -61,7 +70,7 @@ pub struct Walls<'w, 's> {
             Option<&'static Veil>,
             Has<Glass>,
             Has<Soundproof>,
-            Has<Pose>,
+            (Has<Pose>, Option<&'static Carries>, Has<Disabled>),
         ),
     >,
 }
@@ -87,14 +96,25 @@ impl Walls<'_, '_> {
         wall.is_some()
     }
 
-    /// `None` for a collider that rays ignore: one of `own`, or an open door's.
+    /// `None` for a collider that rays ignore: one of `own`, an open door's or a disabled character's.
     fn surface(&self, collider: Entity, own: &[Entity]) -> Option<Surface> {
         let mut surface = Surface::default();
         let mut next = Some(collider);
         while let Some(entity) = next {
             // A despawned collider lingers in Rapier until its next step.
-            let (parent, faction, door, veil, glass, soundproof, character) =
+            let (parent, faction, door, veil, glass, soundproof, (character, carries, disabled)) =
                 self.markers.get(entity).ok()?;
+            if character && disabled {
+                return None;
+            }
+            if let Some(&Carries(rider)) = carries
+                && let Ok((_, faction, ..)) = self.markers.get(rider)
+            {
+                surface.character = true;
+                surface.own |= own.contains(&rider);
+                surface.party =
+                    surface.party.or(faction.map(|&faction| Party { entity: rider, faction }));
+            }
             match door {
                 Some(door) if !door.is_open() => surface.closed_door = Some(entity),
                 Some(_) if entity == collider => return None,

@@ -19,7 +19,7 @@ use crate::{
 
 /// A place where someone could hide, such as a wardrobe. Searchers walk up to it to check.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId)]
 pub struct HidingPlace;
 

@@ -1,13 +1,15 @@
 //! Doors. They block sight and sound with or without navigation, which is what works them.
 
+mod fit;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     defs::DefName,
-    physics::{self, Bodies},
+    physics,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, SimId, Simulation, Who},
+    sim::{NpcStage, Problems, SimId, Simulation, Who},
 };
 
 /// Whether a door can be passed.
@@ -23,13 +25,15 @@ pub enum DoorState {
     Locked,
 }
 
-/// A door. Its transform is the centre of the closed leaf, and stays there.
+/// A door. Its doorway is where the colliders on it and under it are while it is shut, so its origin
+/// may be on the hinge. With no collider, its transform is the centre of the closed leaf, and it
+/// blocks neither sight nor sound.
 ///
-/// A collider on this entity is switched off while the door is open. A collider on a child, such as
-/// a hinged leaf, is the game's to move. Either way, a door needs one to block sight and sound.
+/// While it is open, its own collider is switched off, and so is any under it that the game has not
+/// swung out of the doorway. The default is closed, and as big as its colliders.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_npc_senses::navigation::door"]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform, SimId)]
 pub struct Door {
     pub(crate) size: Vec3,
@@ -43,8 +47,21 @@ pub struct Door {
     #[reflect(default = "usual_swing_time")]
     pub swing_time: f32,
     #[serde(default)]
-    #[reflect(default)]
+    #[reflect(ignore)]
     pub(crate) leaf: Leaf,
+    #[serde(default)]
+    #[reflect(ignore)]
+    fit: Option<fit::Fit>,
+    /// Ticks that it has had no size.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    waited: u32,
+}
+
+impl Default for Door {
+    fn default() -> Self {
+        Self::new(Vec3::ZERO, DoorState::Closed)
+    }
 }
 
 fn usual_swing_time() -> f32 {
@@ -52,7 +69,7 @@ fn usual_swing_time() -> f32 {
 }
 
 /// How a door is moving. The default is at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Leaf {
     /// The share of a swing by which the leaf is away from where the door's state has it.
     pub offset: f32,
@@ -63,6 +80,7 @@ pub(crate) struct Leaf {
 
 impl Door {
     /// A door whose leaf has this full size, in metres. Its thinner side is the way through.
+    /// With a size of zero, it is as big as its colliders.
     pub fn new(size: Vec3, state: DoorState) -> Self {
         Self {
             size,
@@ -71,6 +89,8 @@ impl Door {
             held_by: None,
             swing_time: usual_swing_time(),
             leaf: default(),
+            fit: None,
+            waited: 0,
         }
     }
 
@@ -81,7 +101,7 @@ impl Door {
 
     /// The leaf's full size, in metres.
     pub fn size(&self) -> Vec3 {
-        self.size
+        self.fit.map_or(self.size, |fit| fit.size)
     }
 
     /// Its state.
@@ -121,19 +141,20 @@ pub(crate) struct DoorPlugin;
 
 impl Plugin for DoorPlugin {
     fn build(&self, app: &mut App) {
-        app.save_component::<Door>("door").identify_by::<Door>().add_systems(
-            FixedUpdate,
-            (
-                switch_colliders.before(physics::SYNC).before(NpcStage::Prepare),
-                swing_leaves.in_set(NpcStage::Move),
-            ),
-        );
-    }
-}
-
-fn switch_colliders(doors: Query<(Entity, &Door)>, bodies: Bodies, mut commands: Commands) {
-    for (entity, door) in &doors {
-        bodies.switch_collider(entity, !door.is_open(), &mut commands);
+        app.init_resource::<Problems>()
+            .register_type::<Door>()
+            .save_component::<Door>("door")
+            .identify_by::<Door>()
+            .add_systems(
+                FixedUpdate,
+                (
+                    (fit::measure, fit::switch_colliders)
+                        .chain()
+                        .before(physics::SYNC)
+                        .before(NpcStage::Prepare),
+                    swing_leaves.in_set(NpcStage::Move),
+                ),
+            );
     }
 }
 
