@@ -2,7 +2,7 @@
 //! gravity and collides like any other body. The library only says how it wants to move.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{prelude::*, scenario::headless_app};
+use bevy_npc_senses::{prelude::*, scenario::headless_app, sim::BodyFrame};
 use bevy_rapier3d::prelude::*;
 
 /// Metres a second. A real game would accelerate.
@@ -23,19 +23,31 @@ fn set_up(mut commands: Commands) {
         Guard::default(),
         NavAgent::default().with_motion(Motion::Game),
         RigidBody::KinematicPositionBased,
-        // A character's origin is at its feet, so the body is raised. It is a little thinner than
-        // the agent, which leaves room for the controller's margin. A capsule would slip off steps.
-        Collider::compound(vec![(Vec3::Y * 0.9, Quat::IDENTITY, Collider::cylinder(0.9, 0.25))]),
+        // It is a little thinner than the agent, which leaves room for the controller's margin. A
+        // capsule would slip off steps.
+        (Collider::cylinder(0.9, 0.25), BodyFrame::centered(1.8)),
         KinematicCharacterController { autostep: Some(default()), ..default() },
-        Transform::from_xyz(0.0, 0.1, 4.0),
+        Transform::from_xyz(0.0, 1.0, 4.0),
     ));
     commands.emit_interest("firecracker", Vec3::new(0.0, 0.2, -7.0));
 }
 
-fn drive(mut bodies: Query<(&NavAgent, &mut KinematicCharacterController)>, time: Res<Time>) {
-    for (agent, mut controller) in &mut bodies {
-        let velocity = agent.desired_velocity().with_y(0.0) + FALL;
-        controller.translation = Some(velocity * time.delta_secs());
+/// Moves each body as its agent wants.
+pub fn drive(
+    mut bodies: Query<(&NavAgent, &mut KinematicCharacterController, &mut Transform)>,
+    time: Res<Time>,
+) {
+    for (agent, mut controller, mut transform) in &mut bodies {
+        let step = agent.desired_velocity() * time.delta_secs();
+        if agent.is_on_link() {
+            // A ladder is climbed through the air, and past the edge of the floor above.
+            transform.translation += step;
+            controller.translation = None;
+        } else {
+            // In its default schedule, Rapier moves it only once for all of a frame's ticks.
+            *controller.translation.get_or_insert_default() +=
+                step.with_y(0.0) + FALL * time.delta_secs();
+        }
     }
 }
 

@@ -48,9 +48,9 @@ fn a_character_controller_takes_a_guard_round_a_wall_up_a_step_and_home() {
     let trail = walk_to_inspect(stage.tick());
     assert!(crossing(&trail).unwrap().abs() > 2.2);
     let guard = the::<Guard>(&mut stage);
-    let end = stage.position_of(guard);
+    let end = stage.feet_of(guard);
     assert!(apart(end, at(0.0, -7.0)) < 2.0 && (0.19..0.26).contains(&end.y), "{end}");
-    assert!(stage.run_for(25.0).position_of(guard).distance(at(0.0, 4.0)) < 0.4);
+    assert!(stage.run_for(25.0).feet_of(guard).distance(at(0.0, 4.0)) < 0.4);
     assert_eq!(stage.problems(), [""; 0]);
 }
 
@@ -132,4 +132,51 @@ fn one_guard_kneels_for_as_long_as_the_game_says_and_its_colleague_stays_stock()
         }
     });
     assert_eq!(seconds.map(f32::round), [15.0, 8.0]);
+}
+
+/// A guard with the example's controller, in Rapier's default schedule, sent 8 m along negative Z.
+fn controlled(frames_a_second: u32, height: f32, build: fn(&mut Stage)) -> (Stage, Entity) {
+    use bevy_rapier3d::prelude::*;
+    let mut stage = Stage::on(default_schedule::game(frames_a_second));
+    stage.app.add_systems(FixedUpdate, character_controller::drive.after(NpcStage::Move));
+    stage.block(Vec3::NEG_Y * 0.5, Vec3::new(6.0, 1.0, 20.0));
+    build(&mut stage);
+    let body = (Collider::cylinder(0.9, 0.25), bevy_npc_senses::sim::BodyFrame::centered(1.8));
+    let mover =
+        (NavAgent::default().with_motion(Motion::Game), KinematicCharacterController::default());
+    let agent = stage.character((body, mover), Vec3::new(0.0, 0.95, 4.0), Vec3::NEG_Z);
+    stage.settle().get_mut::<NavAgent>(agent).go_to(Vec3::new(0.0, height, -4.0), 2.0);
+    (stage, agent)
+}
+
+/// Seconds until its walk is over.
+fn walk(stage: &mut Stage, agent: Entity) -> f64 {
+    let start = stage.now();
+    stage.run_until(30.0, |stage| stage.get::<NavAgent>(agent).status().is_over());
+    stage.now() - start
+}
+
+#[test]
+fn the_controller_keeps_its_pace_climbs_and_gives_up_at_any_frame_rate() {
+    for frames_a_second in [20, 30, 144] {
+        let (mut stage, agent) = controlled(frames_a_second, 0.0, |_| {});
+        let seconds = walk(&mut stage, agent);
+        assert!((seconds - 4.0).abs() < 0.3, "{seconds} s at {frames_a_second}");
+
+        let (mut stage, agent) = controlled(frames_a_second, 2.5, |stage| {
+            stage.block(Vec3::new(0.0, 1.25, -5.0), Vec3::new(6.0, 2.5, 8.0));
+            stage.spawn(NavLink::two_way(at(0.0, -0.5), Vec3::new(0.0, 2.5, -1.5)));
+        });
+        walk(&mut stage, agent);
+        let feet = stage.feet_of(agent);
+        assert!(feet.distance(Vec3::new(0.0, 2.5, -4.0)) < 0.2, "{feet} at {frames_a_second}");
+
+        let (mut stage, agent) = controlled(frames_a_second, 0.0, |stage| {
+            let unbaked = stage.wall(at(-3.0, 0.0), at(3.0, 0.0));
+            stage.insert(unbaked, bevy_npc_senses::navigation::NavBaking::Never);
+        });
+        walk(&mut stage, agent);
+        let stuck = NavStatus::Failed(bevy_npc_senses::navigation::NavFailure::Stuck);
+        assert_eq!(stage.get::<NavAgent>(agent).status(), stuck);
+    }
 }

@@ -1,5 +1,6 @@
 //! The demos, played headless by their scripted players.
 
+mod blender;
 mod cover;
 mod fitting_in;
 mod sheep;
