@@ -13,7 +13,8 @@ fn cues_follow_a_guard_through_a_door_a_fight_and_a_fall() {
     let idle = cues(stage.settle());
     assert_eq!((idle.speed, idle.activity.as_str(), idle.is_up), (0.0, "Routine", true));
 
-    stage.emit("firecracker", EAST_ROOM).run_until(1.0, |stage| cues(stage).turn > 359.0);
+    stage.point(Interest::at("flush", EAST_ROOM).told_to(guard));
+    stage.run_until(1.0, |stage| cues(stage).turn > 359.0);
     assert!(cues(&stage).wanted_facing.x > 0.99);
     let walking = cues(stage.run_for(0.6));
     assert!(walking.velocity.distance(Vec3::NEG_Z * 2.2) < 0.05 && walking.wanted_speed == 2.2);

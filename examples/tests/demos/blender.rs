@@ -33,7 +33,10 @@ fn courtyard(frames_a_second: u32) -> Stage {
 
 fn named(stage: &mut Stage, name: &'static str) -> Vec<Entity> {
     stage.ask(move |all: Query<(Entity, &Name)>| {
-        all.iter().filter(|(_, it)| it.as_str() == name).map(|(entity, _)| entity).collect::<Vec<_>>()
+        all.iter()
+            .filter(|(_, it)| it.as_str() == name)
+            .map(|(entity, _)| entity)
+            .collect::<Vec<_>>()
     })
 }
 

@@ -128,7 +128,10 @@ pub(super) fn switch_colliders(
                 let local = doorway.rotation.inverse() * (center - doorway.center);
                 Some(local.abs().cmple(doorway.half_size).all())
             };
-            let is_in_the_way = door.is_open() && is_in_doorway() == Some(true);
+            // Where a door is built round its origin, a leaf under it is the game's alone to move.
+            let is_fitted =
+                door.is_measured() || door.fit.is_some_and(|it| it.center != Vec3::ZERO);
+            let is_in_the_way = door.is_open() && is_fitted && is_in_doorway() == Some(true);
             if is_in_the_way != switched.contains(part) {
                 bodies.switch_collider(part, !is_in_the_way, &mut commands);
                 match is_in_the_way {

@@ -29,8 +29,9 @@ pub enum DoorState {
 /// may be on the hinge. With no collider, its transform is the centre of the closed leaf, and it
 /// blocks neither sight nor sound.
 ///
-/// While it is open, its own collider is switched off, and so is any under it that the game has not
-/// swung out of the doorway. The default is closed, and as big as its colliders.
+/// While it is open, its own collider is switched off. So is any under it that is still in the
+/// doorway, unless the door was given a size and has its origin in the middle: then a leaf under it is
+/// the game's to move. The default is closed, and as big as its colliders.
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_npc_senses::navigation::door"]
 #[reflect(Component, Default)]

@@ -5,7 +5,7 @@ use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
 use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
 use crate::{
-    sim::{Effort, Pose, Simulation, for_each_parallel},
+    sim::{Drift, Effort, Pose, Simulation, for_each_parallel},
     walls::Walls,
 };
 
@@ -14,14 +14,24 @@ const UNMOVED: f32 = 1e-6;
 /// Seconds between wide searches for one that is off the mesh.
 const RETRY: f32 = 1.0;
 
+/// Only those that the game moves are worth watching between ticks.
+pub(super) fn watch_drift(
+    agents: Query<(Entity, &NavAgent), Without<Drift>>,
+    mut commands: Commands,
+) {
+    for (entity, _) in agents.iter().filter(|(_, agent)| agent.motion == Motion::Game) {
+        commands.entity(entity).try_insert(Drift::default());
+    }
+}
+
 /// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
 pub(super) fn find_footing(
-    mut agents: Query<(&Pose, &mut NavAgent)>,
+    mut agents: Query<(&Pose, &mut NavAgent, Option<&Drift>)>,
     (navigation, baking): (Res<Navigation>, Res<Baking>),
     (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
     let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
-    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent)| {
+    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, drift)| {
         let shift = agent.expected.distance_squared(pose.position());
         let resized = agent
             .walker
@@ -32,7 +42,10 @@ pub(super) fn find_footing(
             && pose.is_up()
             && agent.radius.is_finite()
             && agent.height.is_finite();
-        if fit && agent.walker.is_some() && !mesh_changed && !resized && shift <= UNMOVED {
+        // A body that gets a frame's steps all at once has not been held back, only not yet moved.
+        let is_in_step = shift <= UNMOVED
+            || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
+        if fit && agent.walker.is_some() && !mesh_changed && !resized && is_in_step {
             return;
         }
         let teleported = shift > settings.snap_sideways.powi(2);

@@ -217,8 +217,13 @@ impl Plugin for NavigationPlugin {
                 (
                     prepare.chain().in_set(PrepareSet::Mesh),
                     (plan::plan_paths, door_manners::work_doors).chain().in_set(NpcStage::Navigate),
-                    (mistakes::check_ground, mistakes::check_bodies, walk::walk)
-                        .chain()
+                    (
+                        footing::watch_drift,
+                        mistakes::check_ground,
+                        mistakes::check_bodies,
+                        walk::walk,
+                    )
+                        .chain_ignore_deferred()
                         .in_set(NpcStage::Move),
                 ),
             );

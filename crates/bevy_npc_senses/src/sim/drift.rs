@@ -29,6 +29,11 @@ impl Drift {
         drift.map_or(step / dt, |drift| (step - drift.step) / dt + drift.velocity)
     }
 
+    /// Whether it is moved once a frame, and has not been since the last tick.
+    pub fn is_mid_frame(&self) -> bool {
+        self.velocity != Vec3::ZERO && self.step == Vec3::ZERO
+    }
+
     /// For a load, which is no movement.
     pub fn forget_all(world: &mut World) {
         world.query::<&mut Self>().iter_mut(world).for_each(|mut drift| *drift = default());

@@ -30,6 +30,10 @@ const STUCK_AFTER: f32 = 5.0;
 const SQUEEZE: (f32, f32) = (1.5, 4.0);
 /// How many times as soon it does so when there is no way round.
 const HEMMED_IN: f32 = 2.5;
+/// The share of its speed that a dodge must keep among walls, where one that gains nothing is futile.
+const LEADS_ON: f32 = 0.05;
+/// Metres a second that a held-up walker gains in a second, so that it does not twitch at each gap.
+const PICK_UP: f32 = 10.0;
 /// The share of a step aside that walls must leave, for that side to be open.
 const OPEN: f32 = 0.6;
 /// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
@@ -291,17 +295,20 @@ impl Walker {
             let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
             let is_open = |dodge: Vec2| {
                 let step = dodge.normalize_or_zero() * own.radius;
-                in_the_open || {
-                    let end = mesh.graph.slide(place, step, open).0.position;
-                    (end - own.position).xz().dot(step) > OPEN * own.radius.powi(2)
-                }
+                in_the_open
+                    || dodge.dot(wish) > LEADS_ON * wish.length_squared() && {
+                        let end = mesh.graph.slide(place, step, open).0.position;
+                        (end - own.position).xz().dot(step) > OPEN * own.radius.powi(2)
+                    }
             };
             let dodge;
             (dodge, is_hemmed_in) =
                 avoid(walls, &own, &neighbours, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
             let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
             self.bearing = self.poise.bearing(wish);
-            self.poise.steady(dodge, has_room, dt)
+            let is_wary = self.impatience > SWERVE_AFTER;
+            let fastest = if is_wary { own.velocity.length() + PICK_UP * dt } else { speed };
+            self.poise.steady(dodge.clamp_length_max(fastest), has_room, dt)
         };
         let (moved, bumped) = if in_the_open {
             let position = lift(own.position.xz() + velocity * dt, own.position.y);

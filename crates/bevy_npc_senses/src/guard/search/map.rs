@@ -148,7 +148,7 @@ impl Search {
                 (walk(cell.position)?, (now - cell.looked_at.unwrap_or(self.time)) as f32);
             let worth =
                 (1.0 + unseen_for) * apart(cell.position) * (walk / STROLL).min(1.0).powi(2);
-            Some((worth / (walk + EFFORT), cell.position))
+            (walk > def.search_cell).then_some((worth / (walk + EFFORT), cell.position))
         });
         best(likely).map(|goal| (goal, false)).or_else(|| Some((best(old)?, true)))
     }

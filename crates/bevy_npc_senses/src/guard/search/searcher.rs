@@ -175,15 +175,16 @@ fn look(
 fn has_goal(guard: &ActorItem, search: &mut Search, now: f64) -> bool {
     let spot = guard.work.notes.spot;
     let (notes, is_there) = (&guard.work.notes, guard.agent.status().is_over());
-    let Some(cell) = search.cells.iter_mut().find(|cell| Some(cell.position) == spot) else {
-        return spot.is_some() && notes.old_ground && !is_there;
-    };
-    if is_there {
-        cell.clear(now);
-        return false;
-    }
     let is_fresh = notes.timer.is_some_and(|until| guard.machine.elapsed() < until);
-    is_fresh || notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0
+    let is_worth_it = match search.cells.iter_mut().find(|cell| Some(cell.position) == spot) {
+        Some(cell) if is_there => {
+            cell.clear(now);
+            false
+        }
+        Some(cell) => notes.old_ground || cell.likelihood(now, search.doubt_time) > 0.0,
+        None => spot.is_some() && notes.old_ground && !is_there,
+    };
+    is_fresh || is_worth_it
 }
 
 /// Somewhere on its own side, for one who is locked out of all the ground on the map.
