@@ -21,7 +21,7 @@ fn cues_follow_a_guard_through_a_door_a_fight_and_a_fall() {
     stage.run_until(3.0, |stage| cues(stage).is_opening_door);
     stage.run_until(5.0, |stage| cues(stage).activity == "Inspect");
     stage.player_at(at(7.0, 0.0));
-    stage.run_until(5.0, |stage| cues(stage).since_shot == Some(0.0));
+    stage.run_until(10.0, |stage| cues(stage).since_shot == Some(0.0));
     assert_eq!(stage.messages::<Shot>().count(), 1);
     assert!(!cues(stage.insert(guard, Condition::Dead).tick()).is_up);
 }

@@ -182,3 +182,14 @@ fn in_any_traffic_a_door_is_steady_shuts_on_nobody_and_ends_as_it_began() {
         assert!(found != DoorState::Locked || used.iter().all(by_holder), "seed {seed}");
     }
 }
+
+#[test]
+fn a_sentry_in_the_way_of_a_closed_door_is_no_queue() {
+    let (mut stage, _) = rooms_with(DoorState::Closed);
+    stage.wall(at(-5.0, 0.65), at(-2.0, 0.65));
+    stage.wall(at(-5.0, -0.65), at(-2.0, -0.65));
+    stage.character(Guard::from_def("sentry"), at(-2.5, 0.0), Vec3::X);
+    let agent = stage.character(NavAgent::default(), at(-4.5, 0.0), Vec3::X);
+    stage.settle().get_mut::<NavAgent>(agent).go_to(EAST_ROOM, 2.0);
+    stage.run_until(10.0, |stage| stage.get::<NavAgent>(agent).status() == NavStatus::Arrived);
+}

@@ -254,3 +254,17 @@ fn moving_a_hidden_player_changes_nothing_and_moving_a_visible_one_does() {
     assert!(course(corners, true) == absent, "near, but in the dark");
     assert!(course([at(0.0, -ROOM), at(0.0, 0.0)], false) != absent);
 }
+
+#[test]
+fn a_searcher_who_is_locked_out_of_the_search_keeps_moving_on_its_own_side() {
+    let mut stage = Stage::two_rooms();
+    stage.door(DoorState::Locked);
+    let guard = stage.settle().guard_at(WEST_ROOM);
+    let news = Stimulus::new(None, EAST_ROOM, Sense::Report).with_awareness(1.0);
+    stage.tick().get_mut::<Memory>(guard).sense(news);
+    stage.run_until_state(guard, GuardState::Search, 10.0);
+    for _ in 0..4 {
+        let place = stage.position_of(guard);
+        stage.run_until(4.0, |stage| stage.position_of(guard).distance(place) > 1.0);
+    }
+}

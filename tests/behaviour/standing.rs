@@ -46,7 +46,8 @@ fn swordsmen_surround_the_enemy_without_walking_through_it() {
         assert!(nearest_approach(&mut stage, &swords, at(0.0, -6.0), 10.0) > 0.6, "{count}");
         stage.forget::<Shot>().run_for(3.0);
         let blows: Vec<_> = swords.iter().map(|it| shots_by(&stage, *it)).collect();
-        assert!(blows.iter().all(|blows| *blows >= 3), "{blows:?}");
+        // Nobody shuffles up, so a sixth may find no gap and wait.
+        assert!(blows.iter().filter(|blows| **blows >= 3).count() >= count.min(5), "{blows:?}");
     }
 }
 

@@ -324,7 +324,9 @@ impl Walker {
         let held_up = achieved.dot(wish) < 0.3 * wish.length_squared() * dt;
         let closed = |&door: &DoorId| !open.may_pass(door);
         let awaited = || follower.doors_ahead(own.position, QUEUE_LENGTH).find(closed);
-        if let Some(door) = (held_up || bumped.is_some()).then(awaited).flatten() {
+        // Someone who is only standing in the way is no queue.
+        let is_queueing = held_up && neighbours.iter().any(|other| other.walking);
+        if let Some(door) = (is_queueing || bumped.is_some()).then(awaited).flatten() {
             (follower.stalled, self.impatience) = (0.0, 0.0);
             return Progress::AtDoor(door);
         }

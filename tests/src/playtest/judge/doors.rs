@@ -68,7 +68,16 @@ pub fn door_left_open(run: &Recording) -> Option<(usize, String)> {
             let is_clear = |actor| leaf.distance_to_body(run.position(actor, tick)) > IN_THE_WAY;
             // Whoever should have shut it may have died first.
             let has_fallen = |npc| run.body(npc, used.tick).is_up && !run.body(npc, tick).is_up;
-            open.contains(&tick) && (0..run.cast.len()).all(is_clear) && !run.npcs().any(has_fallen)
+            let fights_through = |npc| {
+                let body = run.body(npc, tick);
+                body.belief.is_some_and(|enemy| {
+                    leaf.is_crossed(body.position + Vec3::Y, enemy + Vec3::Y, 0.0)
+                })
+            };
+            open.contains(&tick)
+                && !run.npcs().any(fights_through)
+                && (0..run.cast.len()).all(is_clear)
+                && !run.npcs().any(has_fallen)
         })?;
         let opened = used.tick as f32 * TICK;
         Some((

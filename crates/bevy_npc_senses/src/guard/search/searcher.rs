@@ -129,6 +129,7 @@ pub(super) fn search(
         let search = &mut searches.0[index];
         let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
         look(&mut guard, search, defs.of::<PerceiverDef>(), &paths, sim.now());
+        set_off(&mut guard, defs.of::<GuardDef>());
         if has_goal(&guard, search, sim.now()) || !guard.is_doing(GuardState::Search) || floods == 0
         {
             continue;
@@ -146,15 +147,33 @@ pub(super) fn search(
         guard.work.notes.spot = goal.map(|(goal, _)| goal);
         if let Some((goal, old_ground)) = goal {
             guard.work.notes.old_ground = old_ground;
-            guard.work.notes.timer = Some(guard.machine.elapsed() + def.steady_time);
+            // To double back in mid-stride would look like a twitch, so it stops for a moment.
+            let way = goal - guard.pose.position();
+            let pause =
+                if way.dot(guard.pose.velocity()) < 0.0 { def.steady_time / 2.0 } else { 0.0 };
+            guard.work.notes.timer = Some(guard.machine.elapsed() + pause + def.steady_time);
             guard.agent.stop();
-            guard.agent.go_to(goal, def.investigate_speed);
+            if pause == 0.0 {
+                guard.agent.go_to(goal, def.investigate_speed);
+            }
         }
     }
     let mut indices = 0..;
     searches
         .0
         .retain(|_| indices.next().is_some_and(|it| members.iter().any(|(_, index)| *index == it)));
+}
+
+/// Ends the pause before a walk.
+fn set_off(guard: &mut ActorItem, defs: &DefTable<GuardDef>) {
+    let (def, notes) = (defs.get(guard.guard.def), &guard.work.notes);
+    if let Some((goal, until)) = notes.spot.zip(notes.timer)
+        && guard.is_doing(GuardState::Search)
+        && guard.agent.goal().is_none()
+        && guard.machine.elapsed() + def.steady_time >= until
+    {
+        guard.agent.go_to(goal, def.investigate_speed);
+    }
 }
 
 fn look(
