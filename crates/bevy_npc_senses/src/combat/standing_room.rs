@@ -170,8 +170,10 @@ impl StandingRoom<'_, '_, '_> {
         let turn = Vec2::from_angle(from.angle_to(to).clamp(-FRAC_PI_4, FRAC_PI_4));
         let corner =
             enemy.xz() + turn.rotate(from.normalize_or_zero()) * self.berth(place).max(to.length());
-        let (mesh, own) = self.footing()?;
-        Some(mesh.slide(own, corner - here.xz(), &self.paths.navigation().open_doors()).position)
+        let (doors, (mesh, own)) = (self.paths.navigation().open_doors(), self.footing()?);
+        // A path that bends round walls was checked when the place was chosen.
+        mesh.can_walk_straight(own, place, &doors)
+            .then(|| mesh.slide(own, corner - here.xz(), &doors).position)
     }
 
     /// Where it waits for a place to come free, if it is well out of range and the way is open.

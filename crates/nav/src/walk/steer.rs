@@ -51,7 +51,8 @@ pub(super) fn avoid(
         let angle = (VEER + swerve) * (hindrance * 4.0).min(1.0);
         let aside = |angle| limits.nearest_allowed(Vec2::from_angle(angle).rotate(wish), speed);
         let dodge = [angle, -angle].into_iter().map(aside).find(|dodge| is_open(*dodge));
-        (dodge.unwrap_or(velocity), dodge.is_none())
+        let onward = if velocity.dot(wish) > 0.0 { velocity } else { Vec2::ZERO };
+        (dodge.unwrap_or(onward), dodge.is_none())
     } else {
         (velocity, false)
     }

@@ -308,7 +308,9 @@ impl Walker {
             self.bearing = self.poise.bearing(wish);
             let is_wary = self.impatience > SWERVE_AFTER;
             let fastest = if is_wary { own.velocity.length() + PICK_UP * dt } else { speed };
-            self.poise.steady(dodge.clamp_length_max(fastest), has_room, dt)
+            let steadied = self.poise.steady(dodge.clamp_length_max(fastest), has_room, dt);
+            is_hemmed_in |= !in_the_open && steadied == Vec2::ZERO;
+            steadied
         };
         let (moved, bumped) = if in_the_open {
             let position = lift(own.position.xz() + velocity * dt, own.position.y);
