@@ -2,6 +2,8 @@
 
 #![allow(dead_code, unused_imports, reason = "a library's API has no users inside a test")]
 
+#[path = "../crates/bevy_npc_senses/src/civilian/mod.rs"]
+mod civilian;
 #[path = "../crates/bevy_npc_senses/src/cover/mod.rs"]
 mod cover;
 #[path = "../crates/bevy_npc_senses/src/flock/mod.rs"]

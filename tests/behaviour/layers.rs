@@ -13,10 +13,11 @@ const LAYERS: &[&[&str]] = &[
     &["navigation", "memory"],
     &["verdict"],
     &["interest", "annotate"],
+    &["light"],
     &["senses", "machine"],
-    &["attention", "authoring", "combat"],
-    &["why", "animation"],
-    &["guard", "cover", "flock", "diagnostics", "recorder", "debug"],
+    &["attention", "authoring", "combat", "alarm"],
+    &["why", "animation", "routine", "evidence", "bark"],
+    &["guard", "civilian", "cover", "flock", "diagnostics", "recorder", "debug"],
     &["scenario"],
 ];
 

@@ -85,8 +85,9 @@
 //! | [`interest`] | noises, smells and sights |
 //! | [`senses`], [`walls`], [`faction`] | sight, hearing and memory, with or without a behaviour |
 //! | [`navigation`] | the navmesh, agents and doors |
-//! | [`guard`], [`flock`], [`cover`] | the ready-made behaviours |
-//! | [`attention`], [`machine`], [`combat`] | the parts to make your own from |
+//! | [`light`], [`evidence`], [`alarm`], [`bark`] | darkness, things out of place, panels and spoken lines |
+//! | [`guard`], [`civilian`], [`flock`], [`cover`] | the ready-made behaviours |
+//! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to make your own from |
 //! | [`authoring`], [`animation`] | levels from Blender, and rigged models |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
 //! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
@@ -95,13 +96,17 @@
 //! |---|---|
 //! | `hot_reload` (default) | saving a defs file changes the running game |
 //! | `scenario` | level and scenario files, and a journal of what happens |
+//! | `bevy_light` | lamps that follow Bevy's lights |
 //! | `oxidized` | a second navmesh baker |
 //! | `debug` | the overlay and the inspector, which need a renderer |
 
+pub mod alarm;
 pub mod animation;
 pub mod annotate;
 pub mod attention;
 pub mod authoring;
+pub mod bark;
+pub mod civilian;
 pub mod combat;
 pub mod cover;
 #[cfg(feature = "debug")]
@@ -109,16 +114,19 @@ pub mod debug;
 pub mod defs;
 pub mod diagnostics;
 mod door;
+pub mod evidence;
 pub mod faction;
 pub mod flock;
 pub mod guard;
 pub mod interest;
+pub mod light;
 pub mod machine;
 mod memory;
 pub mod navigation;
 mod physics;
 mod problems;
 pub mod recorder;
+pub mod routine;
 pub mod save;
 #[cfg(feature = "scenario")]
 pub mod scenario;
@@ -169,11 +177,19 @@ impl PluginGroup for NpcSensesPlugins {
             .add(defs::DefsPlugin::default())
             .add(navigation::NavigationPlugin)
             .add(interest::InterestPlugin)
+            .add(light::LightPlugin::default())
             .add(senses::SensesPlugin)
+            .add(senses::DisguisePlugin::default())
+            .add(senses::TrespassPlugin::default())
             .add(attention::AttentionPlugin)
+            .add(evidence::EvidencePlugin::default())
+            .add(bark::BarkPlugin::default())
             .add(guard::GuardPlugin)
+            .add(guard::UneasePlugin::default())
+            .add(guard::RollCallPlugin::default())
             .add(cover::CoverPlugin)
             .add(flock::FlockPlugin)
+            .add(civilian::CivilianPlugin::default())
             .add(authoring::AuthoringPlugin::default())
             .add(animation::AnimationCuesPlugin::default())
     }

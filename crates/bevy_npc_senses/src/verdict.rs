@@ -48,7 +48,7 @@ pub enum Verdict {
         /// By this collider or closed door.
         by: Entity,
     },
-    /// Too little of it shows through smoke or darkness.
+    /// Too little of it shows through smoke or camouflage.
     TooFaint,
     /// Sound cannot pass, and there is no way round within range.
     SoundStopped {
@@ -93,6 +93,18 @@ pub enum Verdict {
     InUse,
     /// The character has had enough of it.
     Dismissed,
+    /// It has too little light on it to be seen from there.
+    TooDark {
+        /// From 0 to 1.
+        light: f32,
+        /// How much nearer it would have to be.
+        by: f32,
+    },
+    /// It is in view, and passes for someone else.
+    Disguised {
+        /// The faction that it seems to be of.
+        seems: DefName,
+    },
 }
 
 impl Verdict {
@@ -122,7 +134,7 @@ impl Verdict {
             Self::OutsideShape => "it is outside the shape of sight",
             Self::Concealed => "it is concealed",
             Self::Blocked { by } => return format!("sight is blocked by {}", name(by)),
-            Self::TooFaint => "too little of it shows through smoke or darkness",
+            Self::TooFaint => "too little of it shows through smoke or camouflage",
             Self::SoundStopped { by } => {
                 return format!(
                     "the sound is stopped by {}, and has no way round within range",
@@ -152,6 +164,13 @@ impl Verdict {
             }
             Self::Fighting => "it is not worth leaving a fight for",
             Self::InUse => "someone else is using it",
+            Self::TooDark { light, by } => {
+                let percent = light * 100.0;
+                return format!("it is too dark: in {percent:.0}% light it is {by:.1} m too far");
+            }
+            Self::Disguised { seems } => {
+                return format!("its disguise passes for one of {seems:?}");
+            }
             Self::Dismissed => "the character has had enough of it",
         };
         fixed.to_owned()

@@ -118,26 +118,22 @@ fn hand_out(
     for (entity, outfit, agent, (emitter, needs), name) in &mut outfits {
         let mut commands = commands.entity(entity);
         match agent {
-            Some(mut agent) => agent.keys.extend(names(&outfit.keys)),
-            None if names(&outfit.keys).next().is_none() => {}
+            Some(mut agent) => agent.keys.extend(DefName::list(&outfit.keys)),
+            None if DefName::list(&outfit.keys).next().is_none() => {}
             None => problems.report(format!(
                 "{} has keys in its `Outfit`, but no `NavAgent` to use them",
                 Problems::name(entity, name)
             )),
         }
-        if names(&outfit.emits).next().is_some() {
+        if DefName::list(&outfit.emits).next().is_some() {
             let mut emitter = emitter.cloned().unwrap_or_default();
-            names(&outfit.emits).for_each(|def| emitter.start(def));
+            DefName::list(&outfit.emits).for_each(|def| emitter.start(def));
             commands.try_insert(emitter);
         }
-        if names(&outfit.needs).next().is_some() {
+        if DefName::list(&outfit.needs).next().is_some() {
             let had = needs.into_iter().flat_map(|needs| needs.0.iter().copied());
-            commands.try_insert(Needs(had.chain(names(&outfit.needs)).collect()));
+            commands.try_insert(Needs(had.chain(DefName::list(&outfit.needs)).collect()));
         }
         commands.try_remove::<Outfit>();
     }
-}
-
-fn names(list: &str) -> impl Iterator<Item = DefName> {
-    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(DefName::new)
 }

@@ -77,12 +77,16 @@ impl Actions {
 
     /// Tells allies, by this noise, of each enemy that the character has just seen to be down or dead.
     pub fn report_fallen(&self, pose: &Pose, memory: &Memory, noise: Option<DefName>) {
-        for (enemy, noise) in memory.seen_fallen().iter().filter_map(|it| Some((*it, noise?))) {
-            let call = Interest::on(noise, pose.who().entity);
-            self.0.push(
-                pose.id(),
-                Action::Emit(call.telling(Stimulus::fallen(enemy, Sense::Report))),
-            );
+        for &enemy in memory.seen_fallen() {
+            self.tell(pose, noise, Stimulus::fallen(enemy, Sense::Report));
+        }
+    }
+
+    /// Makes this noise, if there is one, and gives some news to the allies who hear it.
+    pub fn tell(&self, pose: &Pose, noise: Option<DefName>, news: Stimulus) {
+        if let Some(noise) = noise {
+            let call = Interest::on(noise, pose.who().entity).telling(news);
+            self.0.push(pose.id(), Action::Emit(call));
         }
     }
 }

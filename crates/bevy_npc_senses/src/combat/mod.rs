@@ -4,6 +4,7 @@
 mod actions;
 mod attacker;
 mod firing_line;
+mod melee;
 mod standing_room;
 
 use bevy::prelude::*;
@@ -13,6 +14,7 @@ pub use self::{
     actions::{Actions, Calling, is_aimed},
     attacker::{AttackSettings, Attacker, Reach},
     firing_line::{FiringLine, passes_near},
+    melee::{Melee, Strike, WindUp},
 };
 use crate::{
     machine::{Reason, because},
@@ -83,7 +85,7 @@ pub fn reason_to_fight(sense: Sense) -> Reason {
     }
 }
 
-/// [`Shot`], [`Actions`] and [`Attacker`]. Each behaviour that fights adds it, unless another has.
+/// [`Shot`], [`Melee`], [`Actions`] and [`Attacker`]. Each behaviour that fights adds it, unless another has.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CombatPlugin {}
@@ -93,11 +95,14 @@ impl Plugin for CombatPlugin {
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         let between =
             |before, after| actions::carry_out.after(before).before(after).in_set(NpcStage::Decide);
-        app.register_type::<(Attacker, AttackSettings, OwnTactics)>()
+        app.register_type::<(Attacker, AttackSettings, Melee, OwnTactics)>()
             .add_message::<Shot>()
+            .add_message::<Strike>()
+            .add_message::<WindUp>()
             .init_resource::<Actions>()
             .init_resource::<AttackSettings>()
             .save_component::<Attacker>("attacker")
+            .save_component::<Melee>("npc_melee")
             .save_component::<OwnTactics>("own_tactics")
             .add_systems(
                 FixedUpdate,
@@ -108,6 +113,9 @@ impl Plugin for CombatPlugin {
                         .after(NpcStage::Decide)
                         .before(NpcStage::Navigate)
                         .run_if(PluginNeeds::are_met()),
+                    melee::take_turns
+                        .run_if(any_with_component::<Melee>)
+                        .in_set(NpcStage::Navigate),
                     actions::carry_out.in_set(NpcStage::Move),
                 ),
             );

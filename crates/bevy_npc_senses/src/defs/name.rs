@@ -34,6 +34,11 @@ impl DefName {
         Self(interned)
     }
 
+    /// The names in a text that has commas between them.
+    pub(crate) fn list(text: &str) -> impl Iterator<Item = Self> {
+        text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Self::new)
+    }
+
     /// Its text.
     pub fn as_str(self) -> &'static str {
         self.0.text

@@ -1,21 +1,33 @@
-//! The alarms that a guard has heard, so that bodies found together are one.
+//! How guards answer alarms, and remember them so that bodies found together are one.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::GuardDef;
+use super::{Guard, GuardDef, GuardWork};
+use crate::{
+    alarm::{AlarmEnded, AlarmRaised, Alarms},
+    defs::Defs,
+    faction::Faction,
+    senses::{Memory, Sense, Stimulus},
+    sim::{Pose, SimId, Simulation},
+};
+
+/// Seconds between checks that anyone is still hunting.
+const REVIEW: f32 = 1.0;
 
 /// More than go off in one level before the first is long forgotten.
 const REMEMBERED: usize = 8;
 
 /// Where and when each was raised, oldest first.
 #[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-pub(super) struct Alarms(Vec<(Vec3, f64)>);
+pub(super) struct HeardAlarms(Vec<(Vec3, f64)>);
 
-impl Alarms {
+impl HeardAlarms {
     pub fn note(&mut self, position: Vec3, now: f64) {
-        self.0.drain(..self.0.len().saturating_sub(REMEMBERED - 1));
-        self.0.push((position, now));
+        if !self.0.contains(&(position, now)) {
+            self.0.drain(..self.0.len().saturating_sub(REMEMBERED - 1));
+            self.0.push((position, now));
+        }
     }
 
     /// Whether something that appeared at this place and time has had its alarm.
@@ -25,4 +37,44 @@ impl Alarms {
                 && appeared <= time + f64::from(def.alarm_time)
         })
     }
+}
+
+pub(super) fn news_of(position: Vec3) -> Stimulus {
+    Stimulus::new(None, position, Sense::Report).with_awareness(1.0)
+}
+
+pub(super) fn answer(
+    mut guards: Query<(&Pose, &Guard, &Faction, &mut GuardWork, &mut Memory)>,
+    (mut raised, mut ended): (MessageReader<AlarmRaised>, MessageReader<AlarmEnded>),
+    (defs, sim): (Res<Defs>, Res<Simulation>),
+    mut alarms: ResMut<Alarms>,
+) {
+    let defs = defs.of::<GuardDef>();
+    // A game that sends the message itself only tells its own systems.
+    for alarm in raised.read().filter(|it| alarms.is_on(it.faction)) {
+        for (_, guard, _, mut work, mut memory) in
+            guards.iter_mut().filter(|it| *it.2 == alarm.faction)
+        {
+            work.alarms.note(alarm.position, sim.now());
+            if defs.get(guard.def).answers_alarm {
+                memory.sense(news_of(alarm.position));
+            }
+        }
+    }
+    for alarm in ended.read() {
+        for (_, guard, .., mut memory) in guards.iter_mut().filter(|it| *it.2 == alarm.faction) {
+            if memory.threat().is_some() {
+                memory.calm_down(defs.get(guard.def).wary_time);
+            }
+        }
+    }
+    let is_hunting = |side: Faction| {
+        guards.iter().any(|(pose, _, faction, _, memory)| {
+            *faction == side && pose.is_up() && memory.threat().is_some()
+        })
+    };
+    let is_due = sim.every(REVIEW, SimId::default());
+    let old = alarms.iter().filter(|alarm| is_due && sim.since(alarm.raised_at) > REVIEW);
+    let over: Vec<_> = old.map(|alarm| alarm.faction).filter(|side| !is_hunting(*side)).collect();
+    over.into_iter().for_each(|faction| alarms.end(faction));
 }

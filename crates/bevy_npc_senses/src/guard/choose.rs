@@ -3,11 +3,14 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    AlarmRaised, Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol, routine,
-    rules::{Closing, Decision, Situation},
+    Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol,
+    alarm::news_of,
+    rules::{Closing, Decision, Situation, TOO_MUCH_EVIDENCE},
     surroundings::{Body, Surroundings},
+    work::Errand,
 };
 use crate::{
+    alarm::Alarms,
     attention::Attention,
     combat::{Actions, OwnTactics},
     defs::{DefTable, Defs},
@@ -15,7 +18,7 @@ use crate::{
     interest::{EmitInterest, InterestDef},
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
-    senses::{Eye, Gaze, Memory, Sense, Stimulus},
+    senses::{Eye, Gaze, Memory},
     sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
@@ -40,8 +43,8 @@ pub(super) struct Chooser {
 /// What a guard's choice means for others.
 pub(super) enum Consequence {
     GotUp(Entity),
-    /// With when its cause appeared.
-    Alarm(AlarmRaised, Option<f64>),
+    /// Who raises it, where the trouble is, and when its cause appeared.
+    Alarm(Entity, Vec3, Option<f64>),
 }
 
 struct Context<'a, 'w, 's> {
@@ -58,7 +61,7 @@ pub(super) fn choose(
     (defs, sim, actions): (Res<Defs>, Res<Simulation>, Res<Actions>),
     surroundings: Surroundings,
     mut outbox: Local<Outbox<Consequence>>,
-    mut alarms: MessageWriter<AlarmRaised>,
+    mut alarms: ResMut<Alarms>,
     mut commands: Commands,
 ) {
     let (guard_defs, interests, consequences) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
@@ -78,21 +81,17 @@ pub(super) fn choose(
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),
-            Consequence::Alarm(alarm, appeared) => {
+            Consequence::Alarm(raiser, position, appeared) => {
+                let Ok(guard) = guards.get(raiser) else { continue };
+                let (faction, def) = (*guard.faction, guard_defs.get(guard.guard.def));
                 // Two who saw the same thing finish on the same tick.
-                let is_second =
-                    guards.get(alarm.guard).ok().zip(appeared).is_some_and(|(it, appeared)| {
-                        it.work.alarms.cover(alarm.position, appeared, guard_defs.get(it.guard.def))
-                    });
-                if is_second {
+                if appeared.is_some_and(|time| guard.work.alarms.cover(position, time, def)) {
                     continue;
                 }
-                let news = Stimulus::new(None, alarm.position, Sense::Report).with_awareness(1.0);
-                for mut guard in guards.iter_mut().filter(|guard| *guard.faction == alarm.faction) {
-                    guard.memory.sense(news.clone());
-                    guard.work.alarms.note(alarm.position, sim.now());
+                for mut guard in guards.iter_mut().filter(|guard| *guard.faction == faction) {
+                    guard.work.alarms.note(position, sim.now());
                 }
-                alarms.write(alarm);
+                alarms.raise(raiser, faction, position);
             }
         }
     }
@@ -159,7 +158,11 @@ impl ChooserItem<'_, '_> {
                 if self.machine.state().is_hunting() && state == GuardState::Routine {
                     self.memory.calm_down(context.def.wary_time);
                 }
-                self.machine.enter(state, why);
+                if why == TOO_MUCH_EVIDENCE {
+                    self.search_here(context.sim);
+                } else {
+                    self.machine.enter(state, why);
+                }
             }
             Decision::Close(closing, why) => {
                 match closing {
@@ -167,18 +170,35 @@ impl ChooserItem<'_, '_> {
                     Closing::GiveUp => self.attention.give_up(),
                     Closing::Dismiss => self.attention.dismiss(),
                 }
-                self.machine.enter(GuardState::Routine, why);
+                if self.work.mood.wants_search && self.memory.threat().is_none() {
+                    self.search_here(context.sim);
+                } else {
+                    self.machine.enter(GuardState::Routine, why);
+                }
             }
             Decision::GoCloser => self.work.notes.closer = true,
             Decision::SoundAlarm => self.sound_alarm(context),
         }
     }
 
+    fn search_here(&mut self, sim: &Simulation) {
+        self.work.mood.wants_search = false;
+        self.work.ordered_search = Some((self.pose.position(), sim.now()));
+        self.machine.enter(GuardState::LookRound, TOO_MUCH_EVIDENCE);
+    }
+
+    /// One who cannot raise it calls out instead.
     fn sound_alarm(&mut self, context: &Context) {
-        let notes = &mut self.work.notes;
+        let GuardWork { notes, alarms, .. } = &mut *self.work;
         let position = notes.spot.unwrap_or(self.pose.position());
-        let alarm = AlarmRaised { guard: self.pose.who().entity, faction: *self.faction, position };
-        context.consequences.push(self.pose.id(), Consequence::Alarm(alarm, notes.appeared));
+        if context.def.raises_alarm && notes.errand != Errand::Failed {
+            let alarm = Consequence::Alarm(self.pose.who().entity, position, notes.appeared);
+            context.consequences.push(self.pose.id(), alarm);
+        } else {
+            alarms.note(position, context.sim.now());
+            self.memory.sense(news_of(position));
+            context.actions.tell(self.pose, context.def.call, news_of(position));
+        }
         notes.succeeded = true;
         if self.attention.task().is_some_and(|task| Some(task.incident) == notes.incident) {
             self.attention.finish();
@@ -194,9 +214,7 @@ impl ChooserItem<'_, '_> {
             spot: task.map(|task| task.position).filter(|_| is_at_point),
             succeeded: state == GuardState::Inspect && arrived,
             news: self.memory.threat().map_or(0.0, |threat| threat.time),
-            waypoint: self
-                .patrol
-                .map_or(0, |it| routine::resume(it, self.work.leg, self.pose.position())),
+            waypoint: self.patrol.map_or(0, |it| it.resume(self.work.leg, self.pose.position())),
             news_at: self.memory.threat().map(|threat| threat.position),
             appeared: task.map(|task| task.appeared),
             ..default()

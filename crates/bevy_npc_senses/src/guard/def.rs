@@ -55,6 +55,10 @@ def_kind! {
         aim_tolerance: f32 = 20.0 => 1.0..=180.0,
         /// Seconds between shots.
         shot_interval: f32 = 0.9 => 0.02..=600.0,
+        /// Whether it strikes and does not shoot. It then rests for `shot_interval` after each blow.
+        melee: bool = false,
+        /// Seconds for which it stands and winds up before a blow.
+        wind_up: f32 = 0.6 => 0.0..=600.0,
         /// The noise of its shots.
         shot: Option<DefName> = Some("gunshot".into()) => named::<InterestDef>(),
         /// The noise with which it tells allies of an enemy.
@@ -97,5 +101,59 @@ def_kind! {
         alarm_radius: f32 = 20.0 => 0.0..=10_000.0,
         /// Seconds after an alarm in which those who fall there need none either.
         alarm_time: f32 = 10.0 => 0.0..=3600.0,
+        /// Whether it may raise the alarm. One who may not makes its `call` instead.
+        raises_alarm: bool = true,
+        /// Whether an alarm draws it from its place.
+        answers_alarm: bool = true,
+        /// Metres from a panel at which it works it.
+        panel_reach: f32 = 0.8 => 0.0..=100.0,
+        /// Whether it wakes a colleague who is down, once it stands by and looks about.
+        wakes_colleagues: bool = false,
+        /// Seconds that that takes.
+        wake_time: f32 = 1.5 => 0.0..=600.0,
+        /// Metres within which it does so.
+        wake_reach: f32 = 2.5 => 0.0..=100.0,
+        /// Whether it has a `Voice`.
+        barks: bool = false,
+        /// Metres that the torch carries which it holds while searching. At 0 it has none.
+        torch_range: f32 = 0.0 => 0.0..=1000.0,
+        /// The torch's whole opening angle.
+        torch_degrees: f32 = 60.0 => 1.0..=360.0,
+        /// Whether it has a radio, and so checks in, and hears of those who do not.
+        radio: bool = false,
+        /// Seconds between its check-ins.
+        roll_call_interval: f32 = 60.0 => 1.0..=86_400.0,
+        /// The point that the others get if it does not answer.
+        missing: Option<DefName> = Some("comrade_missing".into()) => named::<InterestDef>(),
+        /// Metres from a trespasser that it walks up to.
+        challenge_distance: f32 = 2.0 => 0.0..=1000.0,
+        /// Seconds after which it gives its warning, even if it has not got there.
+        challenge_time: f32 = 6.0 => 0.0..=600.0,
+        /// Seconds after the warning at which someone who is still there becomes its enemy.
+        warning_time: f32 = 5.0 => 0.0..=600.0,
+        /// Whether it keeps count of evidence, and so has an `Unease`.
+        unease: bool = false,
+        /// The weight of evidence at which it is `Uneasy`.
+        uneasy_at: f32 = 1.5 => 0.01..=1000.0,
+        /// The weight at which it is `Alarmed`, and searches after each thing that it looks into.
+        alarmed_at: f32 = 2.5 => 0.01..=1000.0,
+        /// Seconds in which a piece of evidence fades away. It keeps its whole weight for half of them.
+        unease_time: f32 = 360.0 => 1.0..=86_400.0,
+        /// Metres within which it learns what a colleague in view is uneasy about.
+        meet_distance: f32 = 3.0 => 0.0..=1000.0,
+        /// The noise with which it tells colleagues so, when something that it notices raises its level.
+        warning: Option<DefName> = Some("word_of_warning".into()) => named::<InterestDef>(),
+        /// Scales its speed on its rounds and to a point while `Uneasy`.
+        uneasy_speed: f32 = 1.2 => 0.1..=10.0,
+        /// Scales how fast its awareness fills then.
+        uneasy_sight: f32 = 1.3 => 0.1..=100.0,
+        /// Scales how long it inspects then.
+        uneasy_inspection: f32 = 1.25 => 0.0..=100.0,
+        /// Scales its speed on its rounds and to a point while `Alarmed`.
+        alarmed_speed: f32 = 1.4 => 0.1..=10.0,
+        /// Scales how fast its awareness fills then.
+        alarmed_sight: f32 = 1.6 => 0.1..=100.0,
+        /// Scales how long it inspects then.
+        alarmed_inspection: f32 = 0.5 => 0.0..=100.0,
     }
 }

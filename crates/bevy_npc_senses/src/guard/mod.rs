@@ -6,11 +6,12 @@ mod choose;
 mod def;
 mod duty;
 mod own_activity;
-mod route;
-mod routine;
+mod roll_call;
 mod rules;
 mod search;
 mod surroundings;
+mod torch;
+mod unease;
 mod work;
 
 use bevy::{
@@ -21,22 +22,31 @@ use serde::{Deserialize, Serialize};
 
 use self::work::{GuardWork, Notes};
 pub use self::{
+    activities::Warned,
     def::GuardDef,
     own_activity::OwnActivity,
-    route::{PatrolRoute, PatrolStop, PostAt},
-    routine::{Patrol, Post, Waypoint},
+    roll_call::RollCallPlugin,
     search::{HidingPlace, Searches},
+    torch::Torch,
+    unease::{Unease, UneaseChanged, UneaseLevel, UneasePlugin},
 };
 use crate::{
+    alarm::AlarmPlugin,
     annotate::Annotate,
     attention::{Attention, AttentionPlugin},
     combat::{Attacker, CombatPlugin},
     defs::{DefName, DefsAppExt},
+    evidence::PutRight,
     faction::Faction,
     machine::{Machine, MachineAppExt},
     navigation::{NavAgent, NavigationPlugin},
+    routine::{RoutinePlugin, RoutineSet},
     save::{LoadAppExt, SaveAppExt},
     sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
+};
+pub use crate::{
+    alarm::AlarmRaised,
+    routine::{Patrol, PatrolRoute, PatrolStop, Post, PostAt, Waypoint},
 };
 
 /// What a guard is doing. Read it from its [`Machine<GuardState>`].
@@ -54,7 +64,7 @@ pub enum GuardState {
     Inspect,
     /// Getting sight of a point that another investigates, and watching it.
     Overwatch,
-    /// About to raise the alarm.
+    /// About to raise the alarm, or running to a panel to do so.
     RaiseAlarm,
     /// Closing in and attacking.
     Combat,
@@ -66,6 +76,8 @@ pub enum GuardState {
     Search,
     /// Knocked out or dead.
     Down,
+    /// Walking up to a trespasser, and warning them.
+    Challenge,
 }
 
 impl GuardState {
@@ -100,23 +112,11 @@ impl Default for Guard {
 }
 
 impl Guard {
-    /// A guard as the [`GuardDef`] of this name describes it. `"guard"`, `"sentry"` and `"camera"`
-    /// are built in.
+    /// A guard as the [`GuardDef`] of this name describes it. `"guard"`, `"sentry"`, `"camera"`,
+    /// `"watchman"`, `"captain"`, `"swordsman"` and `"guard_dog"` are built in.
     pub fn from_def(def: impl Into<DefName>) -> Self {
         Self { def: def.into() }
     }
-}
-
-/// A guard has raised the alarm, and every guard of its faction is alerted.
-#[derive(Message, Clone, Debug)]
-#[non_exhaustive]
-pub struct AlarmRaised {
-    /// Who raised it.
-    pub guard: Entity,
-    /// Who is alerted.
-    pub faction: Faction,
-    /// Where the trouble is.
-    pub position: Vec3,
 }
 
 /// The two steps of a guard's turn, in this order within [`DecideSet::Lead`].
@@ -129,6 +129,10 @@ pub enum GuardSet {
     Act,
 }
 
+/// The stock systems of [`GuardSet::Act`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Activities;
+
 /// The guard behaviour. Needs the senses, attention and navigation.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -140,24 +144,30 @@ impl Plugin for GuardPlugin {
         if !app.is_plugin_added::<CombatPlugin>() {
             app.add_plugins(CombatPlugin::default());
         }
-        let prepare = (route::lay_patrols, route::lay_posts, duty::apply_defs)
-            .chain()
-            .after(PrepareSet::Poses)
-            .before(PrepareSet::Mesh);
-        let act = (routine::keep_routine, activities::systems(), search::systems());
+        if !app.is_plugin_added::<RoutinePlugin>() {
+            app.add_plugins(RoutinePlugin::default());
+        }
+        if !app.is_plugin_added::<AlarmPlugin>() {
+            app.add_plugins(AlarmPlugin::default());
+        }
+        let prepare = duty::apply_defs.after(RoutineSet::default()).before(PrepareSet::Mesh);
+        let torches = torch::hold_torches.run_if(any_with_component::<Torch>);
+        let act = (activities::systems(), search::systems(), torches);
         app.register_type::<(Guard, GuardWork, Machine<GuardState>, OwnActivity, HidingPlace)>()
-            .register_type::<(Patrol, PatrolRoute, PatrolStop, Post, PostAt)>()
+            .register_type::<(Torch, activities::Waker, roll_call::Radio)>()
             .add_def_kind::<GuardDef>()
             .add_built_in_defs("built-in guards", include_str!("guards.defs.ron"))
             .add_machine::<GuardState>("guard")
             .init_resource::<Searches>()
-            .add_message::<AlarmRaised>()
+            .add_message::<PutRight>()
+            .add_message::<Warned>()
             .save_resource::<Searches>("searches")
             .save_component::<Guard>("guard")
             .save_component::<GuardWork>("guard_work")
             .save_component::<OwnActivity>("own_activity")
-            .save_component::<Post>("post")
-            .save_component::<Patrol>("patrol")
+            .save_component::<Torch>("npc_torch")
+            .save_component::<activities::Waker>("npc_waker")
+            .save_component::<roll_call::Radio>("npc_radio")
             .save_component::<HidingPlace>("hiding_place")
             .migrate_component("guard", 1, work::split_from_guard)
             .identify_by::<HidingPlace>()
@@ -173,7 +183,8 @@ impl Plugin for GuardPlugin {
                 (
                     prepare.in_set(NpcStage::Prepare),
                     choose::choose.in_set(GuardSet::Choose),
-                    act.chain().in_set(GuardSet::Act),
+                    act.chain().in_set(Activities).in_set(GuardSet::Act),
+                    alarm::answer.in_set(NpcStage::Move),
                 ),
             );
     }

@@ -35,7 +35,7 @@ impl OwnActivity {
     }
 
     /// Ends the activity on the next tick, as its walk or timer would have. `Routine`, `Suspicious`,
-    /// `Overwatch`, `Combat` and `Down` have neither: they last for as long as their cause.
+    /// `Overwatch`, `Challenge`, `Combat` and `Down` have neither: they last for as long as their cause.
     pub fn finish(&mut self) {
         self.done = true;
     }

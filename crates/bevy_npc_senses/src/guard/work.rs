@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, alarm::Alarms};
+use super::{Guard, alarm::HeardAlarms, duty::Kit};
 use crate::{
     defs::DefName,
     navigation::Motion,
     save::{SaveError, SavedParts},
-    sim::SimId,
+    sim::{SimId, Who},
 };
 
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
@@ -23,9 +23,39 @@ pub(super) struct GuardWork {
     pub unrooted: Option<Motion>,
     /// The index and place of the waypoint that it was last making for.
     pub leg: Option<(usize, Vec3)>,
-    pub alarms: Alarms,
+    pub alarms: HeardAlarms,
     /// Where and when the game told it to look for nobody in particular.
     pub ordered_search: Option<(Vec3, f64)>,
+    /// The components that its def has given it.
+    pub kit: Kit,
+    pub mood: Mood,
+}
+
+/// What unease does to it.
+#[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
+pub(super) struct Mood {
+    /// These scale its walk and its inspections.
+    pub pace: f32,
+    pub inspection: f32,
+    /// Whether it is to search once it has no task.
+    pub wants_search: bool,
+}
+
+impl Default for Mood {
+    fn default() -> Self {
+        Self { pace: 1.0, inspection: 1.0, wants_search: false }
+    }
+}
+
+/// How the walk to a panel stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+pub(super) enum Errand {
+    /// It has worked a panel, or needs none.
+    #[default]
+    Done,
+    To(Who, Vec3),
+    /// There is no working panel that it can reach.
+    Failed,
 }
 
 /// What a guard keeps in mind for the length of one state.
@@ -49,14 +79,17 @@ pub(super) struct Notes {
     pub closer: bool,
     /// Whether the place being searched has been looked at before.
     pub old_ground: bool,
-    /// Seconds into the state at which the next shot is due, the wait at a waypoint ends, or it may
-    /// give up the place being searched.
+    /// Seconds into the state at which the next shot is due, the wait at a waypoint or a panel ends, a
+    /// warning runs out, or it may give up the place being searched.
     pub timer: Option<f32>,
     pub waypoint: usize,
     /// Metres short of the enemy's place that it stops, to leave room for allies.
     pub room: f32,
     /// An unsearched place that it has turned its head to.
     pub peek: Option<Vec3>,
+    pub errand: Errand,
+    /// The panels that it has tried.
+    pub tried: Vec<SimId>,
 }
 
 /// The part `"guard"` at version 1, which held both.

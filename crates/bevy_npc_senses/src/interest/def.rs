@@ -96,6 +96,12 @@ def_kind! {
         propagation: Propagation = Propagation::Routed,
         /// The share of its radius that a noise keeps at each wall or floor.
         through_walls: f32 = 0.5 => 0.0..=1.0,
+        /// The share of its radius that a noise keeps at each closed door.
+        through_doors: f32 = 0.0 => 0.0..=1.0,
+        /// Whether a visual point needs no light on it, as a flame or a lamp that is out.
+        seen_in_dark: bool = false,
+        /// Its weight towards the unease of a guard who keeps count. An incident counts once.
+        evidence: f32 = 1.0 => 0.0..=100.0,
         /// Seconds between an emitter's points.
         repeat: f32 = 1.0 => 0.01..=3600.0,
         /// Metres a second below which an emitter or an impact makes no point.

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{InterestPoint, point::Draft};
 use crate::{
     defs::DefName,
+    faction::Faction,
     memory::Stimulus,
     sim::{Problems, SimId, SimIndex},
 };
@@ -17,7 +18,9 @@ pub struct Interest {
     loudness: f32,
     on: Option<Entity>,
     by: Option<Entity>,
-    told_to: Option<Entity>,
+    told_to: Option<Vec<Entity>>,
+    meant_for: Option<Faction>,
+    is_placed: bool,
     incident: Option<SimId>,
     report: Option<Stimulus>,
 }
@@ -32,6 +35,8 @@ impl Interest {
             on: None,
             by: None,
             told_to: None,
+            meant_for: None,
+            is_placed: false,
             incident: None,
             report: None,
         }
@@ -57,7 +62,22 @@ impl Interest {
     /// Makes this perceiver notice it at once, wherever it is, and nobody else: for a game's own
     /// senses and for scripts.
     pub fn told_to(self, perceiver: Entity) -> Self {
-        Self { told_to: Some(perceiver), ..self }
+        self.told_to_all([perceiver])
+    }
+
+    /// The same for several, as by radio. To them it is one incident.
+    pub fn told_to_all(self, perceivers: impl IntoIterator<Item = Entity>) -> Self {
+        Self { told_to: Some(perceivers.into_iter().collect()), ..self }
+    }
+
+    /// Makes it mean something only to this faction and its friends.
+    pub fn meant_for(self, faction: Faction) -> Self {
+        Self { meant_for: Some(faction), ..self }
+    }
+
+    /// Puts a point that is on an entity somewhere other than at its origin.
+    pub(crate) fn placed(self, position: Vec3) -> Self {
+        Self { position, is_placed: true, ..self }
     }
 
     /// What its maker's allies learn from it, in place of what the maker knows of its enemy.
@@ -79,14 +99,27 @@ impl Interest {
             ));
         }
         let mut who = |entity: Option<Entity>| SimIndex::adopt(world, entity?);
-        let (anchor, by, told_to) = (who(self.on), who(self.by), who(self.told_to));
+        let (anchor, by) = (who(self.on), who(self.by));
+        let mut told = self.told_to.iter().flatten().filter_map(|it| who(Some(*it)));
+        let (told_to, also_told) = (told.next(), told.collect());
         let orphaned =
             self.on.is_some() && anchor.is_none() || self.told_to.is_some() && told_to.is_none();
         let Ok(mut point) = world.get_entity_mut(point) else { return };
         if valid && !orphaned {
-            let Self { def, position, loudness, incident, report, .. } = self;
+            let Self { def, position, loudness, incident, report, meant_for, is_placed, .. } = self;
             point.insert(InterestPoint::waiting(
-                Draft { def, position, loudness, anchor, by, told_to, incident },
+                Draft {
+                    def,
+                    position,
+                    loudness,
+                    anchor,
+                    by,
+                    told_to,
+                    incident,
+                    also_told,
+                    meant_for,
+                    is_placed,
+                },
                 report,
             ));
         } else {

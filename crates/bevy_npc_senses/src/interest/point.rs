@@ -22,6 +22,16 @@ pub(super) struct Draft {
     pub by: Option<Who>,
     pub told_to: Option<Who>,
     pub incident: Option<SimId>,
+    #[serde(default)]
+    #[reflect(default)]
+    pub also_told: Vec<Who>,
+    #[serde(default)]
+    #[reflect(default)]
+    pub meant_for: Option<Faction>,
+    /// Whether `position` counts, and not the anchor's.
+    #[serde(default)]
+    #[reflect(default)]
+    pub is_placed: bool,
 }
 
 /// A noise, smell or sight that can be noticed now. Make one with
@@ -105,8 +115,16 @@ impl InterestPoint {
         self.draft.anchor
     }
 
-    pub(crate) fn told_to(&self) -> Option<Who> {
-        self.draft.told_to
+    pub(crate) fn told_to(&self) -> impl Iterator<Item = Who> {
+        self.draft.told_to.iter().chain(&self.draft.also_told).copied()
+    }
+
+    pub(crate) fn is_told_to(&self, perceiver: Who) -> bool {
+        self.told_to().any(|told| told == perceiver)
+    }
+
+    pub(crate) fn meant_for(&self) -> Option<Faction> {
+        self.draft.meant_for
     }
 
     /// Whether anyone may sense it.
@@ -143,7 +161,8 @@ impl InterestPoint {
         self.emitted_with.map(|first| first.entity)
     }
 
-    pub(crate) fn was_sensed_by(&self, perceiver: Who) -> bool {
+    /// Whether it has reached this character, even if that took it for no distraction.
+    pub fn was_sensed_by(&self, perceiver: Who) -> bool {
         self.sensed_by.binary_search(&perceiver.id).is_ok()
     }
 
@@ -218,9 +237,10 @@ pub(super) fn activate(
     for who in waiting {
         let Ok((.., mut point)) = points.get_mut(who.entity) else { continue };
         let anchor = point.draft.anchor;
-        let position = anchor.map_or(Some(point.position()), |anchor| {
-            poses.of(anchor.entity).map(|pose| pose.translation)
-        });
+        let position =
+            anchor.filter(|_| !point.draft.is_placed).map_or(Some(point.position()), |anchor| {
+                poses.of(anchor.entity).map(|pose| pose.translation)
+            });
         let (Some(def), Some(position)) = (defs.require(point.def()), position) else {
             commands.entity(who.entity).despawn();
             continue;

@@ -33,10 +33,13 @@ pub struct WallSettings {
     pub groups: Option<CollisionGroups>,
     /// Metres. Surfaces closer together than this along a sound's way count as one wall.
     pub wall_thickness: f32,
+    /// Whether sound passes over walls that have open air above them. Turn it off for levels whose
+    /// roofs are left out so that the camera can see in.
+    pub sound_over_walls: bool,
 }
 
 impl Default for WallSettings {
     fn default() -> Self {
-        Self { groups: None, wall_thickness: 0.6 }
+        Self { groups: None, wall_thickness: 0.6, sound_over_walls: true }
     }
 }

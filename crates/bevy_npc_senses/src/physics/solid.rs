@@ -7,8 +7,8 @@ use bevy_npc_senses_nav::{BakeError, Shape as Triangles};
 use bevy_rapier3d::{
     parry::{
         math::Pose,
-        query::Ray,
-        shape::{Shape, SharedShape},
+        query::{Ray, RayCast},
+        shape::{Shape, SharedShape, Voxels},
     },
     plugin::context::RapierContextColliders,
     rapier::geometry::{Collider, ColliderHandle},
@@ -84,6 +84,12 @@ impl Solid<'_> {
         found
     }
 
+    /// Metres along such a line to where it first meets it.
+    pub fn distance(self, from: Vec3, direction: Vec3, length: f32) -> Option<f32> {
+        let ray = Ray::new(from, direction);
+        self.collider.shape().cast_ray(self.collider.position(), &ray, length, true)
+    }
+
     pub fn placed_shape(self) -> PlacedShape {
         PlacedShape { pose: *self.collider.position(), shape: self.collider.shared_shape().clone() }
     }
@@ -118,17 +124,58 @@ fn find_stretches(shape: &dyn Shape, pose: &Pose, ray: Ray, length: f32, found: 
         let ends =
             shape.cast_ray(pose, &ray, length, true).zip(shape.cast_ray(pose, &back, length, true));
         found.extend(ends.map(|(start, from_end)| (start, length - from_end)));
+    } else if let Some(voxels) = shape.as_voxels() {
+        find_filled(voxels, ray.inverse_transform_by(pose), length, found);
     } else {
-        let mut at = 0.0;
-        for _ in 0..MOST_FACES {
-            let Some(further) =
-                shape.cast_ray(pose, &Ray::new(ray.point_at(at), ray.dir), length - at, false)
-            else {
-                break;
-            };
-            found.push((at + further, at + further));
-            at += further + PAST_FACE;
+        find_between_faces(shape, pose, ray, length, found);
+    }
+}
+
+/// A face and the next, if that looks the other way, are the two sides of one wall.
+fn find_between_faces(
+    shape: &dyn Shape,
+    pose: &Pose,
+    ray: Ray,
+    length: f32,
+    found: &mut Stretches,
+) {
+    let (mut at, mut entered) = (0.0, None);
+    for _ in 0..MOST_FACES {
+        let onwards = Ray::new(ray.point_at(at), ray.dir);
+        let Some(hit) = shape.cast_ray_and_get_normal(pose, &onwards, length - at, false) else {
+            break;
+        };
+        at += hit.time_of_impact;
+        // A heightfield is entered and left by turns.
+        let is_back =
+            shape.as_trimesh().map_or(entered.is_some(), |it| it.is_backface(hit.feature));
+        match (entered.take(), found.last_mut()) {
+            (Some(was_back), Some((_, end))) if was_back != is_back => *end = at,
+            _ => {
+                found.push((at, at));
+                entered = Some(is_back);
+            }
         }
+        at += PAST_FACE;
+    }
+}
+
+/// Rapier's rays stop at the faces between voxels too, so the far side is found by stepping.
+fn find_filled(voxels: &Voxels, ray: Ray, length: f32, found: &mut Stretches) {
+    let step = (voxels.voxel_size().min_element() / 2.0).max(PAST_FACE);
+    let is_filled = |at: f32| {
+        voxels.voxel_state(voxels.voxel_at_point(ray.point_at(at))).is_some_and(|it| !it.is_empty())
+    };
+    let mut at = 0.0;
+    while at < length && found.len() < MOST_FACES {
+        let onwards = Ray::new(ray.point_at(at), ray.dir);
+        let Some(further) = voxels.cast_local_ray(&onwards, length - at, true) else { break };
+        let start = at + further;
+        at = start + PAST_FACE;
+        while at < length && is_filled(at) {
+            at += step;
+        }
+        found.push((start, at.min(length)));
     }
 }
 

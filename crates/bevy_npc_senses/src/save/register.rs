@@ -10,7 +10,8 @@ use super::{
     registry::{ComponentCodec, Finish, Registry, ResourceCodec, Respawn},
 };
 
-/// Adds a game's own state to saves. A `name` must never change, as saves hold it. To refer to
+/// Adds a game's own state to saves. A `name` must never change, as saves hold it. Names that
+/// start with `npc_` are kept for the library. To refer to
 /// another entity, hold a [`Who`](crate::sim::Who).
 pub trait SaveAppExt {
     /// Saves this component on every entity that has a [`SimId`](crate::sim::SimId).

@@ -36,13 +36,14 @@ impl Cast<'_> {
         if actor.facing.xz().try_normalize().is_none() {
             return Err("`facing` must point somewhere other than straight up or down".to_owned());
         }
-        if !actor.patrol.is_empty() && actor.kind != ActorKind::Guard {
-            return Err("only a `Guard` has a `patrol`".to_owned());
+        if !actor.patrol.is_empty() && !matches!(actor.kind, ActorKind::Guard | ActorKind::Civilian)
+        {
+            return Err("only a `Guard` or a `Civilian` has a `patrol`".to_owned());
         }
         if actor.wait < 0.0 {
             return Err(format!("`wait` must not be negative, but is {}", actor.wait));
         }
-        actor.faction.map_or(Ok(()), |faction| self.def("factions", faction))?;
+        actor.faction.iter().chain(&actor.disguise).try_for_each(|it| self.def("factions", *it))?;
         match (actor.def, actor.kind.defs()) {
             (Some(def), Some((section, _))) => self.def(section, def),
             (Some(_), None) => Err("a `Player` has no `def`".to_owned()),
@@ -62,7 +63,9 @@ impl Cast<'_> {
                 return Err("`speed` must be more than 0".to_owned());
             }
             Action::Emit { def, at, .. } => self.def("interests", *def).and(check_place(*at))?,
+            Action::Disguise { faction, .. } => self.def("factions", *faction)?,
             Action::Teleport { to, .. }
+            | Action::RaiseAlarm { at: to }
             | Action::Walk { to, .. }
             | Action::Hit { from: to, .. } => check_place(*to)?,
             _ => {}
@@ -72,17 +75,35 @@ impl Cast<'_> {
             level.doors.iter().map(|door| door.name.as_str()),
             level.boxes.iter().map(|block| block.name.as_str()),
         );
+        let lamps = level.fittings.lamps.iter().map(|lamp| lamp.name.as_str());
+        let panels = level.fittings.panels.iter().map(|panel| panel.name.as_str());
         match action {
-            Action::SetDoor { .. } | Action::Despawn { .. } | Action::Teleport { .. }
+            Action::SetDoor { .. }
+            | Action::SetLamp { .. }
+            | Action::SetPanel { .. }
+            | Action::SetOpening { .. }
+            | Action::Despawn { .. }
+            | Action::Teleport { .. }
                 if !self.level_is_whole =>
             {
                 Ok(())
             }
             Action::SetDoor { name, .. } => one_of("door", name, doors),
+            Action::SetLamp { name, .. } => one_of("lamp", name, lamps),
+            Action::SetPanel { name, .. } => one_of("panel", name, panels),
+            Action::SetOpening { name, .. } => {
+                one_of("opening", name, level.fittings.openings.iter().map(|it| it.name.as_str()))
+            }
             Action::Despawn { name } | Action::Teleport { name, .. } => one_of(
                 "actor, door or box",
                 name,
-                self.actors.iter().map(String::as_str).chain(doors).chain(boxes),
+                self.actors
+                    .iter()
+                    .map(String::as_str)
+                    .chain(doors)
+                    .chain(boxes)
+                    .chain(lamps)
+                    .chain(panels),
             ),
             _ => action.subject().map_or(Ok(()), |name| self.actor(name)),
         }

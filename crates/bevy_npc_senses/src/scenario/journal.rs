@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     attention::{Role, RoleChanged},
-    combat::Shot,
+    bark::{Barked, Speaking},
+    combat::{Shot, Strike},
     defs::DefName,
-    guard::AlarmRaised,
+    evidence::PutRight,
+    guard::{AlarmRaised, UneaseChanged, UneaseLevel, Warned},
     interest::NeedMet,
+    light::LampSwitched,
     machine::StateChanged,
     navigation::{DoorState, DoorUsed},
     save::SaveAppExt,
@@ -55,6 +58,18 @@ pub enum JournalEvent {
     Condition { actor: String, condition: Condition },
     /// Where an actor of a scenario is, four times a second.
     Position { actor: String, at: Vec3 },
+    /// See [`LampSwitched`]. It has an actor if a character put it right.
+    Lamp { actor: Option<String>, lamp: String, lit: bool },
+    /// See [`Strike`].
+    Strike { actor: String, target: String, lands: bool },
+    /// See [`Barked`].
+    Bark { actor: String, line: DefName },
+    /// See [`UneaseChanged`].
+    Unease { actor: String, level: UneaseLevel },
+    /// See [`PutRight`].
+    PutRight { actor: String, thing: String },
+    /// See [`Warned`].
+    Warned { actor: String, target: String },
 }
 
 impl fmt::Display for Happening {
@@ -94,6 +109,20 @@ impl fmt::Display for JournalEvent {
                 write!(f, "{actor} is {}.", format!("{condition:?}").to_lowercase())
             }
             JournalEvent::Position { actor, at } => write!(f, "{actor} is at {}.", place(at)),
+            JournalEvent::Lamp { lamp, lit: true, .. } => write!(f, "{lamp} is lit."),
+            JournalEvent::Lamp { lamp, .. } => write!(f, "{lamp} goes out."),
+            JournalEvent::Strike { actor, target, lands: true } => {
+                write!(f, "{actor} strikes {target}.")
+            }
+            JournalEvent::Strike { actor, target, .. } => {
+                write!(f, "{actor} strikes at {target}, and misses.")
+            }
+            JournalEvent::Bark { actor, line } => write!(f, "{actor} says \"{line}\"."),
+            JournalEvent::Unease { actor, level } => {
+                write!(f, "{actor} is {}.", format!("{level:?}").to_lowercase())
+            }
+            JournalEvent::PutRight { actor, thing } => write!(f, "{actor} sees to {thing}."),
+            JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target} to leave."),
         }
     }
 }
@@ -125,12 +154,14 @@ impl Plugin for JournalPlugin {
         // It reads these whether or not the plugins that send them are there.
         app.add_message::<Noticed>().add_message::<Spotted>().add_message::<RoleChanged>();
         app.add_message::<StateChanged>().add_message::<DoorUsed>().add_message::<NeedMet>();
-        app.add_message::<Shot>().add_message::<AlarmRaised>();
+        app.add_message::<Shot>().add_message::<AlarmRaised>().add_message::<Strike>();
+        app.add_message::<LampSwitched>().add_message::<Barked>().add_message::<UneaseChanged>();
+        app.add_message::<PutRight>().add_message::<Warned>();
         app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
             .add_message::<Happening>()
             .save_resource::<Journal>("journal")
             .save_component::<Reported>("reported_condition")
-            .add_systems(FixedUpdate, write.in_set(Writing).after(NpcStage::Move));
+            .add_systems(FixedUpdate, write.in_set(Writing).after(NpcStage::Move).after(Speaking));
     }
 }
 
@@ -146,6 +177,16 @@ fn write_journal(
         MessageReader<DoorUsed>,
         MessageReader<AlarmRaised>,
         MessageReader<NeedMet>,
+    ),
+    (mut lamps, mut strikes, mut barks): (
+        MessageReader<LampSwitched>,
+        MessageReader<Strike>,
+        MessageReader<Barked>,
+    ),
+    (mut unease, mut put_right, mut warned): (
+        MessageReader<UneaseChanged>,
+        MessageReader<PutRight>,
+        MessageReader<Warned>,
     ),
     names: Query<(Option<&Name>, Option<&SimId>)>,
     characters: Query<(Entity, &SimId, &Pose, &Condition, Option<&Reported>)>,
@@ -200,6 +241,32 @@ fn write_journal(
         door: name(it.door),
         state: it.state,
     }));
+    events.extend(strikes.read().map(|it| JournalEvent::Strike {
+        actor: name(it.attacker),
+        target: name(it.target),
+        lands: it.lands,
+    }));
+    let put_right: Vec<_> = put_right.read().collect();
+    events.extend(
+        put_right
+            .iter()
+            .map(|it| JournalEvent::PutRight { actor: name(it.by), thing: name(it.thing) }),
+    );
+    events.extend(lamps.read().map(|&LampSwitched { lamp, lit }| {
+        let actor = put_right.iter().find(|it| it.thing == lamp).map(|it| name(it.by));
+        JournalEvent::Lamp { actor, lamp: name(lamp), lit }
+    }));
+    events.extend(
+        warned
+            .read()
+            .map(|it| JournalEvent::Warned { actor: name(it.guard), target: name(it.trespasser) }),
+    );
+    events.extend(
+        unease.read().map(|it| JournalEvent::Unease { actor: name(it.guard), level: it.level }),
+    );
+    events.extend(
+        barks.read().map(|it| JournalEvent::Bark { actor: name(it.speaker), line: it.line }),
+    );
 
     let Some(t) = journal.origin.map(|origin| sim.now() - origin) else { return };
     let slot = |time: f64, interval: f32| (time / f64::from(interval) + 1e-6).floor();

@@ -1,12 +1,15 @@
 //! A level made of boxes, stairs, doors and meshes, and how it is spawned.
 
 use bevy::prelude::*;
+use bevy_npc_senses_defs::Node;
 use bevy_npc_senses_nav::Shape;
 use bevy_rapier3d::prelude::{Collider, Sensor};
 use serde::{Deserialize, Serialize};
 
+use super::fittings::Fittings;
 use crate::{
     defs::DefName,
+    evidence::Expected,
     navigation::{Door, DoorState, NavLink},
     walls::{Glass, Soundproof, Veil},
 };
@@ -22,6 +25,9 @@ pub struct Level {
     pub(super) links: Vec<LinkEntry>,
     pub(super) markers: Vec<Marker>,
     pub(super) meshes: Vec<Shape>,
+    pub(super) fittings: Fittings,
+    /// Each faction that it names, and where. Only defs can tell whether there is such a one.
+    pub(super) factions: Vec<(DefName, Node)>,
 }
 
 /// What a box is made of.
@@ -95,6 +101,8 @@ pub(super) struct Block {
     pitch: f32,
     #[serde(default)]
     pub material: BlockMaterial,
+    #[serde(default)]
+    expected: bool,
     #[serde(default = "grey")]
     color: (f32, f32, f32),
 }
@@ -124,6 +132,8 @@ pub(super) struct DoorEntry {
     pub state: DoorState,
     #[serde(default)]
     key: Option<DefName>,
+    #[serde(default)]
+    expected: bool,
     #[serde(default = "grey")]
     color: (f32, f32, f32),
 }
@@ -178,6 +188,7 @@ impl Stairs {
                 yaw: run.x.atan2(run.z).to_degrees(),
                 pitch: 0.0,
                 material: BlockMaterial::Solid,
+                expected: false,
                 color: self.color,
             }
         })
@@ -195,7 +206,7 @@ impl Level {
         &self.markers
     }
 
-    /// Spawns its colliders, doors and links, each with a `Name`, and returns them.
+    /// Spawns its colliders, doors, links, lamps and the rest, each with a `Name`, and returns them.
     pub fn spawn(&self, commands: &mut Commands) -> Vec<Entity> {
         let mut spawned = Vec::new();
         for block in &self.boxes {
@@ -206,9 +217,11 @@ impl Level {
                 BlockMaterial::Soundproof => entity.insert(Soundproof),
                 BlockMaterial::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
             };
-            spawned.push(entity.id());
+            spawned.push(entity.insert_if(Expected::default(), || block.expected).id());
         }
-        for DoorEntry { name, center, size, yaw, state, key, color } in self.doors.iter().cloned() {
+        for DoorEntry { name, center, size, yaw, state, key, expected, color } in
+            self.doors.iter().cloned()
+        {
             let leaf = Block {
                 name: if name.is_empty() { "door".to_owned() } else { name },
                 center,
@@ -216,11 +229,13 @@ impl Level {
                 yaw,
                 pitch: 0.0,
                 material: BlockMaterial::Solid,
+                expected,
                 color,
             };
             let mut door = Door::new(size, state);
             door.key = key;
-            spawned.push(commands.spawn((leaf.bundle(), door)).id());
+            let mut entity = commands.spawn((leaf.bundle(), door));
+            spawned.push(entity.insert_if(Expected::default(), || expected).id());
         }
         for link in &self.links {
             let join = if link.one_way { NavLink::one_way } else { NavLink::two_way };
@@ -233,6 +248,7 @@ impl Level {
                 commands.spawn((Name::new("level mesh"), Transform::IDENTITY, collider)).id(),
             );
         }
+        spawned.extend(self.fittings.spawn(commands));
         spawned
     }
 }

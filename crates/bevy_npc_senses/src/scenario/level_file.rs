@@ -7,10 +7,16 @@ use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
 use bevy_npc_senses_nav::{BakeSettings, import::read_level};
 use serde::de::DeserializeOwned;
 
-use super::level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs};
+use super::{
+    fittings::{AreaEntry, LampEntry, OpeningEntry, PanelEntry, check_range},
+    level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs},
+};
 
 const NEWEST_VERSION: u32 = 1;
-const FIELDS: [&str; 7] = ["version", "boxes", "stairs", "doors", "links", "markers", "mesh"];
+const FIELDS: [&str; 12] = [
+    "version", "boxes", "stairs", "doors", "links", "markers", "mesh", "ambient", "lamps",
+    "panels", "openings", "areas",
+];
 /// Metres from the origin. Past this, `f32` positions are too coarse to walk on.
 const FARTHEST: f32 = 10_000.0;
 /// Metres that one flight of stairs may rise.
@@ -60,6 +66,30 @@ impl Level {
                 }
                 "markers" => {
                     level.markers = list(&field, faults, |marker: &Marker| check_place(marker.at))
+                }
+                "ambient" => {
+                    let light = field.value.parse().and_then(|light| {
+                        let checked = check_range("ambient", light, 1.0);
+                        checked.map(|()| light).map_err(|cause| field.value.fault(cause))
+                    });
+                    level.fittings.ambient = faults.keep(light).flatten();
+                }
+                "lamps" => level.fittings.lamps = list(&field, faults, LampEntry::check),
+                "panels" => {
+                    level.fittings.panels =
+                        list(&field, faults, |it: &PanelEntry| check_place(it.at))
+                }
+                "openings" => {
+                    level.fittings.openings =
+                        list(&field, faults, |it: &OpeningEntry| check_box(it.center, it.size))
+                }
+                "areas" => {
+                    for (area, node) in located_list(&field, faults, AreaEntry::check) {
+                        level
+                            .factions
+                            .extend(area.restricted_to.iter().map(|it| (*it, node.clone())));
+                        level.fittings.areas.push(area);
+                    }
                 }
                 "mesh" => {
                     let mesh =
@@ -127,7 +157,7 @@ pub(super) fn check_place(place: Vec3) -> Result<(), String> {
     }
 }
 
-fn check_box(center: Vec3, size: Vec3) -> Result<(), String> {
+pub(super) fn check_box(center: Vec3, size: Vec3) -> Result<(), String> {
     if size.min_element() <= 0.0 {
         return Err(format!("each part of `size` must be more than 0, but it is {size}"));
     }

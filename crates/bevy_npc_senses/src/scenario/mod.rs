@@ -27,6 +27,7 @@ mod bake;
 mod cast;
 mod check;
 mod expect;
+mod fittings;
 mod journal;
 mod level;
 mod level_file;

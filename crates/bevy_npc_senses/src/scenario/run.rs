@@ -12,18 +12,22 @@ use super::{
     script::{Action, Actor, ActorKind},
 };
 use crate::{
+    alarm::{AlarmPanel, Alarms},
     annotate::TimeOrigin,
-    combat::Shot,
+    civilian::Civilian,
+    combat::{Shot, Strike},
     cover::Gunman,
     defs::Faults,
     faction::Faction,
     flock::{Frail, Sheep, Wolf},
     guard::{Guard, Patrol, Waypoint},
     interest::{EmitInterest, Interest},
+    light::Lamp,
     navigation::{Door, NavAgent, Navigation, NavigationPlugin},
     save::SaveAppExt,
-    senses::{Memory, Perceivable, SensesPlugin, Watcher},
+    senses::{Disguise, Memory, Perceivable, SensesPlugin, Watcher},
     sim::{Condition, PluginNeeds, Pose, SimId, Simulation, Suspended},
+    walls::Opening,
 };
 
 /// Metres from a player's feet to the eyes that it watches from.
@@ -164,6 +168,7 @@ fn spawn_actor(world: &mut World, actor: &Actor) {
         ActorKind::Sheep => _ = entity.insert((Sheep::from_def(def), Frail)),
         ActorKind::Wolf => _ = entity.insert(Wolf::from_def(def)),
         ActorKind::Gunman => _ = entity.insert(Gunman::from_def(def)),
+        ActorKind::Civilian => _ = entity.insert(Civilian::from_def(def)),
         ActorKind::Player => {
             _ = entity.insert((
                 Perceivable::default(),
@@ -174,6 +179,9 @@ fn spawn_actor(world: &mut World, actor: &Actor) {
     if let Some(faction) = actor.faction {
         // Or else those who are hostile to that faction could not see it.
         entity.insert(Faction(faction)).insert_if_new(Perceivable::default());
+    }
+    if let Some(faction) = actor.disguise {
+        entity.insert(Disguise::of(faction));
     }
     if !actor.patrol.is_empty() {
         entity.insert(Patrol(
@@ -193,10 +201,31 @@ fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
         world.commands().emit(subjects.iter().fold(interest, |interest, by| interest.by(*by)));
         return world.flush();
     }
+    if let Some(mut alarms) = world.get_resource_mut::<Alarms>() {
+        match action {
+            Action::RaiseAlarm { at } => {
+                alarms.raise(Entity::PLACEHOLDER, Faction::named("guards"), *at)
+            }
+            Action::EndAlarm => alarms.end(Faction::named("guards")),
+            _ => {}
+        }
+    }
     for subject in subjects {
         let mut entity = world.entity_mut(subject);
         match action {
-            Action::Emit { .. } => {}
+            Action::Emit { .. } | Action::RaiseAlarm { .. } | Action::EndAlarm => {}
+            Action::SetLamp { lit, .. } => {
+                _ = entity.entry::<Lamp>().and_modify(|mut it| it.lit = *lit)
+            }
+            Action::SetPanel { working, .. } => {
+                _ = entity.entry::<AlarmPanel>().and_modify(|mut it| it.working = *working)
+            }
+            Action::SetOpening { open, .. } => {
+                _ = entity.entry::<Opening>().and_modify(|mut it| it.open = *open)
+            }
+            Action::Disguise { faction, .. } => _ = entity.insert(Disguise::of(*faction)),
+            Action::KnockOut { .. } => _ = entity.insert(Condition::Down),
+            Action::Wake { .. } => _ = entity.insert(Condition::Healthy),
             Action::SetDoor { state, .. } => {
                 entity.get_mut::<Door>().into_iter().for_each(|mut door| door.set_state(*state))
             }
@@ -237,15 +266,16 @@ fn set_time_origin(run: Res<ScenarioRun>, sim: Res<Simulation>, mut origin: ResM
 }
 
 fn take_hits(
-    mut shots: MessageReader<Shot>,
+    (mut shots, mut strikes): (MessageReader<Shot>, MessageReader<Strike>),
     mut targets: Query<(&Name, &Pose, &mut Condition)>,
     mut run: ResMut<ScenarioRun>,
 ) {
-    for shot in shots.read() {
-        if let Some((name, pose, mut condition)) =
-            shot.target.and_then(|target| targets.get_mut(target).ok())
+    let shots = shots.read().filter_map(|shot| Some((shot.target?, Some(shot.toward))));
+    let blows = strikes.read().filter(|strike| strike.lands).map(|strike| (strike.target, None));
+    for (target, toward) in shots.chain(blows) {
+        if let Ok((name, pose, mut condition)) = targets.get_mut(target)
             && let Some(health) = run.health.get_mut(name.as_str())
-            && shot.toward.xz().distance(pose.position().xz()) <= HIT_RADIUS
+            && toward.is_none_or(|it| it.xz().distance(pose.position().xz()) <= HIT_RADIUS)
         {
             *health = health.saturating_sub(1);
             *condition = if *health == 0 { Condition::Dead } else { Condition::Injured };

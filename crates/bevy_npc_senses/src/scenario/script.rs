@@ -44,6 +44,7 @@ pub(super) enum ActorKind {
     Sheep,
     Wolf,
     Gunman,
+    Civilian,
 }
 
 impl ActorKind {
@@ -54,6 +55,7 @@ impl ActorKind {
             Self::Sheep => Some(("sheep", "sheep")),
             Self::Wolf => Some(("wolves", "wolf")),
             Self::Gunman => Some(("gunmen", "gunman")),
+            Self::Civilian => Some(("civilians", "civilian")),
             Self::Player => None,
         }
     }
@@ -79,6 +81,8 @@ pub(super) struct Actor {
     pub keys: Vec<DefName>,
     #[serde(default)]
     pub health: Option<u32>,
+    #[serde(default)]
+    pub disguise: Option<DefName>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -128,6 +132,32 @@ pub(super) enum Action {
     Resume {
         name: String,
     },
+    KnockOut {
+        name: String,
+    },
+    Wake {
+        name: String,
+    },
+    Disguise {
+        name: String,
+        faction: DefName,
+    },
+    SetLamp {
+        name: String,
+        lit: bool,
+    },
+    SetPanel {
+        name: String,
+        working: bool,
+    },
+    SetOpening {
+        name: String,
+        open: bool,
+    },
+    RaiseAlarm {
+        at: Vec3,
+    },
+    EndAlarm,
 }
 
 impl Action {
@@ -135,7 +165,14 @@ impl Action {
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Emit { by, .. } => by.as_deref(),
+            Self::RaiseAlarm { .. } | Self::EndAlarm => None,
             Self::SetDoor { name, .. }
+            | Self::SetLamp { name, .. }
+            | Self::SetPanel { name, .. }
+            | Self::SetOpening { name, .. }
+            | Self::Disguise { name, .. }
+            | Self::KnockOut { name }
+            | Self::Wake { name }
             | Self::Teleport { name, .. }
             | Self::Walk { name, .. }
             | Self::Face { name, .. }
@@ -205,6 +242,9 @@ impl Scenario {
             defs: defs_are_whole.then_some(&*defs),
             level_is_whole,
         };
+        for (faction, node) in &scenario.level.factions {
+            faults.keep(cast.def("factions", *faction).map_err(|cause| node.fault(cause)));
+        }
         let actors = field("actors")
             .map(|list| located_list(list, &mut faults, |actor| cast.check_actor(actor)));
         let timeline = field("timeline")

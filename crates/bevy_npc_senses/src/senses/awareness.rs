@@ -4,13 +4,15 @@ use bevy::prelude::*;
 
 use super::{
     Alertness, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted, Stimulus, focus,
+    recognition::{Recognition, Sighting},
     sight::View,
+    trespass::Areas,
 };
 use crate::{
     defs::Defs,
-    faction::{Faction, Party, Relation, RelationTable, Relations},
+    faction::{Faction, Opinions, Party, Relation, RelationTable, Relations},
     interest::{EmitInterest, Interest},
-    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Outbox, Pose, Simulation, Who, for_each_parallel},
     walls::Walls,
 };
 
@@ -51,6 +53,8 @@ pub(super) enum Outcome {
     Spotted(Spotted),
     Changed(AlertnessChanged),
     Glimpse(Interest),
+    /// Whose, and against whom.
+    Grudge(Entity, Who),
 }
 
 /// One perceiver's side of remembering.
@@ -58,6 +62,8 @@ struct Mind<'a, 'w, 's> {
     pose: &'a Pose,
     faction: Faction,
     def: &'a PerceiverDef,
+    keenness: f32,
+    areas: &'a Areas,
     others: &'a Query<'w, 's, (&'static Pose, &'static Faction)>,
     relations: RelationTable<'a>,
     sim: &'a Simulation,
@@ -68,6 +74,7 @@ pub(super) fn remember(
     mut perceivers: Query<(Sighted, &SightChecks, &mut Memory)>,
     others: Query<(&'static Pose, &'static Faction)>,
     (defs, relations, walls, sim): (Res<Defs>, Relations, Walls, Res<Simulation>),
+    areas: Res<Areas>,
     mut outbox: Local<Outbox<Outcome>>,
     (mut spotted, mut changed): (MessageWriter<Spotted>, MessageWriter<AlertnessChanged>),
     mut commands: Commands,
@@ -76,17 +83,19 @@ pub(super) fn remember(
     for_each_parallel(&mut perceivers, Effort::Slight, |(sighted, checks, mut memory)| {
         let is_blank =
             memory.known.is_empty() && memory.pending.is_empty() && memory.seen_fallen.is_empty();
-        if is_blank && memory.wary <= 0.0 && checks.0.is_empty() {
+        if is_blank && memory.impressions.is_empty() && memory.wary <= 0.0 && checks.0.is_empty() {
             return;
         }
         let (pose, eye, perceiver, &faction) = sighted;
         let (def, memory) = (defs.get(perceiver.def), &mut *memory);
-        let mind = Mind { pose, faction, def, others: &others, relations, sim: &sim, outcomes };
+        let (keenness, areas, others, sim) = (perceiver.keenness(), &*areas, &others, &*sim);
+        let mind = Mind { pose, faction, def, keenness, areas, others, relations, sim, outcomes };
         let mut fallen = mind.take_in_sights(memory, checks);
         mind.take_in_news(memory, &mut fallen);
-        let is_accounted_for = focus::blame(memory, eye, def, &sim);
+        let is_accounted_for = focus::blame(memory, eye, def, sim);
         mind.fade(memory, &fallen, is_accounted_for);
-        focus::choose(memory, eye, def, &walls, &sim);
+        mind.recognition().fade(memory, |who| others.contains(who.entity));
+        focus::choose(memory, eye, def, &walls, sim);
         memory.stood_down &= memory.focus.is_none();
     });
     for outcome in outbox.drain() {
@@ -94,11 +103,24 @@ pub(super) fn remember(
             Outcome::Spotted(message) => _ = spotted.write(message),
             Outcome::Changed(message) => _ = changed.write(message),
             Outcome::Glimpse(interest) => _ = commands.emit(interest),
+            Outcome::Grudge(holder, enemy) => {
+                let mut holder = commands.entity(holder);
+                let mut opinions = holder.entry::<Opinions>();
+                opinions
+                    .or_try_insert(default())
+                    .and_modify(move |mut it| it.set(enemy, Relation::Hostile));
+            }
         }
     }
 }
 
 impl Mind<'_, '_, '_> {
+    fn recognition(&self) -> Recognition<'_> {
+        let me = Party { entity: self.pose.who().entity, faction: self.faction };
+        let &Self { def, relations, areas, sim, .. } = self;
+        Recognition { me, def, relations, areas, sim }
+    }
+
     /// A target that is still in the world, up or not.
     fn identify(&self, target: Entity) -> Option<(&Pose, Relation)> {
         let (other, &faction) = self.others.get(target).ok()?;
@@ -110,7 +132,7 @@ impl Mind<'_, '_, '_> {
     /// Gives those whom it sees to be down or dead.
     fn take_in_sights(&self, memory: &mut Memory, checks: &SightChecks) -> Vec<Entity> {
         let (def, sim) = (self.def, self.sim);
-        let haste = if memory.is_wary() { def.wariness } else { 1.0 };
+        let haste = if memory.is_wary() { def.wariness } else { 1.0 } * self.keenness;
         memory.wary -= sim.dt();
         // Whoever drops in front of it is seen to, even behind low cover.
         let mut fallen = Vec::new();
@@ -122,15 +144,20 @@ impl Mind<'_, '_, '_> {
         }
         for check in &checks.0 {
             let Some(view) = &check.view else { continue };
-            match self.identify(check.who.entity) {
-                Some((other, _)) if other.has_fallen() => fallen.push(check.who.entity),
-                Some((other, relation)) => {
+            match self.others.get(check.who.entity) {
+                Ok((other, _)) if other.has_fallen() => fallen.push(check.who.entity),
+                Ok((other, &faction)) if other.is_up() => {
                     let seen_at = sim.now() - f64::from(check.age.unwrap_or(0) as f32 * sim.dt());
-                    let fill_time = def.fill_time(view.position.distance(self.pose.position()));
-                    let gain = sim.dt() * haste * view.rate / fill_time.max(f32::EPSILON);
-                    see(memory.entry(Some(other.who()), relation), view, seen_at, gain);
+                    let distance = view.position.distance(self.pose.position());
+                    let gain =
+                        sim.dt() * haste * view.rate / def.fill_time(distance).max(f32::EPSILON);
+                    let (who, party) = (other.who(), Party { entity: check.who.entity, faction });
+                    let sighting = Sighting { who, party, view, distance, gain };
+                    if let Some(relation) = self.recognition().size_up(memory, &sighting) {
+                        see(memory.entry(Some(who), relation), view, seen_at, gain);
+                    }
                 }
-                None => {}
+                _ => {}
             }
         }
         let threats = memory.known.iter().filter(|known| known.is_threat).filter_map(Known::entity);
@@ -151,19 +178,40 @@ impl Mind<'_, '_, '_> {
                 let is_seen = |target| memory.of(target).is_some_and(|known| known.visible);
                 fallen.extend(stimulus.target.filter(|target| !is_seen(*target)));
             } else if stimulus.position.is_finite() && who != Some(self.pose.who()) {
+                who.into_iter().for_each(|who| self.take_against(memory, who, relation, &stimulus));
                 learn(memory.entry(who, relation), &stimulus, self.pose, self.def, self.sim.now());
             }
         }
         memory.pending = pending;
     }
 
+    /// News can blow a disguise, or make an enemy.
+    fn take_against(&self, memory: &mut Memory, who: Who, relation: Relation, news: &Stimulus) {
+        if news.coat != 0 {
+            let impression = memory.impression(who, self.faction);
+            impression.blown = impression.blown.max(news.coat);
+        }
+        let is_grievance = news.sense == Sense::Damage
+            || news.sense == Sense::Report && relation == Relation::Neutral;
+        if relation != Relation::Hostile
+            && (news.is_enemy || self.def.holds_grudges && is_grievance)
+        {
+            self.outcomes.push(self.pose.id(), Outcome::Grudge(self.pose.who().entity, who));
+        }
+    }
+
     /// Lets awareness decay, reacts to its level, and forgets.
     fn fade(&self, memory: &mut Memory, fallen: &[Entity], unknown_is_accounted_for: bool) {
         let (def, sim) = (self.def, self.sim);
+        let seems_hostile = |target| {
+            let mut believed = memory.impressions.iter().filter(|it| it.is_fooled());
+            believed.any(|it| it.who.entity == target && it.relation == Relation::Hostile)
+        };
         memory.known.retain_mut(|known| {
             let relation = match known.entity() {
                 None => (!unknown_is_accounted_for).then_some(Relation::Hostile),
                 Some(target) if fallen.contains(&target) => None,
+                Some(target) if seems_hostile(target) => Some(Relation::Hostile),
                 Some(target) => self.identify(target).map(|(_, relation)| relation),
             };
             let kept =
@@ -184,6 +232,7 @@ fn see(known: &mut Known, view: &View, time: f64, gain: f32) {
     known.visible = true;
     known.glimpsed = true;
     known.seen_at = Some(time);
+    known.coat = view.guise.map_or(0, |guise| guise.coat);
     known.awareness = if view.touched { 1.0 } else { (known.awareness + gain).min(1.0) };
     known.sense = if view.rate > 0.0 { Sense::Sight } else { Sense::Touch };
     (known.position, known.velocity, known.aim, known.time) =

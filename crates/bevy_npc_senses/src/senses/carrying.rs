@@ -1,4 +1,4 @@
-//! Whether a noise or smell carries to a listener: straight, or round corners.
+//! Whether a noise or smell carries to a listener: straight, round corners, or by a gap.
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::Flood;
@@ -9,7 +9,7 @@ use crate::{
     navigation::Paths,
     sim::{Pose, Who, map_parallel},
     verdict::Verdict,
-    walls::{Muffling, Walls},
+    walls::{Gap, Muffling, Openings, Walls},
 };
 
 /// Solid stretches after which a sound's straight way is left uncounted, until it is known whether
@@ -63,6 +63,8 @@ pub(super) struct Attempt {
     /// Where the sound seems to come from.
     pub from: Vec3,
     muffling: Muffling,
+    /// The corners of its way, if that is by a gap.
+    detour: Option<Vec<Vec3>>,
 }
 
 impl Attempt {
@@ -77,12 +79,13 @@ impl Attempt {
             distance,
             verdict: default(),
             from,
-            muffling: Muffling::Walls(0),
+            muffling: Muffling::NONE,
+            detour: None,
         }
     }
 
-    /// Keeps the louder of this route and the best so far.
-    fn offer(&mut self, sense: Sense, distance: f32, radius: f32, from: Vec3) {
+    /// Keeps the louder of this route and the best so far. True if that is this one.
+    fn offer(&mut self, sense: Sense, distance: f32, radius: f32, from: Vec3) -> bool {
         let strength = 1.0 - distance / radius;
         let louder =
             !matches!(self.verdict, Verdict::Sensed { strength: best, .. } if best >= strength);
@@ -90,10 +93,44 @@ impl Attempt {
             self.verdict = Verdict::Sensed { sense, strength };
             self.from = from;
         }
+        strength >= 0.0 && louder
+    }
+
+    fn own(&self, point: &InterestPoint) -> [Entity; 2] {
+        [self.who.entity, point.source().unwrap_or(Entity::PLACEHOLDER)]
+    }
+
+    /// Tries each opening and, if it is still unheard, the way over the top, which takes many rays.
+    fn find_gap(&mut self, point: &InterestPoint, def: &InterestDef, walls: &Walls, gaps: &[Gap]) {
+        let (origin, own) = (point.origin(def), self.own(point));
+        // Only what a way adds to the straight one counts against the radius.
+        let most = self.radius + origin.distance(self.ear) - self.distance;
+        for gap in gaps {
+            let way = [origin, gap.mouth(origin), gap.mouth(self.ear), self.ear];
+            let kept = |leg| match walls.muffling(leg, &own, def.through_doors > 0.0, FIRST_COUNT) {
+                Muffling::Through(walls, doors) => share_through(def, walls, doors),
+                _ => 0.0,
+            };
+            if length_of(&way) <= most {
+                self.offer_detour(way.to_vec(), kept((way[0], way[1])) * kept((way[2], way[3])));
+            }
+        }
+        if !self.verdict.is_sensed()
+            && let Some(way) = walls.way_over(origin, self.ear, &own, most)
+        {
+            self.offer_detour(way, 1.0);
+        }
+    }
+
+    fn offer_detour(&mut self, way: Vec<Vec3>, share: f32) {
+        let distance = self.distance + length_of(&way) - way[0].distance(self.ear);
+        if self.offer(Sense::Hearing, distance, self.radius * share, way[way.len() - 2]) {
+            self.detour = Some(way);
+        }
     }
 
     fn is_obstructed(&self) -> bool {
-        self.muffling != Muffling::Walls(0)
+        self.muffling != Muffling::NONE
     }
 
     fn straight(
@@ -103,25 +140,34 @@ impl Attempt {
         walls: &Walls,
         patience: usize,
     ) {
-        let own = [self.who.entity, point.source().unwrap_or(Entity::PLACEHOLDER)];
-        self.muffling = walls.muffling(point.origin(def), self.ear, &own, patience);
+        let (line, passes_doors) = ((point.origin(def), self.ear), def.through_doors > 0.0);
+        self.muffling = walls.muffling(line, &self.own(point), passes_doors, patience);
         match self.muffling {
             Muffling::Uncounted => {}
             Muffling::Stopped(by) => self.verdict = Verdict::SoundStopped { by },
-            Muffling::Walls(count) => {
-                let radius = self.radius * def.through_walls.powi(count as i32);
-                self.verdict = Verdict::Muffled { walls: count, by: self.distance - radius };
+            Muffling::Through(walls, doors) => {
+                let radius = self.radius * share_through(def, walls, doors);
+                self.verdict =
+                    Verdict::Muffled { walls: walls + doors, by: self.distance - radius };
                 self.offer(Sense::Hearing, self.distance, radius, point.position());
             }
         }
     }
 }
 
+fn share_through(def: &InterestDef, walls: u32, doors: u32) -> f32 {
+    def.through_walls.powi(walls as i32) * def.through_doors.powi(doors as i32)
+}
+
+fn length_of(way: &[Vec3]) -> f32 {
+    way.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}
+
 pub(super) fn carry(
     attempts: &mut [Attempt],
     point: &InterestPoint,
     def: &InterestDef,
-    walls: &Walls,
+    (walls, openings): (&Walls, &Openings),
     paths: Option<&Paths>,
     flood: &mut Flood,
 ) {
@@ -131,7 +177,15 @@ pub(super) fn carry(
         }
     } else {
         map_parallel(attempts, BATCH, |attempt| attempt.straight(point, def, walls, FIRST_COUNT));
-        go_round_corners(attempts, point, def, walls, paths, flood);
+        let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
+        let Some(farthest) = obstructed.map(|it| it.radius).reduce(f32::max) else { return };
+        go_round_corners(attempts, (point, def, farthest), walls, paths, flood);
+        let gaps = openings.near(point.origin(def), farthest);
+        map_parallel(attempts, BATCH, |attempt| {
+            if attempt.is_obstructed() {
+                attempt.find_gap(point, def, walls, &gaps);
+            }
+        });
     }
 }
 
@@ -140,17 +194,18 @@ pub(crate) fn retrace(
     listener: &Listener,
     point: &InterestPoint,
     def: &InterestDef,
-    walls: &Walls,
+    level: (&Walls, &Openings),
     paths: Option<&Paths>,
 ) -> Option<Vec<Vec3>> {
     let radius = in_hearing_range(listener, point, def).ok()?;
     let (mut attempts, mut flood) = ([Attempt::new(listener, point, radius)], Flood::default());
-    carry(&mut attempts, point, def, walls, paths, &mut flood);
-    let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, .. }] = attempts else {
+    carry(&mut attempts, point, def, level, paths, &mut flood);
+    let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, detour, .. }] = attempts
+    else {
         return None;
     };
-    if from == point.position() {
-        return Some(vec![point.origin(def), ear]);
+    if detour.is_some() || from == point.position() {
+        return Some(detour.unwrap_or_else(|| vec![point.origin(def), ear]));
     }
     let navigation = paths?.navigation();
     let mesh = navigation.mesh()?;
@@ -160,14 +215,11 @@ pub(crate) fn retrace(
 /// One flood serves every listener whose straight route has something in the way.
 fn go_round_corners(
     attempts: &mut [Attempt],
-    point: &InterestPoint,
-    def: &InterestDef,
+    (point, def, farthest): (&InterestPoint, &InterestDef, f32),
     walls: &Walls,
     paths: Option<&Paths>,
     flood: &mut Flood,
 ) {
-    let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
-    let Some(farthest) = obstructed.map(|attempt| attempt.radius).reduce(f32::max) else { return };
     let flooded = paths.and_then(|paths| paths.flood_sound(flood, point.position(), farthest));
     let flood = &*flood;
     map_parallel(attempts, BATCH, |attempt| {

@@ -1,7 +1,10 @@
 //! What a character's senses are like.
 
 use super::Zone;
-use crate::defs::{Checked, def_kind};
+use crate::{
+    defs::{Checked, def_kind},
+    faction::Relation,
+};
 
 def_kind! {
     /// A set of senses.
@@ -28,6 +31,22 @@ def_kind! {
         concealed_distance: f32 = 2.0 => 0.0..=1000.0,
         /// The least share of a target, after smoke and its visibility, that can be seen at all.
         faintest: f32 = 0.05 => 0.0..=1.0,
+        /// Metres that it sees with no light at all. In between, its range grows with the light.
+        dark_range: f32 = 2.0 => 0.0..=10_000.0,
+        /// Whether darkness makes no difference to it.
+        sees_in_dark: bool = false,
+        /// Metres within which it sees through a disguise, given time. At 0 it never does.
+        unmask_distance: f32 = 0.0 => 0.0..=1000.0,
+        /// Seconds that that takes.
+        unmask_time: f32 = 2.0 => 0.0..=600.0,
+        /// Seconds out of its sight within which a change of coat counts as seen.
+        change_time: f32 = 0.5 => 0.05..=600.0,
+        /// Seconds after an attack in which seeing the attacker blows its disguise.
+        culprit_time: f32 = 1.5 => 0.05..=600.0,
+        /// Seconds after seeing someone in a friend's coat in which their noises are a friend's.
+        trust_time: f32 = 10.0 => 0.0..=3600.0,
+        /// Whether whoever hurts it, or is called out by an ally, becomes its enemy.
+        holds_grudges: bool = false,
         /// Whether it looks out for neutral characters as well as hostile ones.
         sees_neutrals: bool = false,
         /// Whether it looks out for friends as well.
@@ -79,6 +98,34 @@ impl PerceiverDef {
     /// Metres to the far end of its longest zone.
     pub fn sight_range(&self) -> f32 {
         self.zones.iter().map(Zone::range).fold(0.0, f32::max)
+    }
+
+    /// Metres that it sees something that has this much light on it, from 0 to 1.
+    pub fn range_in(&self, light: f32) -> f32 {
+        if light >= 1.0 || self.sees_in_dark {
+            return f32::INFINITY;
+        }
+        self.dark_range.lerp(self.sight_range().max(self.dark_range), light)
+    }
+
+    /// The share of its usual speed at which awareness fills in this light. What is at the end of
+    /// its shortened sight is as slow to make out as what is at the far end in full light.
+    pub(super) fn dimming(&self, distance: f32, light: f32) -> f32 {
+        let (range, near) = (self.range_in(light), self.near_distance);
+        if range.is_infinite() || distance <= near {
+            return 1.0;
+        }
+        let share = (distance - near) / (range - near).max(f32::EPSILON);
+        let as_if = near.lerp(self.sight_range(), share).max(distance);
+        (self.fill_time(distance) / self.fill_time(as_if).max(f32::EPSILON)).clamp(0.01, 1.0)
+    }
+
+    pub(super) fn looks_out_for(&self, relation: Relation) -> bool {
+        match relation {
+            Relation::Hostile => true,
+            Relation::Neutral => self.sees_neutrals,
+            Relation::Friendly => self.sees_friends,
+        }
     }
 
     /// Seconds for awareness of a fully exposed target this many metres away to fill.

@@ -13,7 +13,7 @@ use crate::{
     interest::{InterestDef, InterestKind, InterestPoint},
     navigation::{Paths, with_flood},
     sim::{Budgets, Neighbours, Pose, Simulation, Who, map_parallel},
-    walls::Walls,
+    walls::{Openings, Walls},
 };
 
 /// The most that a def can sharpen hearing or smell by is found afresh after each reload.
@@ -34,7 +34,7 @@ pub(super) fn hear_and_smell(
     points: Query<&InterestPoint>,
     listeners: Query<(&Pose, &Eye, &Perceiver, &Faction, &Leads)>,
     neighbours: Res<Neighbours>,
-    (walls, paths, relations): (Walls, Option<Paths>, Relations),
+    (walls, openings, paths, relations): (Walls, Openings, Option<Paths>, Relations),
     (defs, budgets, sim): (Res<Defs>, Res<Budgets>, Res<Simulation>),
     mut sensed: ResMut<Sensed>,
     (mut jobs, mut best_hearing): (Local<Vec<Job>>, Local<BestHearing>),
@@ -74,7 +74,7 @@ pub(super) fn hear_and_smell(
                     && is_own_sides(point, def, pose.who(), faction, relations);
             (!told_all).then(|| Attempt::new(&listener, point, radius))
         }));
-        with_flood(|flood| carry(attempts, point, def, &walls, paths.as_ref(), flood));
+        with_flood(|flood| carry(attempts, point, def, (&walls, &openings), paths.as_ref(), flood));
     });
     for Job { point, attempts } in jobs {
         sensed.0.extend(attempts.drain(..).map(|attempt| Sensing {

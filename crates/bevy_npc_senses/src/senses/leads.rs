@@ -137,7 +137,7 @@ pub(super) fn notice_points(
     for point in points.iter().filter(|point| point.is_new(&sim)) {
         let verdict =
             Verdict::Sensed { sense: interest_defs.get(point.def()).kind.into(), strength: 1.0 };
-        let told = point.told_to().and_then(|who| perceivers.get(who.entity).ok());
+        let told = point.told_to().filter_map(|who| perceivers.get(who.entity).ok());
         sensed.0.extend(told.map(|(pose, ..)| {
             let direction = (point.position() - pose.position()).normalize_or_zero();
             Sensing { point: point.who(), perceiver: pose.who(), verdict, direction }
@@ -158,12 +158,19 @@ pub(super) fn notice_points(
         };
         let def = interest_defs.get(point.def());
         let me = Party { entity: who.entity, faction };
+        let senses = perceiver_defs.get(perceiver.def);
         let relation = point.culprit().map(|culprit| relations.regard(me, culprit));
-        if point.first_sensed_by(who) {
+        let is_trusted = !def.starts_combat && trusts_maker(&memory, &point, senses, &sim);
+        if point.first_sensed_by(who) && !is_trusted {
             memory.extend(news(&point, def, who, relation, sense));
         }
-        let refusal = if is_own_sides(&point, def, who, faction, relations) {
+        let is_theirs = |side| relations.of_factions(faction, side) != Relation::Friendly;
+        let refusal = if is_trusted && !def.distracts_allies
+            || is_own_sides(&point, def, who, faction, relations)
+        {
             Some(Verdict::FromAlly)
+        } else if point.meant_for().is_some_and(is_theirs) {
+            Some(Verdict::Private)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {
             Some(Verdict::NotNeeded)
         } else if incidents.is_done(point.incident(), faction) {
@@ -183,7 +190,7 @@ pub(super) fn notice_points(
             source: point.anchor(),
             appeared: incidents.began(incident),
             seen_at: (sense == Sense::Sight && point.is_public()).then(|| sim.now()),
-            kept_until: sim.now() + f64::from(perceiver_defs.get(perceiver.def).lead_time),
+            kept_until: sim.now() + f64::from(senses.lead_time),
             dismissed: false,
         };
         if refusal.is_none() && follow(&mut leads, &point, fresh) {
@@ -210,6 +217,20 @@ pub(super) fn is_own_sides(
     let me = Party { entity: who.entity, faction };
     let is_ally = |culprit| relations.regard(me, culprit) == Relation::Friendly;
     point.is_made_by(who) || !def.distracts_allies && point.culprit().is_some_and(is_ally)
+}
+
+/// Whether it has lately seen the point's maker in a friend's coat.
+fn trusts_maker(
+    memory: &Memory,
+    point: &InterestPoint,
+    def: &PerceiverDef,
+    sim: &Simulation,
+) -> bool {
+    point.culprit().and_then(|culprit| memory.impression_of(culprit.entity)).is_some_and(|it| {
+        it.is_fooled()
+            && it.relation == Relation::Friendly
+            && sim.since(it.seen_at) < def.trust_time
+    })
 }
 
 /// What a point tells of an enemy. Priority and duplicates never stand in the way of this.

@@ -22,7 +22,7 @@ use crate::{
 #[reflect(Resource)]
 #[non_exhaustive]
 pub struct SightLoad {
-    /// Rays cast this tick.
+    /// Rays cast this tick, for sight and for light.
     pub rays: usize,
     /// Pairs that wanted rays this tick and got none.
     pub waiting: usize,
@@ -95,7 +95,8 @@ pub(super) fn cast_rays(
         }
     }
     let wanted = requests.len();
-    load.rays = keep_within(&mut requests, budgets.sight_rays);
+    let budget = budgets.sight_rays.saturating_sub(targets.light_rays);
+    load.rays = targets.light_rays + keep_within(&mut requests, budget);
     load.waiting = wanted - requests.len();
 
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());

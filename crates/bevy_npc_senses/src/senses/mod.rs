@@ -3,15 +3,19 @@
 
 mod awareness;
 mod carrying;
+mod dark;
 mod def;
+mod disguise;
 mod eye;
 mod focus;
 mod hearing;
 mod leads;
 mod looking;
+mod recognition;
 mod sight;
 mod slope;
 mod targets;
+mod trespass;
 mod watched;
 mod zone;
 
@@ -26,9 +30,11 @@ use smallvec::{SmallVec, smallvec};
 pub use self::{
     awareness::{AlertnessChanged, Spotted},
     def::PerceiverDef,
+    disguise::{Disguise, DisguisePlugin},
     eye::{Eye, Gaze, HeadBone},
     leads::{Lead, Leads, Noticed},
     looking::SightLoad,
+    trespass::{Restricted, TrespassPlugin},
     watched::{Watcher, Watching},
     zone::Zone,
 };
@@ -37,15 +43,16 @@ pub(crate) use self::{
     sight::{SightChecks, Sighted, Viewer},
     targets::Targets,
 };
-pub use crate::memory::{Alertness, Known, Memory, Sense, Stimulus};
+pub use crate::memory::{Alertness, Impression, Known, Memory, Sense, Stimulus};
 use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
-    faction::{Faction, FactionDef, Suggested},
+    faction::{Faction, FactionDef, OpinionIndex, Opinions, Suggested, index_opinions},
     interest::{IncidentSweep, InterestPlugin},
+    light::Ambient,
     save::{LoadAppExt, SaveAppExt},
     sim::{Drift, NpcStage, PluginNeeds, Pose, insert_from_scenes},
-    walls::{Glass, Soundproof, Veil},
+    walls::{Glass, Opening, Soundproof, Veil},
 };
 
 /// Sees, hears, smells and remembers. Its faction is `"guards"` unless it is given another.
@@ -58,6 +65,10 @@ pub struct Perceiver {
     pub def: DefName,
     blind: f32,
     deaf: f32,
+    /// How much faster than its def says awareness fills, as a share.
+    #[serde(default)]
+    #[reflect(default)]
+    sharpened: f32,
 }
 
 fn side_with_guards(world: DeferredWorld, context: HookContext) {
@@ -73,7 +84,7 @@ impl Default for Perceiver {
 impl Perceiver {
     /// Senses as the [`PerceiverDef`] of this name describes them.
     pub fn from_def(def: impl Into<DefName>) -> Self {
-        Self { def: def.into(), blind: 0.0, deaf: 0.0 }
+        Self { def: def.into(), blind: 0.0, deaf: 0.0, sharpened: 0.0 }
     }
 
     /// Takes away sight for this many seconds from now. Zero gives it back.
@@ -84,6 +95,16 @@ impl Perceiver {
     /// Takes away hearing for this many seconds from now. Zero gives it back.
     pub fn deafen_for(&mut self, seconds: f32) {
         self.deaf = seconds;
+    }
+
+    /// Has awareness fill this many times as fast as its def says.
+    pub fn set_keenness(&mut self, times: f32) {
+        self.sharpened = times.max(0.0) - 1.0;
+    }
+
+    /// How many times as fast as its def says awareness fills.
+    pub fn keenness(&self) -> f32 {
+        1.0 + self.sharpened
     }
 
     /// Whether it is blinded now.
@@ -109,7 +130,7 @@ pub struct Perceivable {
     pub samples: SmallVec<[Vec3; 3]>,
     /// Scales the samples' heights: 1 standing, less when crouched.
     pub stature: f32,
-    /// Scales how fast it is noticed, for light, crouching and disguise. At 0 it is invisible.
+    /// Scales how fast it is noticed, as for crouching or camouflage. At 0 it is invisible.
     pub visibility: f32,
     /// Whether it is in a hiding place, and so seen only from very near.
     pub concealed: bool,
@@ -158,6 +179,13 @@ impl Perceivable {
     }
 }
 
+/// Between listing the targets and looking at them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum SightSet {
+    /// Says what else there is to see of each.
+    Describe,
+}
+
 /// The senses. Needs [`InterestPlugin`]. Without navigation, sound takes only the straight way.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -176,14 +204,20 @@ impl Plugin for SensesPlugin {
             hearing::hear_and_smell,
             leads::notice_points,
         );
+        let is_dark = any_with_component::<Ambient>;
+        let describe = SightSet::Describe.after(targets::list_targets).before(sight::frame_targets);
+        app.configure_sets(FixedUpdate, describe.in_set(NpcStage::Sense));
         insert_from_scenes::<Faction>(app);
         app.register_type::<(Perceiver, Perceivable, Watcher, HeadBone, Glass, Soundproof, Veil)>()
-            .register_type::<(Eye, Gaze, Leads, Memory, SightChecks, Suggested)>()
+            .register_type::<(Eye, Gaze, Leads, Memory, SightChecks, Suggested, Opening, Opinions)>(
+            )
             .register_type_data::<Perceivable, ReflectFromReflect>()
             .add_def_kind::<PerceiverDef>()
             .add_def_kind::<FactionDef>()
             .add_built_in_defs("built-in senses", include_str!("senses.defs.ron"))
             .init_resource::<Targets>()
+            .init_resource::<OpinionIndex>()
+            .init_resource::<trespass::Areas>()
             .init_resource::<SightLoad>()
             .init_resource::<leads::Sensed>()
             .add_message::<Noticed>()
@@ -197,15 +231,21 @@ impl Plugin for SensesPlugin {
             .save_component::<Leads>("leads")
             .save_component::<Gaze>("gaze")
             .save_component::<SightChecks>("glances")
+            .save_component::<Opinions>("npc_opinions")
+            .save_component::<Opening>("npc_opening")
+            .identify_by::<Opening>()
             .identify_by::<Watcher>()
             .identify_by::<Perceivable>()
             .identify_by::<Perceiver>()
             .add_systems(
                 FixedUpdate,
                 (
+                    index_opinions.in_set(NpcStage::Prepare),
                     eye::place_eyes.in_set(NpcStage::Emit),
                     leads::keep_incidents.in_set(NpcStage::Emit).before(IncidentSweep),
                     sense.chain().in_set(NpcStage::Sense),
+                    dark::light_targets.in_set(SightSet::Describe).run_if(is_dark),
+                    dark::keep_readings.in_set(NpcStage::Remember).run_if(is_dark),
                     awareness::remember.in_set(NpcStage::Remember),
                     (slope::look_at_ground, eye::turn_heads).chain().in_set(NpcStage::Move),
                 ),

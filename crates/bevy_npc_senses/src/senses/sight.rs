@@ -4,7 +4,9 @@ use bevy::{math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Eye, Memory, Perceiver, PerceiverDef, Sense, Targets, targets::Target};
+use super::{
+    Eye, Memory, Perceiver, PerceiverDef, Sense, Targets, disguise::Guise, targets::Target,
+};
 use crate::{
     defs::{DefTable, Defs},
     faction::{Faction, Party, Relation, RelationTable, Relations},
@@ -46,6 +48,8 @@ pub(crate) struct View {
     /// A sample point that was clear.
     pub aim: Vec3,
     pub touched: bool,
+    #[serde(default)]
+    pub guise: Option<Guise>,
 }
 
 /// What the shape tests left for the rays to do.
@@ -101,11 +105,9 @@ impl<'a> Viewer<'a> {
             return Err(Verdict::Inactive);
         }
         let party = target.faction.map(|faction| Party { entity: target.who.entity, faction });
-        let wanted = match party.map(|party| self.regard(party)) {
-            Some(Relation::Neutral) => self.def.sees_neutrals,
-            Some(Relation::Friendly) => self.def.sees_friends,
-            Some(Relation::Hostile) | None => true,
-        };
+        let wanted = party.is_none_or(|party| self.def.looks_out_for(self.regard(party)))
+            || target.guise.is_some()
+            || target.is_out_of_bounds;
         if !wanted || target.who == self.pose.who() {
             return Err(Verdict::NotAnEnemy);
         }
@@ -113,7 +115,7 @@ impl<'a> Viewer<'a> {
         let touching = target.faction.is_some()
             && offset.xz().length() < self.def.touch_distance
             && offset.y.abs() < self.def.eye_height;
-        let refusal = self.refusal(target.position, target.range, target.concealed);
+        let refusal = self.refusal(target.position, target.range, target.concealed, target.light);
         let (samples, strength) =
             if refusal.is_some() { (0, 0.0) } else { self.in_zones(samples, target.bounds) };
         let frame = Frame { samples, strength, touching };
@@ -125,12 +127,20 @@ impl<'a> Viewer<'a> {
     }
 
     /// What keeps it from seeing something at `position`, whichever way it looks.
-    pub(super) fn refusal(&self, position: Vec3, range: f32, concealed: bool) -> Option<Verdict> {
-        let distance = position.distance(self.eye.feet());
+    pub(super) fn refusal(
+        &self,
+        position: Vec3,
+        range: f32,
+        concealed: bool,
+        light: f32,
+    ) -> Option<Verdict> {
+        let (distance, lit_range) = (position.distance(self.eye.feet()), self.def.range_in(light));
         if self.perceiver.is_blind() {
             Some(Verdict::Blind)
         } else if distance > range {
             Some(Verdict::OutOfRange { by: distance - range })
+        } else if distance > lit_range {
+            Some(Verdict::TooDark { light, by: distance - lit_range })
         } else {
             (concealed && distance > self.def.concealed_distance).then_some(Verdict::Concealed)
         }
@@ -203,8 +213,10 @@ impl<'a> Viewer<'a> {
             .touching
             .then(|| walls.solid_between(self.eye.feet() + waist, target.position + waist));
         let touched = wall == Some(None);
+        let dimming = self.def.dimming(target.position.distance(self.eye.feet()), target.light);
         let view = View {
-            rate: shown * frame.strength,
+            rate: shown * frame.strength * dimming,
+            guise: target.guise,
             position: target.position,
             velocity: target.velocity,
             aim: aim.unwrap_or(target.position + waist),

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use bevy::{math::bounding::BoundingSphere, prelude::*};
 
-use super::Perceivable;
+use super::{Perceivable, disguise::Guise};
 use crate::{
     defs::Defs,
     faction::Faction,
     interest::{InterestDef, InterestKind, InterestPoint},
+    light::LightReading,
     sim::{Grid, Pose, Who},
 };
 
@@ -31,6 +32,13 @@ pub(crate) struct Target {
     pub fallen: bool,
     /// Metres beyond which nobody sees it.
     pub range: f32,
+    /// From 0 to 1.
+    pub light: f32,
+    /// Whether darkness hides it.
+    pub needs_light: bool,
+    pub guise: Option<Guise>,
+    /// Whether it is where its true faction may not be.
+    pub is_out_of_bounds: bool,
     /// Holds all its samples.
     pub bounds: BoundingSphere,
     samples: Range<usize>,
@@ -43,6 +51,9 @@ pub(crate) struct Targets {
     grid: Grid<(Vec2, u32)>,
     /// The farthest that a sample lies from its target, on the ground plane.
     spread: f32,
+    /// The rays that measuring their light has taken this tick.
+    pub(super) light_rays: usize,
+    pub(super) readings: Vec<(Entity, LightReading)>,
 }
 
 impl Targets {
@@ -54,10 +65,28 @@ impl Targets {
         &self.list[index as usize]
     }
 
+    pub(super) fn get_mut(&mut self, index: u32) -> &mut Target {
+        &mut self.list[index as usize]
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut Target)> {
+        (0..).zip(&mut self.list)
+    }
+
     /// The target that is this entity, given where it is.
     pub fn find_at(&self, entity: Entity, position: Vec3) -> Option<&Target> {
-        let here = self.within(Rect::from_center_size(position.xz(), Vec2::ZERO));
-        here.map(|index| self.get(index)).find(|target| target.who.entity == entity)
+        self.index_at(entity, position).map(|index| self.get(index))
+    }
+
+    pub(super) fn index_at(&self, entity: Entity, position: Vec3) -> Option<u32> {
+        let mut here = self.within(Rect::from_center_size(position.xz(), Vec2::ZERO));
+        here.find(|index| self.get(*index).who.entity == entity)
+    }
+
+    /// The average of its samples.
+    pub(super) fn middle(&self, target: &Target) -> Vec3 {
+        let samples = self.samples(target);
+        samples.iter().sum::<Vec3>() / samples.len().max(1) as f32
     }
 
     pub fn samples(&self, target: &Target) -> &[Vec3] {
@@ -103,7 +132,7 @@ pub(super) fn list_targets(
     let targets = &mut *targets;
     targets.list.clear();
     targets.samples.clear();
-    targets.spread = 0.0;
+    (targets.spread, targets.light_rays) = (0.0, 0);
     for (pose, perceivable, faction) in
         characters.iter().filter(|(pose, ..)| pose.is_up() || pose.has_fallen())
     {
@@ -121,6 +150,10 @@ pub(super) fn list_targets(
             concealed: perceivable.concealed,
             fallen: !pose.is_up(),
             range: f32::INFINITY,
+            light: 1.0,
+            needs_light: true,
+            guise: None,
+            is_out_of_bounds: false,
             samples,
             bounds,
         });
@@ -141,6 +174,10 @@ pub(super) fn list_targets(
                 concealed: false,
                 fallen: false,
                 range: point.radius(def),
+                light: 1.0,
+                needs_light: !def.seen_in_dark,
+                guise: None,
+                is_out_of_bounds: false,
                 samples,
                 bounds,
             });

@@ -8,6 +8,7 @@ use super::{Perceivable, Sighted, Viewer, sight::shows_enough, zone::within_angl
 use crate::{
     defs::Defs,
     faction::Relations,
+    light::Lights,
     sim::{Pose, Poses, SimId},
     walls::{SightLine, Walls},
 };
@@ -43,7 +44,7 @@ impl Watcher {
 }
 
 /// Asks whether a [`Watcher`] or a [`Perceiver`](super::Perceiver) sees something now: in view, in range and not
-/// hidden. Characters hide nothing from these checks.
+/// hidden. Characters hide nothing from these checks, and darkness hides nothing from a [`Watcher`].
 #[derive(SystemParam)]
 pub struct Watching<'w, 's> {
     watchers: Query<'w, 's, (Entity, &'static Watcher)>,
@@ -51,6 +52,7 @@ pub struct Watching<'w, 's> {
     targets: Query<'w, 's, (&'static Pose, &'static Perceivable)>,
     poses: Poses<'w, 's>,
     walls: Walls<'w, 's>,
+    lights: Lights<'w, 's>,
     relations: Relations<'w, 's>,
     defs: Res<'w, Defs>,
 }
@@ -107,7 +109,11 @@ impl Watching<'_, '_> {
         }
         let Ok(sighted) = self.perceivers.get(observer) else { return false };
         let viewer = Viewer::new(sighted, self.defs.of(), self.relations.table());
-        let refusal = viewer.refusal(subject.position, f32::INFINITY, subject.concealed);
+        let light = match self.targets.contains(subject.body) {
+            true => self.lights.on(subject.body),
+            false => self.lights.measure(subject.position, subject.body).0,
+        };
+        let refusal = viewer.refusal(subject.position, f32::INFINITY, subject.concealed, light);
         let in_view = |sample: &&Vec3| {
             viewer.in_zones(&[**sample], BoundingSphere::new(**sample, 0.0)).0 != 0
         };

@@ -47,6 +47,23 @@ impl<'a> PluginNeeds<'a> {
         self
     }
 
+    /// For a plugin that only adds to `P`, and should stay idle in a game that leaves `P` out. False
+    /// if `P` has not been added before it; a game that then uses its component `C` is told so.
+    pub fn extends<P: Plugin, C: Component>(app: &mut App) -> bool {
+        let is_there = app.is_plugin_added::<P>();
+        if !is_there {
+            app.init_resource::<Problems>().add_observer(
+                |_: On<Add, C>, problems: Res<Problems>| {
+                    let [part, plugin] = [type_name::<C>(), type_name::<P>()].map(ShortName);
+                    problems.report(format!(
+                        "`{part}` does nothing without `{plugin}`: add that first"
+                    ));
+                },
+            );
+        }
+        is_there
+    }
+
     /// For systems outside the stages.
     pub(crate) fn are_met() -> impl SystemCondition<()> {
         IntoSystem::into_system(|declared: Res<Declared>| declared.missing.is_empty())

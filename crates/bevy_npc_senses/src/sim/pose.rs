@@ -11,7 +11,8 @@ use super::{
 /// Metres in one tick past which a move is a teleport, and gives no velocity.
 const TELEPORT: f32 = 1.5;
 
-/// A character's health, as the game reports it. The library never changes it.
+/// A character's health, as the game reports it. The library changes it only when a guard whose def
+/// `wakes_colleagues` brings round one who is `Down`.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
 )]

@@ -1,5 +1,6 @@
 //! Rays against the Rapier world, and the markers that say what a collider lets through.
 
+mod gaps;
 mod sight;
 mod sound;
 
@@ -10,8 +11,12 @@ use bevy::{
     prelude::*,
 };
 
-pub use self::sight::SightLine;
-pub(crate) use self::{sight::LastBlocker, sound::Muffling};
+pub use self::{gaps::Opening, sight::SightLine};
+pub(crate) use self::{
+    gaps::{Gap, Openings},
+    sight::LastBlocker,
+    sound::Muffling,
+};
 pub use crate::physics::WallSettings;
 use crate::{
     door::Door,

@@ -13,21 +13,31 @@ const END_SLACK: f32 = 0.08;
 /// What lies on a sound's straight way.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Muffling {
-    /// This many walls and floors.
-    Walls(u32),
+    /// This many walls and floors, and this many closed doors.
+    Through(u32, u32),
     /// A closed door or a soundproof collider.
     Stopped(Entity),
     /// At least one wall. The rest were not looked at.
     Uncounted,
 }
 
+impl Muffling {
+    pub const NONE: Self = Self::Through(0, 0);
+}
+
 impl Walls<'_, '_> {
     /// What lies between two points. It gives up after more than `patience` solid stretches.
-    pub(crate) fn muffling(&self, a: Vec3, b: Vec3, own: &[Entity], patience: usize) -> Muffling {
+    pub(crate) fn muffling(
+        &self,
+        (a, b): (Vec3, Vec3),
+        own: &[Entity],
+        passes_doors: bool,
+        patience: usize,
+    ) -> Muffling {
         // Always cast the same way, so that the answer is the same in both directions.
         let (from, to) = if a.to_array() < b.to_array() { (a, b) } else { (b, a) };
         let (direction, length) = (to - from).normalize_and_length();
-        let mut stretches = Stretches::new();
+        let (mut stretches, mut doors) = (Stretches::new(), Stretches::new());
         let stopper = self.each_crossed(from, to, |entity, collider| {
             let Some(surface) =
                 self.surface(entity, own).filter(|surface| surface.is_solid(collider))
@@ -36,12 +46,15 @@ impl Walls<'_, '_> {
             };
             let mut found = collider.stretches(from, direction, length);
             found.retain(|(start, end)| *end > END_SLACK && *start < length - END_SLACK);
-            if !found.is_empty() && (surface.soundproof || surface.closed_door.is_some()) {
+            let is_door = surface.closed_door.is_some();
+            if !found.is_empty() && (surface.soundproof || is_door && !passes_doors) {
                 return ControlFlow::Break(Muffling::Stopped(
                     surface.closed_door.unwrap_or(entity),
                 ));
             }
-            if !self.solids.is_loose(collider) {
+            if is_door {
+                doors.extend(found);
+            } else if !self.solids.is_loose(collider) {
                 stretches.extend(found);
             }
             if stretches.len() > patience {
@@ -50,13 +63,12 @@ impl Walls<'_, '_> {
                 ControlFlow::Continue(())
             }
         });
-        stopper.unwrap_or_else(|| {
-            Muffling::Walls(count_walls(stretches, self.solids.settings.wall_thickness))
-        })
+        let count = |stretches| count_walls(stretches, self.solids.settings.wall_thickness);
+        stopper.unwrap_or_else(|| Muffling::Through(count(stretches), count(doors)))
     }
 }
 
-/// Abutting boxes, and the two faces of a mesh's wall, are one wall.
+/// Boxes that abut, or nearly do, are one wall.
 fn count_walls(mut stretches: Stretches, thickness: f32) -> u32 {
     stretches.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut walls, mut wall_end) = (0, f32::NEG_INFINITY);

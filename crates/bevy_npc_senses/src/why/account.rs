@@ -178,7 +178,7 @@ impl Account {
         let concerns_me = |point: &&InterestPoint| {
             let radius = point.radius(why.defs.of::<InterestDef>().get(point.def()));
             let near = point.position().distance(me.position()) <= radius * keenness + MARGIN;
-            point.is_live() && point.told_to().map_or(near, |told| told == me.who())
+            if point.is_public() { near } else { point.is_live() && point.is_told_to(me.who()) }
         };
         self.points.retain(|note| (0.0..=HINDSIGHT).contains(&(now - note.last_there)));
         for point in why.points.iter().filter(concerns_me) {

@@ -12,14 +12,14 @@ pub use crate::verdict::Verdict;
 use crate::{
     attention::Attention,
     defs::Defs,
-    faction::Relations,
+    faction::{Relation, Relations},
     interest::{Incidents, InterestDef, InterestKind, InterestPoint},
     navigation::Paths,
     senses::{
         Leads, Listener, Memory, SightChecks, Sighted, Targets, Viewer, in_hearing_range, retrace,
     },
     sim::{Neighbour, Pose, SimId, Simulation},
-    walls::{SightLine, Walls},
+    walls::{Openings, SightLine, Walls},
 };
 
 /// The answer about one perceiver and one target or point. It displays as a sentence.
@@ -52,6 +52,7 @@ pub struct Why<'w, 's> {
     poses: Query<'w, 's, &'static Pose>,
     names: Query<'w, 's, (Option<&'static Name>, Option<&'static SimId>)>,
     walls: Walls<'w, 's>,
+    openings: Openings<'w, 's>,
     paths: Option<Paths<'w, 's>>,
     relations: Relations<'w, 's>,
     targets: Res<'w, Targets>,
@@ -81,14 +82,21 @@ impl Why<'_, '_> {
         lines.unwrap_or_default()
     }
 
-    /// The way by which a noise reaches a listener now: straight, or the corners of the walkable
-    /// way round if that is louder. `None` if it does not.
+    /// The way by which a noise reaches a listener now: straight, or the corners of a way round, over
+    /// or through an opening. `None` if it does not.
     pub fn sound_route(&self, listener: Entity, point: Entity) -> Option<Vec<Vec3>> {
         let (viewer, point) = (self.viewer(listener)?, self.points.get(point).ok()?);
         let def = self.defs.of::<InterestDef>().get(point.def());
         let audible = def.kind == InterestKind::Noise && point.is_public();
-        audible
-            .then(|| retrace(&listener_of(&viewer), point, def, &self.walls, self.paths.as_ref()))?
+        audible.then(|| {
+            retrace(
+                &listener_of(&viewer),
+                point,
+                def,
+                (&self.walls, &self.openings),
+                self.paths.as_ref(),
+            )
+        })?
     }
 
     /// The words for an entity: its `Name` or a point's def, in quotes, or else its [`SimId`], as
@@ -146,10 +154,15 @@ impl Why<'_, '_> {
 
     fn character(&self, perceiver: Entity, subject: Entity) -> Option<(bool, Verdict)> {
         let (.., memory, _) = self.minds.get(perceiver).ok()?;
+        let believed = memory.impression_of(subject).filter(|it| it.is_fooled());
+        let disguise = believed.filter(|it| it.relation != Relation::Hostile).map(|it| it.seems.0);
         Some(match self.sight(perceiver, subject)? {
             // A save holds what the last look showed, but not its verdict.
             Verdict::NotYet if memory.of(subject).is_some_and(|known| known.visible) => {
                 (true, Verdict::Remembered)
+            }
+            Verdict::Sensed { .. } if let Some(seems) = disguise => {
+                (false, Verdict::Disguised { seems })
             }
             verdict => (verdict.is_sensed(), verdict),
         })
@@ -166,7 +179,7 @@ impl Why<'_, '_> {
         let sensed = recorded.filter(|verdict| verdict.is_sensed());
         let out_of_reach = match def.kind {
             _ if !viewer.pose.is_active() => Some(Verdict::Inactive),
-            _ if point.told_to().is_some_and(|told| told != viewer.pose.who()) => {
+            _ if !point.is_public() && !point.is_told_to(viewer.pose.who()) => {
                 Some(Verdict::Private)
             }
             _ if !point.is_public() => sensed.map(|_| Verdict::Forgotten),

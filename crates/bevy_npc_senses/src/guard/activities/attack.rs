@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Actor, GuardDef, GuardState};
 use crate::{
-    combat::{Actions, Calling, FiringLine, Reach, is_aimed},
+    combat::{Actions, Calling, FiringLine, Melee, Reach, is_aimed},
     defs::Defs,
     sim::{Effort, Simulation, for_each_parallel},
 };
@@ -26,18 +26,20 @@ pub(super) fn call_out(
 }
 
 pub(super) fn attack(
-    mut guards: Query<Actor>,
+    mut guards: Query<(Actor, Option<&mut Melee>)>,
     firing_line: FiringLine,
     (actions, defs): (Res<Actions>, Res<Defs>),
 ) {
     let defs = defs.of::<GuardDef>();
-    for_each_parallel(&mut guards, Effort::Slight, |mut guard| {
+    for_each_parallel(&mut guards, Effort::Slight, |(mut guard, melee)| {
         let is_attacking = guard.is_doing(GuardState::Combat);
         let Some(threat) = is_attacking.then(|| guard.memory.threat()).flatten() else { return };
         let (def, pose, from) = (defs.get(guard.guard.def), guard.pose, guard.eye.position());
         let range = if def.armed { def.attack_range } else { def.close_range };
         guard.turn_to(threat.aim);
-        guard.attacker.engage(threat, Reach::new(def.close_range, range, def.run_speed));
+        let is_committed = melee.as_ref().is_some_and(|melee| melee.is_winding_up());
+        let speed = if is_committed { 0.0 } else { def.run_speed };
+        guard.attacker.engage(threat, Reach::new(def.close_range, range, speed));
         let elapsed = guard.machine.elapsed();
         let is_due = elapsed >= guard.work.notes.timer.unwrap_or(def.aim_time);
         let has_shot = || {
@@ -45,7 +47,11 @@ pub(super) fn attack(
                 && threat.position.distance(pose.position()) <= range
                 && firing_line.is_clear(pose.who().entity, from, threat.aim)
         };
-        if def.armed && is_due && is_aimed(pose, threat.position, def.aim_tolerance) && has_shot() {
+        let can_hit =
+            || def.armed && is_aimed(pose, threat.position, def.aim_tolerance) && has_shot();
+        if let Some(mut melee) = melee.filter(|_| def.melee) {
+            melee.press(threat, can_hit(), def.wind_up, def.shot_interval);
+        } else if is_due && can_hit() {
             guard.work.notes.timer = Some(elapsed + def.shot_interval);
             actions.fire(pose, from, threat, def.shot);
         }

@@ -24,11 +24,8 @@ pub(super) fn investigate(mut guards: Query<Actor>, defs: Res<Defs>) {
             true => guard.agent.radius,
             false => interests.get(task.def).arrival_distance * WELL_WITHIN,
         };
-        guard.agent.go_up_to(
-            task.position,
-            within,
-            guard_defs.get(guard.guard.def).investigate_speed,
-        );
+        let speed = guard_defs.get(guard.guard.def).investigate_speed * guard.work.mood.pace;
+        guard.agent.go_up_to(task.position, within, speed);
     }
 }
 
@@ -39,7 +36,8 @@ pub(super) fn inspect(mut guards: Query<Actor>, defs: Res<Defs>) {
         let Some(task) = guard.attention.task() else { continue };
         let (def, interest) = (guard_defs.get(guard.guard.def), interests.get(task.def));
         guard.turn_to(task.position + Vec3::Y * interest.height);
-        if interest.need.is_none() && guard.machine.elapsed() > interest.inspect_time / 2.0 {
+        let half_time = interest.inspect_time * guard.work.mood.inspection / 2.0;
+        if interest.need.is_none() && guard.machine.elapsed() > half_time {
             guard.sweep(def.search_sweep, def);
         }
     }

@@ -1,10 +1,13 @@
-//! What a guard does in each state: one system for each. The routine and the search have modules
-//! of their own.
+//! What a guard does in each state: one system for each. The search has a module of its own.
 
 mod attack;
+mod challenge;
 mod inspect;
 mod overwatch;
+mod panel;
 mod pursue;
+mod routine;
+mod wake;
 
 use std::f32::consts::TAU;
 
@@ -13,20 +16,27 @@ use bevy::{
     prelude::*,
 };
 
+pub use self::challenge::Warned;
+pub(super) use self::wake::Waker;
 use super::{Guard, GuardDef, GuardState, GuardWork, OwnActivity};
 use crate::{
     attention::Attention,
     combat::{Attacker, OwnTactics},
     machine::Machine,
     navigation::{Motion, NavAgent},
-    senses::{Eye, Gaze, Memory, Perceiver},
+    senses::{Eye, Gaze, Memory, Perceiver, Restricted},
     sim::Pose,
 };
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let looking = (inspect::stare, inspect::investigate, inspect::inspect, overwatch::keep_watch);
     let fighting = (attack::call_out, attack::attack, pursue::pursue, pursue::look_round);
-    (looking.chain(), fighting.chain()).chain()
+    let policing = (
+        challenge::challenge.run_if(any_with_component::<Restricted>),
+        panel::run_to_panel.run_if(panel::is_needed),
+        wake::wake_colleagues.run_if(any_with_component::<wake::Waker>),
+    );
+    (routine::keep_routine, looking.chain(), fighting.chain(), policing.chain()).chain()
 }
 
 /// A guard, as its activities see it.

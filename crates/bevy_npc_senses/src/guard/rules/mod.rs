@@ -9,6 +9,7 @@ use super::{
     GuardState::*,
     GuardWork,
     surroundings::{Body, Look},
+    work::Errand,
 };
 use crate::{
     attention::{Role, Task},
@@ -21,6 +22,9 @@ use crate::{
 
 /// Metres that a point must move for its inspector to follow it, or an enemy for news of it to be new.
 const MOVED_ON: f32 = 1.0;
+
+pub(super) const TOO_MUCH_EVIDENCE: Reason =
+    because("too_much_evidence", "too much has happened for it to be chance");
 
 /// All that a guard's choice rests on. Of enemies it holds only memories.
 pub(super) struct Situation<'a> {
@@ -69,7 +73,15 @@ impl Situation<'_> {
             ));
         }
         if self.state == RaiseAlarm && !self.work.notes.succeeded && !self.alarm_is_raised() {
-            return self.is_over_after(self.def.alarm_delay).then_some(Decision::SoundAlarm);
+            match self.work.notes.errand {
+                Errand::To(..) if self.enemy_is_in_the_way() => {}
+                Errand::To(..) if self.own.is_none() => return None,
+                _ => {
+                    return self
+                        .is_over_after(self.def.alarm_delay)
+                        .then_some(Decision::SoundAlarm);
+                }
+            }
         }
         // In a fight, the only task that it is left with is one of top priority.
         match self.memory.threat() {
@@ -78,15 +90,25 @@ impl Situation<'_> {
                 Closing::Dismiss,
                 because("enemy_in_way", "an enemy is in its way"),
             )),
-            _ => self.alarm_on_the_spot().or_else(|| {
-                self.suspect().map_or_else(|| self.attend(), |why| self.enter(Suspicious, why))
+            _ => self.alarm_on_the_spot().or_else(|| match self.suspect() {
+                Some(why) => self.enter(Suspicious, why),
+                None if self.memory.trespasser().is_some() && !self.is_tending_body() => self
+                    .enter(
+                        Challenge,
+                        because("saw_trespasser", "someone is where they may not be"),
+                    ),
+                None => self.attend(),
             }),
         }
     }
 
+    fn is_tending_body(&self) -> bool {
+        self.task.is_some_and(|(task, _, def)| self.calls_for_alarm(task, def))
+    }
+
     fn enemy_is_in_the_way(&self) -> bool {
         let mut in_view = self.memory.threats().filter(|enemy| enemy.in_sights());
-        matches!(self.state, Investigate | Overwatch)
+        matches!(self.state, Investigate | Overwatch | RaiseAlarm)
             && in_view
                 .any(|enemy| self.surroundings.leads_past(self.body, enemy, self.def.keep_clear))
     }

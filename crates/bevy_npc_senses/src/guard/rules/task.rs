@@ -1,6 +1,6 @@
 //! The rules for a guard who has a point to look into, or nothing to do.
 
-use super::{Closing, Decision, MOVED_ON, Situation};
+use super::{Closing, Decision, MOVED_ON, Situation, TOO_MUCH_EVIDENCE};
 use crate::{
     attention::{Role, Task},
     guard::GuardState::*,
@@ -33,7 +33,13 @@ impl Situation<'_> {
             )),
             None if self.work.ordered_search.is_some() => self.search(),
             None if self.state == Down => self.enter(Routine, because("got_up", "it got up")),
-            None if self.state == Suspicious && self.is_unsteady() => None,
+            None if matches!(self.state, Suspicious | Challenge) && self.is_unsteady() => None,
+            None if self.work.mood.wants_search => {
+                Some(Decision::Enter(LookRound, TOO_MUCH_EVIDENCE))
+            }
+            None if self.state == Challenge => {
+                self.enter(Routine, because("trespasser_left", "the trespasser has left"))
+            }
             None if self.state == Suspicious => {
                 self.enter(Routine, because("was_nothing", "it was nothing"))
             }
@@ -97,7 +103,8 @@ impl Situation<'_> {
             self.enter(Investigate, because("trail_leads_on", "the trail leads on"))
         } else {
             let why = because("done_with_point", "it is done with the point");
-            self.is_over_after(def.inspect_time).then_some(Decision::Close(Closing::Finish, why))
+            self.is_over_after(def.inspect_time * self.work.mood.inspection)
+                .then_some(Decision::Close(Closing::Finish, why))
         }
     }
 }

@@ -7,6 +7,7 @@ use super::likelihood::Cell;
 use crate::{
     faction::Faction,
     guard::GuardDef,
+    light::Lights,
     navigation::{NavAgent, Paths, mesh::Flood},
     senses::{Eye, PerceiverDef},
     sim::{Grid, Who},
@@ -46,7 +47,7 @@ impl Search {
         who: Who,
         eye: &Eye,
         senses: &PerceiverDef,
-        walls: &Walls,
+        (walls, lights): (&Walls, &Lights),
         now: f64,
     ) {
         let doubt_time = self.doubt_time;
@@ -65,7 +66,14 @@ impl Search {
                 .total_cmp(&b.position.distance_squared(eye.feet()))
         });
         for cell in candidates.into_iter().take(MOST_RAYS) {
-            if walls.sight(eye.position(), spot(cell), &[who.entity], |_| true).is_clear() {
+            let distance = cell.position.distance(eye.feet());
+            let is_lit = || {
+                distance <= senses.range_in(lights.ambient().unwrap_or(1.0))
+                    || distance <= senses.range_in(lights.at(spot(cell)))
+            };
+            if walls.sight(eye.position(), spot(cell), &[who.entity], |_| true).is_clear()
+                && is_lit()
+            {
                 cell.clear(now);
             }
         }

@@ -14,9 +14,11 @@ use crate::{
         GuardState::{self, LookRound, Pursue},
         activities::{Actor, ActorItem},
     },
+    light::Lights,
     navigation::{NavAgent, Paths, with_flood},
     senses::PerceiverDef,
     sim::{Budgets, Poses, SimId, Simulation, Who},
+    walls::Walls,
 };
 
 /// Seconds between a searcher's updates of the map.
@@ -121,14 +123,14 @@ impl Level<'_, '_> {
 pub(super) fn search(
     In(Parties { members, mut floods }): In<Parties>,
     mut guards: Query<Actor>,
-    paths: Paths,
+    (paths, lights): (Paths, Lights),
     (defs, sim): (Res<Defs>, Res<Simulation>),
     mut searches: ResMut<Searches>,
 ) {
     for &(who, index) in members.iter().filter(|(who, _)| sim.every(LOOK_INTERVAL, who.id)) {
         let search = &mut searches.0[index];
         let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
-        look(&mut guard, search, defs.of::<PerceiverDef>(), &paths, sim.now());
+        look(&mut guard, search, defs.of::<PerceiverDef>(), (paths.walls(), &lights), sim.now());
         set_off(&mut guard, defs.of::<GuardDef>());
         if has_goal(&guard, search, sim.now()) || !guard.is_doing(GuardState::Search) || floods == 0
         {
@@ -180,13 +182,13 @@ fn look(
     guard: &mut ActorItem,
     search: &mut Search,
     senses: &DefTable<PerceiverDef>,
-    paths: &Paths,
+    (walls, lights): (&Walls, &Lights),
     now: f64,
 ) {
     if !guard.perceiver.is_blind() {
         let (who, senses) = (guard.pose.who(), senses.get(guard.perceiver.def));
-        search.clear_seen(who, guard.eye, senses, paths.walls(), now);
-        guard.work.notes.peek = search.worth_a_look(who, guard.eye, senses, paths.walls(), now);
+        search.clear_seen(who, guard.eye, senses, (walls, lights), now);
+        guard.work.notes.peek = search.worth_a_look(who, guard.eye, senses, walls, now);
     }
 }
 

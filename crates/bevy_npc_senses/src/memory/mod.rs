@@ -1,8 +1,11 @@
 //! What a character believes about others. Behaviour reads this, never an enemy's true transform.
 
+mod impression;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use self::impression::Impression;
 use crate::{
     defs::DefName,
     faction::Relation,
@@ -85,6 +88,10 @@ pub struct Known {
     #[serde(default)]
     #[reflect(default)]
     pub(crate) out_of_reach_until: f64,
+    /// The disguise that it was last recognised in. 0 is none.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) coat: u64,
 }
 
 impl Known {
@@ -130,6 +137,14 @@ pub struct Stimulus {
     #[serde(default)]
     #[reflect(default)]
     pub(crate) fallen: bool,
+    /// A disguise that it is known to wear. 0 is none.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) coat: u64,
+    /// It is an enemy from now on, whatever its faction.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) is_enemy: bool,
 }
 
 mod target_id {
@@ -160,6 +175,8 @@ impl Stimulus {
             awareness: 0.0,
             time: None,
             fallen: false,
+            coat: 0,
+            is_enemy: false,
         }
     }
 
@@ -178,6 +195,7 @@ impl Stimulus {
         Self {
             velocity: known.velocity,
             time: Some(known.time),
+            coat: known.coat,
             ..Self::new(known.entity(), known.position, Sense::Report).with_awareness(1.0)
         }
     }
@@ -204,6 +222,9 @@ pub struct Memory {
     #[serde(skip)]
     #[reflect(ignore)]
     pub(crate) seen_fallen: Vec<Entity>,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(crate) impressions: Vec<Impression>,
 }
 
 impl Memory {
@@ -306,6 +327,7 @@ impl Memory {
                 seen_at: None,
                 hurt_at: None,
                 out_of_reach_until: 0.0,
+                coat: 0,
             };
             // Most characters only ever know of one or two.
             self.known.reserve_exact(1);

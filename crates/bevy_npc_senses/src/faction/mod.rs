@@ -1,11 +1,15 @@
 //! Who is hostile, neutral or friendly to whom.
 
+mod opinions;
+
 use bevy::{
     ecs::{lifecycle::HookContext, system::SystemParam, world::DeferredWorld},
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
 
+pub use self::opinions::Opinions;
+pub(crate) use self::opinions::{OpinionIndex, index_opinions};
 use crate::defs::{DefName, DefTable, Defs, def_kind, named};
 
 def_kind! {
@@ -98,11 +102,13 @@ impl DefTable<FactionDef> {
 #[derive(SystemParam)]
 pub struct Relations<'w, 's> {
     factions: Query<'w, 's, &'static Faction>,
+    opinions: Option<Res<'w, OpinionIndex>>,
     defs: Res<'w, Defs>,
 }
 
 impl Relations<'_, '_> {
-    /// How `observer` regards `other`. `None` if either has no [`Faction`].
+    /// How `observer` regards `other`, by its [`Opinions`] and then by faction, whatever `other`
+    /// wears. `None` if either has no [`Faction`].
     pub fn between(&self, observer: Entity, other: Entity) -> Option<Relation> {
         let party = |entity| Some(Party { entity, faction: *self.factions.get(entity).ok()? });
         Some(self.table().regard(party(observer)?, party(other)?))
@@ -110,7 +116,7 @@ impl Relations<'_, '_> {
 
     /// For loops that already hold the factions.
     pub(crate) fn table(&self) -> RelationTable<'_> {
-        RelationTable(self.defs.of())
+        RelationTable(self.defs.of(), self.opinions.as_deref().filter(|it| !it.0.is_empty()))
     }
 }
 
@@ -122,7 +128,7 @@ pub(crate) struct Party {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct RelationTable<'a>(&'a DefTable<FactionDef>);
+pub(crate) struct RelationTable<'a>(&'a DefTable<FactionDef>, Option<&'a OpinionIndex>);
 
 impl RelationTable<'_> {
     /// Anyone is its own friend, whichever side it was on at the time.
@@ -130,6 +136,11 @@ impl RelationTable<'_> {
         if observer.entity == other.entity {
             return Relation::Friendly;
         }
-        self.0.relation(observer.faction, other.faction)
+        let opinion = self.1.and_then(|index| index.0.get(&(observer.entity, other.entity)));
+        opinion.copied().unwrap_or_else(|| self.of_factions(observer.faction, other.faction))
+    }
+
+    pub fn of_factions(self, ours: Faction, theirs: Faction) -> Relation {
+        self.0.relation(ours, theirs)
     }
 }

@@ -1,0 +1,163 @@
+//! A level's lamps, panels, openings and areas.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use super::level_file::{check_box, check_place};
+use crate::{
+    alarm::AlarmPanel,
+    defs::DefName,
+    evidence::Expected,
+    light::{Ambient, Lamp, LampKind},
+    senses::Restricted,
+    walls::Opening,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Fittings {
+    pub ambient: Option<f32>,
+    pub lamps: Vec<LampEntry>,
+    pub panels: Vec<PanelEntry>,
+    pub openings: Vec<OpeningEntry>,
+    pub areas: Vec<AreaEntry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LampEntry {
+    #[serde(default)]
+    pub name: String,
+    at: Vec3,
+    #[serde(default)]
+    kind: LampKind,
+    #[serde(default = "down")]
+    facing: Vec3,
+    #[serde(default)]
+    range: Option<f32>,
+    #[serde(default)]
+    brightness: Option<f32>,
+    #[serde(default)]
+    degrees: Option<f32>,
+    #[serde(default = "yes")]
+    lit: bool,
+    #[serde(default)]
+    expected: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PanelEntry {
+    #[serde(default)]
+    pub name: String,
+    pub at: Vec3,
+    #[serde(default = "yes")]
+    working: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OpeningEntry {
+    #[serde(default)]
+    pub name: String,
+    pub center: Vec3,
+    pub size: Vec3,
+    #[serde(default)]
+    yaw: f32,
+    #[serde(default = "yes")]
+    open: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AreaEntry {
+    #[serde(default)]
+    pub name: String,
+    center: Vec3,
+    size: Vec3,
+    #[serde(default)]
+    yaw: f32,
+    pub restricted_to: Vec<DefName>,
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn down() -> Vec3 {
+    Vec3::NEG_Y
+}
+
+pub(super) fn check_range(field: &str, value: Option<f32>, most: f32) -> Result<(), String> {
+    match value {
+        Some(value) if !(0.0..=most).contains(&value) => {
+            Err(format!("`{field}` must be from 0 to {most}, not {value}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl LampEntry {
+    pub fn check(&self) -> Result<(), String> {
+        check_place(self.at)?;
+        check_range("range", self.range, 10_000.0)?;
+        check_range("brightness", self.brightness, 1.0)?;
+        check_range("degrees", self.degrees, 360.0)?;
+        self.facing.try_normalize().map(drop).ok_or("`facing` must point somewhere".to_owned())
+    }
+
+    fn lamp(&self) -> Lamp {
+        let mut lamp = Lamp::default();
+        (lamp.kind, lamp.lit) = (self.kind, self.lit);
+        lamp.range = self.range.unwrap_or(lamp.range);
+        lamp.brightness = self.brightness.unwrap_or(lamp.brightness);
+        lamp.degrees = self.degrees.unwrap_or(lamp.degrees);
+        lamp
+    }
+}
+
+impl AreaEntry {
+    pub fn check(&self) -> Result<(), String> {
+        if self.restricted_to.is_empty() {
+            return Err(
+                "`restricted_to` must name a faction, or nobody would enforce it".to_owned()
+            );
+        }
+        check_box(self.center, self.size)
+    }
+}
+
+impl Fittings {
+    pub fn spawn(&self, commands: &mut Commands) -> Vec<Entity> {
+        let name =
+            |name: &str, or: &str| Name::new(if name.is_empty() { or } else { name }.to_owned());
+        let turned = |center, yaw: f32| {
+            Transform::from_translation(center)
+                .with_rotation(Quat::from_rotation_y(yaw.to_radians()))
+        };
+        let mut spawned = Vec::new();
+        spawned.extend(
+            self.ambient.map(|it| commands.spawn((Name::new("ambient"), Ambient::new(it))).id()),
+        );
+        for lamp in &self.lamps {
+            let place = Transform::from_translation(lamp.at).looking_to(lamp.facing, Vec3::Y);
+            let mut entity = commands.spawn((name(&lamp.name, "lamp"), place, lamp.lamp()));
+            spawned.push(entity.insert_if(Expected::default(), || lamp.expected).id());
+        }
+        for entry in &self.panels {
+            let panel = AlarmPanel { working: entry.working, ..default() };
+            spawned.push(
+                commands.spawn((name(&entry.name, "panel"), turned(entry.at, 0.0), panel)).id(),
+            );
+        }
+        for &OpeningEntry { name: ref called, center, size, yaw, open } in &self.openings {
+            let parts = (name(called, "opening"), turned(center, yaw), Opening { size, open });
+            spawned.push(commands.spawn(parts).id());
+        }
+        for area in &self.areas {
+            let only = Restricted::to(area.restricted_to.iter().map(|it| it.as_str()), area.size);
+            let parts = (name(&area.name, "area"), turned(area.center, area.yaw), only);
+            spawned.push(commands.spawn(parts).id());
+        }
+        spawned
+    }
+}
