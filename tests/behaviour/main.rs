@@ -36,6 +36,7 @@ mod search;
 mod setup;
 mod sight;
 mod standing;
+mod stealth;
 mod storm;
 mod subsets;
 mod tools;

@@ -9,6 +9,7 @@ use bevy_npc_senses::{
     prelude::*,
     scenario::{Happening, JournalPlugin, headless_app},
     sim::Problems,
+    walls::WallSettings,
     why::Explanation,
 };
 use bevy_rapier3d::prelude::{Collider, NoUserData, RapierPhysicsPlugin, TimestepMode};
@@ -91,7 +92,14 @@ impl Stage {
         let mut stage = Self::floor(16.0);
         stage.wall(at(0.0, -8.0), at(0.0, -0.7));
         stage.wall(at(0.0, 0.7), at(0.0, 8.0));
+        stage.indoors();
         stage
+    }
+
+    /// Has sound behave as if every wall reached a roof.
+    pub fn indoors(&mut self) -> &mut Self {
+        self.world().resource_mut::<WallSettings>().sound_over_walls = false;
+        self
     }
 
     /// Hangs a door in the doorway of [`Self::two_rooms`].

@@ -7,6 +7,7 @@ use bevy_npc_senses::{
     prelude::*,
     save::{SaveAppExt, Snapshot},
     scenario::{Happening, Level, LevelBlock},
+    senses::Restricted,
 };
 use bevy_rapier3d::{
     plugin::context::{
@@ -181,8 +182,12 @@ fn load(world: &mut World) -> Result {
     };
     pristine.0.restore(world)?;
     world.insert_resource(pristine);
-    let mut leftovers =
-        world.query_filtered::<Entity, Or<(With<Collider>, With<LevelBlock>, With<InRound>)>>();
+    let mut leftovers = world.query_filtered::<Entity, Or<(
+        With<Collider>,
+        With<LevelBlock>,
+        With<Restricted>,
+        With<InRound>,
+    )>>();
     for entity in leftovers.iter(world).collect::<Vec<_>>() {
         _ = world.try_despawn(entity);
     }

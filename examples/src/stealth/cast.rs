@@ -1,7 +1,9 @@
 //! Puts people and things on the level's markers.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{prelude::*, scenario::Marker, sim::SimId};
+use bevy_npc_senses::{
+    civilian::Civilian, evidence::Expected, prelude::*, scenario::Marker, sim::SimId,
+};
 use rand::RngExt;
 
 use super::{Heist, HeistDef, Item, ItemKind, reach::Fixture, script::Script};
@@ -19,30 +21,33 @@ pub(super) fn spawn(
     let (at, facing) = layout.marker("start").map_or(default(), |start| (start.at, start.facing));
     let (player, _) = Player::spawn(&mut commands, at, facing);
     commands.entity(player).insert(Emitter::of("footsteps"));
-    spawn_guards(&layout, HeistDef::of(&defs), &sim, &mut commands);
+    spawn_people(&layout, HeistDef::of(&defs), &sim, &mut commands);
     for marker in layout.markers() {
         spawn_thing(marker, &mut commands);
     }
 }
 
-fn spawn_guards(layout: &Layout, def: &HeistDef, sim: &Simulation, commands: &mut Commands) {
+fn spawn_people(layout: &Layout, def: &HeistDef, sim: &Simulation, commands: &mut Commands) {
     let mut rng = sim.rng(SimId::default(), "patrols");
     let mut wait = || def.patrol_wait.0.lerp(def.patrol_wait.1, rng.random());
     for first in layout.markers() {
         let is_first = layout.marker(&first.name).is_some_and(|other| std::ptr::eq(other, first));
-        let Some(name) = first.name.strip_prefix("guard ").filter(|_| is_first) else { continue };
+        let called = first.name.split_once(' ').filter(|_| is_first);
+        let Some((job @ ("guard" | "servant"), name)) = called else { continue };
         let stops = layout.markers().iter().filter(|stop| stop.name == first.name);
         let patrol = stops.map(|stop| Waypoint::at(stop.at).wait(wait()).facing(stop.facing));
-        let mut guard = commands.spawn((
+        let mut person = commands.spawn((
             Name::new(name.to_owned()),
-            Guard::default(),
             Patrol(patrol.collect()),
             Hitbox::default(),
             first.transform(),
         ));
-        if def.cover_guards.iter().any(|other| other == name) {
-            guard.insert(Gunman::default());
-        }
+        let rank = def.ranks.iter().find(|(other, _)| other == name);
+        match job {
+            "guard" => person.insert(Guard::from_def(rank.map_or("watchman".into(), |it| it.1))),
+            _ => person.insert(Civilian::default()),
+        };
+        person.insert_if(Gunman::default(), || def.cover_guards.iter().any(|other| other == name));
     }
 }
 
@@ -56,7 +61,9 @@ fn spawn_thing(marker: &Marker, commands: &mut Commands) {
         "teapot" => item(ItemKind::Teapot),
         "bottle" => item(ItemKind::Bottle),
         "firecrackers" => item(ItemKind::Firecrackers),
-        "loot" => _ = commands.spawn((placed, Fixture::Loot)),
+        "loot" => _ = commands.spawn((placed, Fixture::Loot, Expected::default())),
+        "uniform" => _ = commands.spawn((placed, Fixture::Clothes("guards"))),
+        "livery" => _ = commands.spawn((placed, Fixture::Clothes("household"))),
         "toilet" => _ = commands.spawn((placed, Fixture::Toilet)),
         "sink" => _ = commands.spawn((placed, Fixture::Sink)),
         "chute" => _ = commands.spawn((placed, Fixture::Chute)),

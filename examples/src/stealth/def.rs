@@ -1,6 +1,6 @@
 //! The demo's own numbers.
 
-use bevy_npc_senses::defs::{Defs, Interval, def_kind};
+use bevy_npc_senses::defs::{DefName, Defs, Interval, def_kind};
 
 def_kind! {
     /// The rules of the heist. The demo uses the one called `"heist"`.
@@ -33,11 +33,7 @@ def_kind! {
         bang_interval: f32 = 0.3 => 0.02..=60.0,
         /// Seconds from pulling the chain to the flush.
         flush_delay: f32 = 4.0 => 0.0..=60.0,
-        /// Metres from a lamp at which its light starts to fade, and at which it is gone.
-        lamp_range: (f32, f32) = (3.0, 5.5) => Interval(0.0..=100.0),
-        /// How visible the player is away from any lamp.
-        shadow_visibility: f32 = 0.3 => 0.0..=1.0,
-        /// What crouching scales that by.
+        /// How visible the player is when crouched.
         crouch_visibility: f32 = 0.45 => 0.0..=1.0,
         /// Metres from the middle of a hiding place within which the player is concealed.
         hiding_radius: f32 = 0.55 => 0.0..=10.0,
@@ -45,10 +41,24 @@ def_kind! {
         alarm_time: f32 = 30.0 => 0.0..=3600.0,
         /// Metres from the gate at which the player is out.
         gate_reach: f32 = 1.5 => 0.5..=10.0,
+        /// Each guard who is no `"watchman"`, by name, and its def.
+        ranks: Vec<(String, DefName)> = Vec::new(),
+        /// Metres within which what is said is shown.
+        earshot: f32 = 20.0 => 0.0..=1000.0,
+        /// Seconds for which it is.
+        subtitle_time: f32 = 3.0 => 0.0..=60.0,
         /// The names of the guards who fight from cover.
         cover_guards: Vec<String> = Vec::new(),
         /// Seconds that a guard waits at a stop. The seed picks within this, as a round starts.
         patrol_wait: (f32, f32) = (3.0, 5.0) => Interval(0.0..=600.0),
+    }
+}
+
+def_kind! {
+    /// The words for the bark that has its name.
+    pub(super) struct SubtitleDef in "subtitles" {
+        /// What is shown.
+        text: String = String::new(),
     }
 }
 

@@ -1,11 +1,11 @@
 //! Blows, shots and wounds. The library says when a guard fires; what that does is decided here.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses::{prelude::*, senses::Known, sim::SimId, walls::Walls};
+use bevy_npc_senses::{combat::Strike, prelude::*, senses::Known, sim::SimId, walls::Walls};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Heist, HeistDef, KNOCK_OUT, SHOOT};
+use super::{Heist, HeistDef, KNOCK_OUT, SHOOT, reach::give_away};
 use crate::kit::{Aim, Intent, Player, Round, Story};
 
 /// From a guard's feet to its chest.
@@ -22,11 +22,11 @@ pub(super) struct Stunned {
 #[derive(Message, Clone, Debug)]
 pub(super) struct PlayerShot(pub Vec3);
 
-/// Finds the guard whom the player could knock out.
+/// Finds whom the player could knock out.
 #[derive(SystemParam)]
 pub(super) struct Cosh<'w, 's> {
     player: Single<'w, 's, (Entity, &'static Player)>,
-    guards: Query<'w, 's, (&'static Pose, &'static Memory), With<Guard>>,
+    guards: Query<'w, 's, (&'static Pose, &'static Memory)>,
     walls: Walls<'w, 's>,
     defs: Res<'w, Defs>,
 }
@@ -51,7 +51,7 @@ impl Cosh<'_, '_> {
 
 pub(super) fn knock_out(
     cosh: Cosh,
-    mut guards: Query<(&Name, &mut Condition, &Machine<GuardState>)>,
+    mut guards: Query<(&Name, &mut Condition, Option<&Machine<GuardState>>)>,
     (intent, round): (Res<Intent>, Res<Round>),
     mut story: ResMut<Story>,
     mut commands: Commands,
@@ -62,8 +62,11 @@ pub(super) fn knock_out(
     let (name, mut condition, machine) = guards.get_mut(victim)?;
     commands.entity(victim).insert(Stunned { since: round.seconds(), before: *condition });
     *condition = Condition::Down;
-    story.tell(match machine.state() {
-        GuardState::RaiseAlarm => format!("The player knocks out {name}, and stops the alarm."),
+    give_away(cosh.player.0, &mut commands);
+    story.tell(match machine.map(Machine::state) {
+        Some(GuardState::RaiseAlarm) => {
+            format!("The player knocks out {name}, and stops the alarm.")
+        }
         _ => format!("The player knocks out {name}."),
     });
     Ok(())
@@ -72,7 +75,7 @@ pub(super) fn knock_out(
 pub(super) fn shoot(
     player: Single<(Entity, &Player)>,
     aim: Aim,
-    mut guards: Query<(&Name, &mut Condition, &mut Memory), With<Guard>>,
+    mut guards: Query<(&Name, &mut Condition, &mut Memory)>,
     (intent, defs, round): (Res<Intent>, Res<Defs>, Res<Round>),
     (mut heist, mut story): (ResMut<Heist>, ResMut<Story>),
     mut shots: MessageWriter<PlayerShot>,
@@ -102,7 +105,7 @@ pub(super) fn shoot(
 }
 
 pub(super) fn take_fire(
-    mut shots: MessageReader<Shot>,
+    (mut shots, mut strikes): (MessageReader<Shot>, MessageReader<Strike>),
     player: Single<Entity, With<Player>>,
     shooters: Query<(&Name, &SimId)>,
     aim: Aim,
@@ -110,6 +113,10 @@ pub(super) fn take_fire(
     (mut heist, mut story): (ResMut<Heist>, ResMut<Story>),
 ) {
     let def = HeistDef::of(&defs);
+    for _ in strikes.read().filter(|strike| strike.lands && strike.target == *player) {
+        heist.wounds += 1;
+        heist.last_wound = Some(round.seconds());
+    }
     for shot in shots.read() {
         let Ok((name, &id)) = shooters.get(shot.shooter) else { continue };
         let mut rng = sim.rng(id, "spread");
@@ -128,7 +135,7 @@ pub(super) fn take_fire(
 /// The health station heals, and a knock-out wears off.
 pub(super) fn recover(
     mut needs_met: MessageReader<NeedMet>,
-    mut guards: Query<(Entity, &mut Condition, Option<&Stunned>), With<Guard>>,
+    mut guards: Query<(Entity, &mut Condition, Option<&Stunned>)>,
     (defs, round): (Res<Defs>, Res<Round>),
     mut commands: Commands,
 ) {

@@ -1,14 +1,13 @@
 //! How the heist stands: how visible the player is, the alarm, and winning.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{prelude::*, walls::Walls};
+use bevy_npc_senses::{prelude::*, senses::Disguise};
 use serde::{Deserialize, Serialize};
 
 use super::HeistDef;
-use crate::kit::{Layout, Player, Round, Story};
+use crate::kit::{Intent, Layout, Player, Round, Story};
 
-/// The names of the markers that give light.
-pub(super) const LAMPS: [&str; 2] = ["lamp", "lamp post"];
+const FOOTSTEPS: &str = "footsteps";
 
 /// How the heist stands. Times are seconds into the round.
 #[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,24 +32,29 @@ impl Heist {
     }
 }
 
-/// The library knows nothing of light: the game tells it how visible the player is.
 pub(super) fn show_or_hide(
     player: Single<(&Player, &Transform, &mut Perceivable)>,
     hiding_places: Query<&Transform, With<HidingPlace>>,
-    (layout, defs, walls): (Res<Layout>, Res<Defs>, Walls),
+    defs: Res<Defs>,
 ) {
     let (player, transform, mut perceivable) = player.into_inner();
-    let (def, feet, eye) = (HeistDef::of(&defs), transform.translation, player.eye());
-    let (full, gone) = def.lamp_range;
-    let lamps = layout.markers().iter().filter(|marker| LAMPS.contains(&marker.name.as_str()));
-    let light = lamps
-        .map(|lamp| (lamp.at, (gone - lamp.at.distance(eye)) / (gone - full).max(f32::EPSILON)))
-        .filter(|(lamp, light)| *light > 0.0 && walls.sight(*lamp, eye, &[], |_| true).is_clear())
-        .fold(0.0, |most, (_, light)| light.clamp(most, 1.0));
-    perceivable.visibility =
-        def.shadow_visibility.lerp(1.0, light) * 1.0.lerp(def.crouch_visibility, player.crouch());
+    let (def, feet) = (HeistDef::of(&defs), transform.translation);
+    perceivable.visibility = 1.0.lerp(def.crouch_visibility, player.crouch());
     perceivable.concealed =
         hiding_places.iter().any(|place| place.translation.distance(feet) < def.hiding_radius);
+}
+
+/// In the right clothes, only running feet sound out of place.
+pub(super) fn tread(
+    player: Single<(&mut Emitter, Has<Disguise>), With<Player>>,
+    intent: Res<Intent>,
+) {
+    let (mut emitter, is_disguised) = player.into_inner();
+    match (emitter.emits(FOOTSTEPS), !is_disguised || intent.run) {
+        (false, true) => emitter.start(FOOTSTEPS),
+        (true, false) => emitter.stop(FOOTSTEPS),
+        _ => {}
+    }
 }
 
 pub(super) fn flush(mut heist: ResMut<Heist>, round: Res<Round>, mut commands: Commands) {
@@ -74,7 +78,7 @@ pub(super) fn judge(
         .marker("gate")
         .is_some_and(|gate| gate.at.distance(player.translation) < def.gate_reach);
     if heist.wounds >= def.health {
-        round.lose("Shot down by the guards.");
+        round.lose("Brought down by the guards.");
     } else if at_gate && heist.has_loot && heist.alarm(&round).is_none() {
         round.win("Out of the gate with the golden goose.");
     }

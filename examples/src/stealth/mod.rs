@@ -1,6 +1,6 @@
 //! The stealth demo: steal the golden goose from a guarded manor, and leave by the garden gate.
 //!
-//! The guards are the library's. What is here is the game round them: light, things to throw and
+//! The guards are the library's. What is here is the game round them: things to throw, wear and
 //! use, wounds, and winning.
 
 mod cast;
@@ -24,6 +24,7 @@ pub use self::{
     def::HeistDef,
     heist::Heist,
     items::{Item, ItemKind},
+    script::Approach,
 };
 use crate::kit::{Binding, Demo, Setup, Turn};
 
@@ -42,6 +43,9 @@ pub struct Flags {
     /// The file for quick save and load [default: stealth.save.ron]
     #[arg(long, value_name = "FILE")]
     pub save_file: Option<PathBuf>,
+    /// How the scripted player goes about it
+    #[arg(long, value_enum, default_value_t)]
+    pub plan: Approach,
 }
 
 /// The stealth demo.
@@ -71,6 +75,7 @@ impl Demo for Stealth {
             fight::knock_out,
             fight::shoot,
             heist::show_or_hide,
+            heist::tread,
         );
         let rules = (
             items::land,
@@ -82,6 +87,7 @@ impl Demo for Stealth {
         );
         app.add_def_kind::<HeistDef>()
             .add_def_kind::<script::PlanDef>()
+            .add_def_kind::<def::SubtitleDef>()
             .add_built_in_defs("built-in heist", r#"(heists: {"heist": ()})"#)
             .add_message::<fight::PlayerShot>()
             .init_resource::<Heist>()

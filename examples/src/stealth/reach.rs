@@ -1,13 +1,16 @@
 //! What the player can use, and what using it does.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses::{prelude::*, walls::Walls};
+use bevy_npc_senses::{alarm::AlarmPanel, light::Lamp, prelude::*, senses::Disguise, walls::Walls};
 
 use super::{Heist, HeistDef, Item, USE};
 use crate::kit::{Hitbox, Intent, Layout, Player, Round, Story};
 
 /// The smell that the chute leaves on the player.
 pub(super) const STENCH: &str = "stench";
+
+/// Where the goose is kept once it is stolen. That it has left its place is what guards notice.
+const IN_THE_BAG: Vec3 = Vec3::new(0.0, -100.0, 0.0);
 
 /// A part of the house that can be used.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,12 +19,14 @@ pub(super) enum Fixture {
     Sink,
     Chute,
     Loot,
+    /// The coat of this faction.
+    Clothes(&'static str),
 }
 
 impl Fixture {
     /// From its marker to the part that one looks at.
     pub fn handle(self) -> Vec3 {
-        Vec3::Y * if matches!(self, Self::Toilet | Self::Chute) { 0.9 } else { 0.2 }
+        Vec3::Y * if matches!(self, Self::Sink | Self::Loot) { 0.2 } else { 0.9 }
     }
 }
 
@@ -31,6 +36,9 @@ pub(super) enum Use {
     PickUp,
     Open,
     Shut,
+    /// Lights it if true.
+    Switch(bool),
+    Cut,
     Work(Fixture),
 }
 
@@ -41,6 +49,10 @@ impl Use {
             Self::PickUp => format!("pick up the {name}"),
             Self::Open => format!("open {name}"),
             Self::Shut => format!("shut {name}"),
+            Self::Switch(true) => format!("light {name}"),
+            Self::Switch(false) => format!("put out {name}"),
+            Self::Cut => format!("cut the wires of {name}"),
+            Self::Work(Fixture::Clothes(_)) => format!("put on the {name}"),
             Self::Work(Fixture::Toilet) => "pull the chain".into(),
             Self::Work(Fixture::Sink) => "wash".into(),
             Self::Work(Fixture::Chute) => "dive down the rubbish chute".into(),
@@ -56,7 +68,18 @@ pub(super) struct Reach<'w, 's> {
     things: Query<
         'w,
         's,
-        (Entity, &'static Transform, AnyOf<(&'static Item, &'static Door, &'static Fixture)>),
+        (
+            Entity,
+            &'static Transform,
+            AnyOf<(
+                &'static Item,
+                &'static Door,
+                &'static Lamp,
+                &'static AlarmPanel,
+                &'static Fixture,
+            )>,
+        ),
+        Without<Guard>,
     >,
     walls: Walls<'w, 's>,
     heist: Res<'w, Heist>,
@@ -75,8 +98,10 @@ impl Reach<'_, '_> {
             };
             let (usage, at) = match thing {
                 (Some(item), ..) if !item.is_held() && !item.is_spent() => (Use::PickUp, at),
-                (_, Some(door), _) if door.state() == DoorState::Closed => (Use::Open, at),
-                (_, Some(door), _) if door.is_open() && !in_doorway(door) => (Use::Shut, at),
+                (_, Some(door), ..) if door.state() == DoorState::Closed => (Use::Open, at),
+                (_, Some(door), ..) if door.is_open() && !in_doorway(door) => (Use::Shut, at),
+                (_, _, Some(lamp), ..) => (Use::Switch(!lamp.lit), at),
+                (.., Some(panel), _) if panel.working => (Use::Cut, at),
                 (.., Some(Fixture::Loot)) if self.heist.has_loot => return None,
                 (.., Some(&fixture)) => (Use::Work(fixture), at + fixture.handle()),
                 _ => return None,
@@ -143,6 +168,20 @@ fn use_thing(
             }
             deed
         }
+        Use::Switch(lit) => {
+            commands.entity(thing).entry::<Lamp>().and_modify(move |mut lamp| lamp.lit = lit);
+            give_away(me, &mut commands);
+            format!("{} {name}", if lit { "lights" } else { "puts out" })
+        }
+        Use::Cut => {
+            commands.entity(thing).entry::<AlarmPanel>().and_modify(|mut it| it.working = false);
+            give_away(me, &mut commands);
+            format!("cuts the wires of {name}")
+        }
+        Use::Work(Fixture::Clothes(faction)) => {
+            commands.entity(me).insert(Disguise::of(faction));
+            format!("puts on the {name}")
+        }
         Use::Work(fixture @ Fixture::Toilet) => {
             let due = round.seconds() + HeistDef::of(&defs).flush_delay;
             heist.flush.get_or_insert((due, place.translation + fixture.handle() / 2.0));
@@ -162,9 +201,16 @@ fn use_thing(
         }
         Use::Work(Fixture::Loot) => {
             heist.has_loot = true;
+            things.get_mut(thing)?.1.translation = IN_THE_BAG;
+            give_away(me, &mut commands);
             "steals the golden goose".into()
         }
     };
     story.tell(format!("The player {deed}."));
     Ok(())
+}
+
+/// No coat explains this to anyone who sees it done.
+pub(super) fn give_away(player: Entity, commands: &mut Commands) {
+    commands.entity(player).entry::<Disguise>().and_modify(|mut disguise| disguise.give_away());
 }

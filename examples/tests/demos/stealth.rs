@@ -29,7 +29,7 @@ fn scripted() -> Manor {
 }
 
 fn scripted_saving_in(folder: &TempDir) -> Manor {
-    let flags = Flags { save_file: Some(folder.path().join("quick.save.ron")) };
+    let flags = Flags { save_file: Some(folder.path().join("quick.save.ron")), ..default() };
     Game::with_flags(Options::seeded(0).autoplay(), flags)
 }
 

@@ -26,7 +26,7 @@ use crate::{
 
 def_kind! {
     /// Something to say. Its name is the key of its line.
-    pub struct BarkDef in "barks" {
+    pub struct BarkDef in "bark_lines" {
         /// It is said on entering a state for any of the reasons with these keys.
         reasons: Vec<String> = Vec::new(),
         /// If any are listed, only by one whose task is such a point. It then comes before other lines.

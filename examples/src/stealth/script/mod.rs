@@ -6,10 +6,11 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_npc_senses::{prelude::*, senses::Known};
 use serde::{Deserialize, Serialize};
 
+pub use self::plan::Approach;
 pub(super) use self::plan::PlanDef;
 use self::plan::{Cue, Step};
 use super::{
-    HeistDef, KNOCK_OUT, SHOOT, THROW, USE,
+    Flags, HeistDef, KNOCK_OUT, SHOOT, THROW, USE,
     fight::{CHEST, Cosh},
     reach::{Reach, Use},
 };
@@ -34,11 +35,14 @@ pub(super) struct Script {
 
 impl Script {
     /// What it last said that it is doing.
-    pub fn caption<'a>(&self, defs: &'a Defs) -> &'a str {
-        let said = PlanDef::steps(defs).iter().take(self.step).rev().find_map(|step| match step {
-            Step::Say(caption) => Some(caption.as_str()),
-            _ => None,
-        });
+    pub fn caption<'a>(&self, defs: &'a Defs, approach: Approach) -> &'a str {
+        let said =
+            PlanDef::steps(defs, approach).iter().take(self.step).rev().find_map(
+                |step| match step {
+                    Step::Say(caption) => Some(caption.as_str()),
+                    _ => None,
+                },
+            );
         said.unwrap_or_default()
     }
 }
@@ -62,10 +66,10 @@ pub(super) struct Scene<'w, 's> {
 
 pub(super) fn play(
     scene: Scene,
-    round: Res<Round>,
+    (round, flags): (Res<Round>, Res<Flags>),
     (mut script, mut intent, mut story): (ResMut<Script>, ResMut<Intent>, ResMut<Story>),
 ) {
-    let Some(step) = PlanDef::steps(&scene.defs).get(script.step) else { return };
+    let Some(step) = PlanDef::steps(&scene.defs, flags.plan).get(script.step) else { return };
     let (elapsed, intent) = (round.seconds() - script.since, &mut *intent);
     if let Some(attacker) =
         scene.attacker().filter(|_| !matches!(step, Step::Run(_) | Step::Use(_)))

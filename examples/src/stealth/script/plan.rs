@@ -4,7 +4,7 @@ use bevy_npc_senses::{defs::def_kind, prelude::*};
 use serde::{Deserialize, Serialize};
 
 def_kind! {
-    /// A way through the manor. The demo uses the one called `"thief"`.
+    /// A way through the manor, named after an [`Approach`].
     pub(in crate::stealth) struct PlanDef in "plans" {
         /// What to do, in order.
         steps: Vec<Step> = Vec::new(),
@@ -12,9 +12,26 @@ def_kind! {
 }
 
 impl PlanDef {
-    pub(super) fn steps(defs: &Defs) -> &[Step] {
-        defs.of::<Self>().find("thief").map_or(&[], |plan| &plan.steps)
+    pub(super) fn steps(defs: &Defs, approach: Approach) -> &[Step] {
+        let name = match approach {
+            Approach::Shadow => "shadow",
+            Approach::Disguise => "disguise",
+            Approach::Force => "force",
+        };
+        defs.of::<Self>().find(name).map_or(&[], |plan| &plan.steps)
     }
+}
+
+/// A way to win.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Approach {
+    /// Put out lamps, and never be seen.
+    Shadow,
+    /// Walk past in a stolen uniform.
+    Disguise,
+    /// Lure guards away, knock them out, and shoot a way clear.
+    #[default]
+    Force,
 }
 
 /// One thing to do.

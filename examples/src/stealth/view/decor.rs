@@ -1,21 +1,17 @@
 //! Lamps, fittings and ornaments. None of it is solid; the level's boxes are.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{
-    prelude::Defs,
-    scenario::{LevelBlock, Marker},
-};
+use bevy_npc_senses::scenario::{LevelBlock, Marker};
 
-use super::{CHINA, GOLD, IRON, RED};
+use super::{CHINA, GOLD, IRON, LAMPLIGHT, LIVERY, RED, UNIFORM};
 use crate::{
     kit::{
         Layout, Round,
         view::{Follows, Label, Labels, Model, Models},
     },
-    stealth::{Heist, HeistDef, heist::LAMPS},
+    stealth::Heist,
 };
 
-const LAMPLIGHT: Color = Color::srgb(1.0, 0.82, 0.55);
 const PANELLING: Color = Color::srgb(0.32, 0.52, 0.52);
 const WOOD: Color = Color::srgb(0.36, 0.22, 0.15);
 const LEAF: Color = Color::srgb(0.22, 0.5, 0.28);
@@ -28,54 +24,36 @@ const DYES: [Color; 4] = [
 ];
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, furnish).add_systems(
-        Update,
-        (trim, fit_lamps.run_if(|defs: Res<Defs>| defs.is_ready()), point_to_gate),
-    );
+    app.add_systems(Startup, furnish).add_systems(Update, (trim, point_to_gate));
 }
 
 fn furnish(layout: Res<Layout>, mut models: Models, mut commands: Commands) {
     let mut all = Model::new().cuboid((300.0, 0.1, 300.0), (0.0, -0.3, 0.0), LEAF.darker(0.05));
-    let mut glowing = Model::new().ball(Vec3::splat(4.5), (30.0, 26.0, -22.0), CHINA);
+    let moon = Model::new().ball(Vec3::splat(4.5), (30.0, 26.0, -22.0), CHINA);
     for (index, marker) in layout.markers().iter().enumerate() {
         all = all.with(&fitting(marker, DYES[index % DYES.len()]), marker.transform());
-        if LAMPS.contains(&marker.name.as_str()) {
-            glowing = glowing.ball(Vec3::splat(0.3), marker.at, LAMPLIGHT.lighter(0.15));
-            let light = PointLight { color: LAMPLIGHT, intensity: 0.0, ..default() };
-            commands.spawn((light, marker.transform()));
-        }
     }
     commands.spawn(models.add(all));
-    commands.spawn(models.glowing(glowing));
-}
-
-/// The light that is seen reaches as far as the light that gives the player away.
-fn fit_lamps(mut lamps: Query<&mut PointLight>, defs: Res<Defs>) {
-    let (full, gone) = HeistDef::of(&defs).lamp_range;
-    for mut lamp in lamps.iter_mut().filter(|_| defs.is_changed()) {
-        (lamp.intensity, lamp.range) = (31_000.0 * full * full, gone * 1.4);
-    }
+    commands.spawn(models.glowing(moon));
 }
 
 /// What stands on a marker, facing negative Z.
 fn fitting(marker: &Marker, dye: Color) -> Model {
     let model = Model::new();
     match marker.name.as_str() {
-        "lamp" => {
-            let ceiling = if marker.at.y > 3.2 { 6.4 } else { 3.2 } - marker.at.y;
-            model.cone(0.4, 0.22, (0.0, 0.2, 0.0), GOLD.darker(0.2)).rod(
-                Vec3::Y * 0.2,
-                Vec3::Y * ceiling,
-                (0.015, 0.015),
-                IRON,
+        "uniform" | "livery" => model
+            .cylinder(0.22, 0.04, (0.0, 0.02, 0.0), WOOD)
+            .cylinder(0.025, 1.7, (0.0, 0.85, 0.0), WOOD)
+            .cuboid(
+                (0.46, 0.75, 0.2),
+                (0.0, 1.1, 0.0),
+                if marker.name == "livery" { LIVERY } else { UNIFORM },
             )
-        }
-        "lamp post" => model.cone(0.3, 0.2, (0.0, 0.24, 0.0), IRON).rod(
-            Vec3::NEG_Y * marker.at.y,
-            Vec3::NEG_Y * 0.15,
-            (0.08, 0.04),
-            IRON,
-        ),
+            .cuboid(
+                (0.7, 0.5, 0.12),
+                (0.0, 1.2, 0.0),
+                if marker.name == "livery" { LIVERY } else { UNIFORM },
+            ),
         "rug" => model
             .cuboid((3.0, 0.02, 5.0), (0.0, 0.005, 0.0), DYES[2])
             .cuboid((2.7, 0.02, 4.7), (0.0, 0.014, 0.0), DYES[0])

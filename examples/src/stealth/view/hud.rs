@@ -7,7 +7,7 @@ use super::RED;
 use crate::{
     kit::{Options, Player, Round, view::Hud},
     stealth::{
-        Heist, HeistDef, Item,
+        Flags, Heist, HeistDef, Item,
         fight::Cosh,
         reach::{Reach, STENCH},
         script::Script,
@@ -24,7 +24,7 @@ pub(super) fn fill(
     (items, names): (Query<(&Item, &Name)>, Query<&Name>),
     (reach, cosh): (Reach, Cosh),
     (heist, round, defs): (Res<Heist>, Res<Round>, Res<Defs>),
-    (options, script): (Res<Options>, Res<Script>),
+    (options, flags, script): (Res<Options>, Res<Flags>, Res<Script>),
     mut hud: ResMut<Hud>,
 ) {
     let (def, (perceivable, emitter)) = (HeistDef::of(&defs), *player);
@@ -54,7 +54,8 @@ pub(super) fn fill(
         reach.focus().map(|(thing, usage)| format!("E: {}", usage.describe(name(thing)))),
     ];
     hud.prompt = prompts.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    hud.caption = if options.autoplay { script.caption(&defs).into() } else { String::new() };
+    hud.caption =
+        if options.autoplay { script.caption(&defs, flags.plan).into() } else { String::new() };
 
     let wince = heist.last_wound.map_or(0.0, |time| 1.0 - (round.seconds() - time) / WINCE);
     let siren = heist.alarm(&round).map_or(0.0, |left| 0.03 * (left * 3.0).sin().abs());

@@ -3,6 +3,7 @@
 mod decor;
 mod guards;
 mod hud;
+mod lamps;
 mod things;
 
 use bevy::prelude::*;
@@ -19,6 +20,9 @@ pub(super) const LOAD_KEY: KeyCode = KeyCode::F9;
 const GOLD: Color = Color::srgb(1.0, 0.78, 0.2);
 const IRON: Color = Color::srgb(0.16, 0.17, 0.2);
 const CHINA: Color = Color::srgb(0.95, 0.96, 1.0);
+const LAMPLIGHT: Color = Color::srgb(1.0, 0.82, 0.55);
+const UNIFORM: Color = Color::srgb(0.72, 0.16, 0.18);
+const LIVERY: Color = Color::srgb(0.25, 0.55, 0.35);
 const RED: Color = Color::srgb(1.0, 0.28, 0.24);
 
 pub(super) fn plugin(app: &mut App) {
@@ -27,12 +31,12 @@ pub(super) fn plugin(app: &mut App) {
         horizon: Color::srgb(0.13, 0.17, 0.34),
         visibility: 120.0,
         sun_direction: Vec3::new(0.35, -0.7, -0.6),
-        sun: Color::srgb(0.32, 0.35, 0.46),
-        shade: Color::srgb(0.42, 0.45, 0.6),
+        sun: Color::srgb(0.22, 0.24, 0.33),
+        shade: Color::srgb(0.3, 0.33, 0.46),
         shadow_range: 0.0,
     };
     app.insert_resource(night)
-        .add_plugins((decor::plugin, guards::plugin, things::plugin))
+        .add_plugins((decor::plugin, guards::plugin, lamps::plugin, things::plugin))
         .add_systems(Update, (hud::fill, save_or_load));
 }
 
