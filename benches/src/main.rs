@@ -4,6 +4,7 @@ mod baking;
 mod hearing;
 mod landmass;
 mod levels;
+mod light;
 mod measure;
 mod paths;
 #[path = "../../crates/nav/tests/nav/peers.rs"]
@@ -33,6 +34,7 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Sight,
+    Light,
     Hearing,
     Paths,
     Walking,
@@ -73,6 +75,9 @@ fn main() -> Result {
     drop(bevy_npc_senses::scenario::headless_app(flags.threads));
     if wanted(Part::Sight) {
         sight::run()?;
+    }
+    if wanted(Part::Light) {
+        light::run()?;
     }
     if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking].into_iter().any(wanted) {
         let levels = levels::read(flags.levels.as_deref())?;

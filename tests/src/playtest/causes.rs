@@ -37,9 +37,9 @@ impl Causes {
 fn from_the_timeline(npc: usize, run: &Recording) -> Vec<usize> {
     let counts = |action: &Action| match action {
         Action::Hit { name, .. } => name == run.name(npc),
-        Action::Kill { .. } | Action::SetDoor { .. } => true,
+        Action::Kill { .. } | Action::KnockOut { .. } | Action::SetDoor { .. } => true,
         Action::Teleport { name, .. } => run.players().all(|player| name != run.name(player)),
-        Action::Emit { .. } | Action::Walk { .. } => false,
+        _ => false,
     };
     run.actions().filter(|(_, action)| counts(action)).map(|(tick, _)| tick).collect()
 }

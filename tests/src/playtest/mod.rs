@@ -14,7 +14,7 @@ mod solid;
 
 pub use self::{
     campaign::{Campaign, Failure, summary},
-    generate::generate,
+    generate::{NIGHT, generate},
     judge::{CHECKS, Check, Finding, judge},
     plan::{Action, Actor, ActorKind, Block, DoorLeaf, Layout, Plan},
     play::{play, play_in_full},

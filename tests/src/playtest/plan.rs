@@ -34,6 +34,35 @@ pub struct Layout {
     pub boxes: Vec<Block>,
     /// Its doors.
     pub doors: Vec<DoorLeaf>,
+    /// The light away from lamps, if it is night.
+    pub ambient: Option<f32>,
+    /// Its lamps.
+    pub lamps: Vec<Fitting>,
+    /// Its alarm panels.
+    pub panels: Vec<Fitting>,
+    /// Its restricted areas.
+    pub areas: Vec<Area>,
+}
+
+/// A lamp or a panel.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[expect(missing_docs, reason = "the fields are those of the file")]
+pub struct Fitting {
+    pub name: String,
+    pub at: Vec3,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expected: bool,
+}
+
+/// Ground for some factions only.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[expect(missing_docs, reason = "the fields are those of the file")]
+pub struct Area {
+    pub center: Vec3,
+    pub size: Vec3,
+    pub restricted_to: Vec<String>,
 }
 
 /// A box of a level.
@@ -65,6 +94,8 @@ pub struct DoorLeaf {
     pub state: DoorState,
     #[serde(skip_serializing_if = "is_default")]
     pub key: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expected: bool,
 }
 
 /// What an actor is.
@@ -75,6 +106,7 @@ pub enum ActorKind {
     Guard,
     Gunman,
     Player,
+    Civilian,
 }
 
 /// One of the cast.
@@ -99,6 +131,8 @@ pub struct Actor {
     pub keys: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub health: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub disguise: Option<String>,
 }
 
 /// A step of the timeline.
@@ -132,10 +166,21 @@ pub enum Action {
     Kill {
         name: String,
     },
+    KnockOut {
+        name: String,
+    },
+    SetLamp {
+        name: String,
+        lit: bool,
+    },
+    SetPanel {
+        name: String,
+        working: bool,
+    },
 }
 
 impl Action {
-    /// The name of the actor, door or box that it needs.
+    /// The name of the actor, or the part of the level, that it needs.
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Emit { by, .. } => by.as_deref(),
@@ -143,6 +188,9 @@ impl Action {
             | Self::Teleport { name, .. }
             | Self::Walk { name, .. }
             | Self::Hit { name, .. }
+            | Self::SetLamp { name, .. }
+            | Self::SetPanel { name, .. }
+            | Self::KnockOut { name }
             | Self::Kill { name } => Some(name),
         }
     }
@@ -153,7 +201,7 @@ impl Action {
             | Self::Teleport { to: place, .. }
             | Self::Walk { to: place, .. }
             | Self::Hit { from: place, .. } => Some(place),
-            Self::SetDoor { .. } | Self::Kill { .. } => None,
+            _ => None,
         }
     }
 }
@@ -170,12 +218,16 @@ impl Plan {
     pub fn to_text(&self) -> String {
         let defs = self.defs.as_ref().map(|defs| format!("    defs: {},\n", defs.trim().get_ron()));
         format!(
-            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}    ),\n{}{})\n",
+            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}{}{}{}{}    ),\n{}{})\n",
             self.seed,
             self.seconds,
             defs.unwrap_or_default(),
             list("        ", "boxes", &self.level.boxes),
             list("        ", "doors", &self.level.doors),
+            self.level.ambient.map(|it| format!("        ambient: {it},\n")).unwrap_or_default(),
+            list("        ", "lamps", &self.level.lamps),
+            list("        ", "panels", &self.level.panels),
+            list("        ", "areas", &self.level.areas),
             list("    ", "actors", &self.actors),
             list("    ", "timeline", &self.timeline),
         )

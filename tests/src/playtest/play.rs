@@ -2,6 +2,8 @@
 
 use bevy::{ecs::message::MessageCursor, prelude::*};
 use bevy_npc_senses::{
+    civilian::CivilianState,
+    combat::Strike,
     guard::GuardDef,
     navigation::DoorUsed,
     prelude::*,
@@ -69,6 +71,7 @@ struct Recorder {
     actors: Vec<Entity>,
     doors: Vec<Entity>,
     shots: MessageCursor<Shot>,
+    strikes: MessageCursor<Strike>,
     door_uses: MessageCursor<DoorUsed>,
     alarms: MessageCursor<AlarmRaised>,
 }
@@ -84,6 +87,7 @@ impl Recorder {
             actors: plan.actors.iter().map(|actor| find(&actor.name)).collect(),
             doors: plan.level.doors.iter().map(|door| find(&door.name)).collect(),
             shots: default(),
+            strikes: default(),
             door_uses: default(),
             alarms: default(),
         }
@@ -102,6 +106,14 @@ impl Recorder {
             from: shot.from,
             toward: shot.toward,
         }));
+        for strike in self.strikes.read(world.resource()).filter(|strike| strike.lands) {
+            let [by, target] =
+                [strike.attacker, strike.target].map(|it| index_of(it, &self.actors));
+            // It is aimed at no one part, so the judge takes the eye's own level.
+            let from = recording.body(by, tick).eye;
+            let toward = recording.position(target, tick) + from - recording.position(by, tick);
+            recording.shots.push(ShotFired { tick, by, from, toward });
+        }
         recording.door_uses.extend(self.door_uses.read(world.resource()).map(|used| DoorUse {
             tick,
             by: index_of(used.by, &self.actors),
@@ -133,6 +145,8 @@ impl Recorder {
             body.state = AnyState::Guard(machine.state());
         } else if let Some(machine) = actor.get::<Machine<GunmanState>>() {
             body.state = AnyState::Gunman(machine.state());
+        } else if let Some(machine) = actor.get::<Machine<CivilianState>>() {
+            body.state = AnyState::Civilian(machine.state());
         }
         if let Some(attention) = actor.get::<Attention>() {
             body.role = attention.role();

@@ -1,7 +1,7 @@
 //! All that the judge is shown of a run.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{prelude::*, sim::SimId};
+use bevy_npc_senses::{civilian::CivilianState, prelude::*, sim::SimId};
 
 use super::{Action, Actor, ActorKind, Plan, solid::Solid};
 use crate::TICK;
@@ -85,6 +85,8 @@ pub enum AnyState {
     Guard(GuardState),
     /// A gunman's.
     Gunman(GunmanState),
+    /// A civilian's.
+    Civilian(CivilianState),
 }
 
 /// A shot or a blow.

@@ -16,7 +16,7 @@ pub fn shrink(plan: &Plan, check: &Check) -> Option<(Plan, Finding)> {
     let mut best = cut_short(plan.clone(), check.run(&play(plan))?);
     loop {
         let mut has_shrunk = false;
-        for cut in [actors as Cut, actions, doors, boxes, upper_floors, waypoints] {
+        for cut in [actors as Cut, actions, doors, fittings, boxes, upper_floors, waypoints] {
             // Big bites first, as most of a game has nothing to do with its bug.
             let mut bite = cut(&mut best.0, 0..0).div_ceil(2);
             while bite > 0 {
@@ -46,7 +46,8 @@ fn still_fails(mut plan: Plan, check: &Check) -> Option<(Plan, Finding)> {
             .iter()
             .map(|block| &block.name)
             .chain(level.doors.iter().map(|door| &door.name));
-        things.chain(actors.iter().map(|actor| &actor.name))
+        let fittings = level.lamps.iter().chain(&level.panels).map(|it| &it.name);
+        things.chain(fittings).chain(actors.iter().map(|actor| &actor.name))
     };
     timeline.retain(|(_, action)| {
         action.subject().is_none_or(|subject| names().any(|name| name == subject))
@@ -105,6 +106,12 @@ fn actions(plan: &mut Plan, range: Range<usize>) -> usize {
 
 fn doors(plan: &mut Plan, range: Range<usize>) -> usize {
     remove(&mut plan.level.doors, range, |_| true)
+}
+
+fn fittings(plan: &mut Plan, range: Range<usize>) -> usize {
+    let lamps = remove(&mut plan.level.lamps, range.clone(), |_| true);
+    let rest = range.start.saturating_sub(lamps)..range.end.saturating_sub(lamps);
+    lamps + remove(&mut plan.level.panels, rest, |_| true)
 }
 
 /// Anything but ground, since a round that has lost its ramp would be a bug of the shrinker's making.

@@ -4,6 +4,7 @@
 mod cast;
 mod furniture;
 mod house;
+mod night;
 mod site;
 mod timeline;
 
@@ -17,6 +18,9 @@ use super::Plan;
 
 /// Seconds that guards get, after the last action, to calm down and go back.
 const AFTERMATH: f32 = 100.0;
+
+/// The first seed of the games that are played by night.
+pub const NIGHT: u64 = 1_000_000;
 
 /// The game of a seed.
 pub fn generate(seed: u64) -> Plan {
@@ -35,6 +39,9 @@ pub fn generate(seed: u64) -> Plan {
     let yaw = if rng.random_bool(0.5) { rng.random_range(1..90) as f32 } else { 0.0 };
     let shift = Vec3::new(rng.random_range(-12.0..0.0), 0.0, rng.random_range(-12.0..0.0));
     turn_and_shift(&mut plan, yaw, shift);
+    if seed >= NIGHT {
+        night::fall(&mut plan, rng);
+    }
     plan
 }
 

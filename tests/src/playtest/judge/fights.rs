@@ -141,7 +141,7 @@ fn share_ground(run: &Recording, a: usize, b: usize, tick: usize) -> bool {
     run.boxes(tick).iter().any(|ground| ground.is_under(a) && ground.is_under(b))
 }
 
-/// Whether both are up, and nothing hides these heights of the player's body.
+/// Whether both are up, and no box, darkness or coat hides these heights of the player's body.
 fn is_in_view(run: &Recording, npc: usize, player: usize, tick: usize, heights: &[f32]) -> bool {
     let (body, target) = (run.body(npc, tick), run.body(player, tick));
     let is_hidden = |height: &f32| {
@@ -149,9 +149,12 @@ fn is_in_view(run: &Recording, npc: usize, player: usize, tick: usize, heights: 
         run.solids(tick)
             .any(|solid| !solid.is_glass && solid.is_crossed(body.eye, point, CLEARANCE))
     };
+    // By night, only what the ambient light is sure to show counts.
+    let range = run.plan.level.ambient.map_or(SIGHT, |light| 1.0.lerp(SIGHT, light));
     body.is_up
         && target.is_up
-        && body.position.distance(target.position) < SIGHT
+        && run.plan.actors[player].disguise.is_none()
+        && body.position.distance(target.position) < range
         && !heights.iter().any(is_hidden)
 }
 

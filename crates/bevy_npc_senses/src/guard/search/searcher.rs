@@ -151,8 +151,7 @@ pub(super) fn search(
             guard.work.notes.old_ground = old_ground;
             // To double back in mid-stride would look like a twitch, so it stops for a moment.
             let way = goal - guard.pose.position();
-            let pause =
-                if way.dot(guard.pose.velocity()) < 0.0 { def.steady_time / 2.0 } else { 0.0 };
+            let pause = if way.dot(guard.pose.velocity()) < 0.0 { def.steady_time } else { 0.0 };
             guard.work.notes.timer = Some(guard.machine.elapsed() + pause + def.steady_time);
             guard.agent.stop();
             if pause == 0.0 {
