@@ -16,7 +16,7 @@ pub use self::{
     campaign::{Campaign, Failure, summary},
     generate::{NIGHT, generate},
     judge::{CHECKS, Check, Finding, judge},
-    plan::{Action, Actor, ActorKind, Block, DoorLeaf, Layout, Plan},
+    plan::{Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Plan},
     play::{play, play_in_full},
     recording::{AnyState, Body, Character, DoorUse, Frame, Recording, ShotFired, tick_at},
     shrink::shrink,

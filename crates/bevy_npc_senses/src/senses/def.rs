@@ -1,5 +1,7 @@
 //! What a character's senses are like.
 
+use bevy::math::FloatExt;
+
 use super::Zone;
 use crate::{
     defs::{Checked, def_kind},
