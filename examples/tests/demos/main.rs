@@ -4,5 +4,6 @@ mod blender;
 mod cover;
 mod fitting_in;
 mod sheep;
+mod sound;
 mod stealth;
 mod threads;

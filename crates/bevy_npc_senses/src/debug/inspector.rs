@@ -25,8 +25,10 @@ pub(super) struct Inspection {
     pub routes: EntityHashMap<Vec<Vec3>>,
 }
 
-#[derive(Component)]
-pub(super) struct Panel;
+/// On the inspector's UI node while it is open, so that a game's own UI can keep clear of it.
+#[derive(Component, Debug)]
+#[non_exhaustive]
+pub struct InspectorPanel;
 
 #[derive(Component)]
 pub(super) struct PanelText;
@@ -105,7 +107,7 @@ pub(super) fn fill_panel(
         ..default()
     };
     commands.spawn((
-        Panel,
+        InspectorPanel,
         Name::new("NPC inspector"),
         node,
         BackgroundColor(Color::BLACK.with_alpha(0.97)),
@@ -114,11 +116,11 @@ pub(super) fn fill_panel(
     ));
 }
 
-pub(super) fn is_open(panels: Query<(), With<Panel>>) -> bool {
+pub(super) fn is_open(panels: Query<(), With<InspectorPanel>>) -> bool {
     !panels.is_empty()
 }
 
-pub(super) fn close(panel: Single<Entity, With<Panel>>, mut commands: Commands) {
+pub(super) fn close(panel: Single<Entity, With<InspectorPanel>>, mut commands: Commands) {
     commands.entity(*panel).despawn();
     commands.insert_resource(Inspection::default());
 }

@@ -20,6 +20,7 @@ mod viewpoint;
 
 use bevy::prelude::*;
 
+pub use self::inspector::InspectorPanel;
 use crate::{annotate, senses::SensesPlugin, sim::PluginNeeds};
 
 /// What is shown. Everything starts off, and the game binds its own keys.

@@ -8,7 +8,10 @@ use crate::{
     cover::{Officer, RaidDef, Smoke, Toughness, gunfire::Bullet, smoke::Grenade},
     kit::{
         InRound, Round,
-        view::{Follows, Model, Models, Tracers},
+        view::{
+            Follows, Model, Models, Tracers,
+            sound::{PlaySound, Sound},
+        },
     },
 };
 
@@ -62,7 +65,7 @@ pub(super) fn show_bullets(
     mut bullets: MessageReader<Bullet>,
     (officer, breakable): (Query<(), With<Officer>>, Query<(), With<Toughness>>),
     (bursts, round): (Res<Bursts>, Res<Round>),
-    mut tracers: ResMut<Tracers>,
+    (mut tracers, mut sounds): (ResMut<Tracers>, MessageWriter<PlaySound>),
     mut commands: Commands,
 ) {
     for &Bullet { shooter, from, hit } in bullets.read() {
@@ -73,6 +76,11 @@ pub(super) fn show_bullets(
             (_, Some(solid)) if breakable.contains(solid) => (&bursts.splinters, 0.4),
             _ => (&bursts.dust, 0.25),
         };
+        if let Some(struck) = hit.character.or(hit.collider) {
+            let sound =
+                if commands.get_entity(struck).is_ok() { Sound::Thud } else { Sound::Crash };
+            sounds.write(PlaySound::at(sound, hit.point));
+        }
         let mut burst = |model: &Drawn, at: Vec3, size: f32, seconds: f32| {
             let place = Transform::from_translation(at).with_scale(Vec3::ZERO);
             commands.spawn((model.clone(), place, Burst { began: round.seconds(), seconds, size }));

@@ -10,7 +10,7 @@ use crate::{
     cover::{Objective, Officer, RaidDef, Smoke, script::Script},
     kit::{
         Player, Round,
-        view::{Hud, Label, Labels},
+        view::{Hud, Label, Labels, Meter},
     },
 };
 
@@ -45,8 +45,7 @@ pub(super) fn fill_hud(
 ) {
     let ((officer, player, pose), def) = (*officer, RaidDef::of(&defs));
     hud.status = format!(
-        "Health {} | Rounds {} + {} | Smoke {}\nGunmen left {} | Objectives held {} of {}",
-        officer.health,
+        "Rounds {} + {} | Smoke {}\nGunmen left {} | Objectives held {} of {}",
         officer.loaded,
         officer.spare,
         officer.grenades,
@@ -54,6 +53,8 @@ pub(super) fn fill_hud(
         objectives.iter().filter(|(.., objective)| objective.held).count(),
         objectives.iter().len(),
     );
+    let health = Meter::new(officer.health as f32 / def.officer_health as f32, POLICE);
+    hud.meters = vec![(format!("Health {:3}", officer.health), health)];
     let securing = objectives.iter().find(|(_, place, objective)| {
         !objective.held && place.translation.distance(pose.position()) < def.objective_radius
     });

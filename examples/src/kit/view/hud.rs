@@ -1,9 +1,9 @@
 //! What is written on the screen.
 
 use bevy::{prelude::*, ui::UiSystems};
-use bevy_npc_senses::prelude::Defs;
+use bevy_npc_senses::{debug::InspectorPanel, prelude::Defs};
 
-use super::keyboard;
+use super::{Meter, gauges, keyboard};
 use crate::kit::{Demo, Options, Round, round::Brake};
 
 /// Seconds for which a toast shows.
@@ -18,6 +18,8 @@ const GOLD: Color = Color::srgb(1.0, 0.85, 0.4);
 pub struct Hud {
     /// Top left, under the goal: health, bullets, score. It may have several lines.
     pub status: String,
+    /// Under that: a meter to a line, each after its name.
+    pub meters: Vec<(String, Meter)>,
     /// Under the crosshair: what a key would do now.
     pub prompt: String,
     /// At the bottom: what the scripted player is up to.
@@ -60,6 +62,10 @@ enum Field {
 #[derive(Component)]
 struct Tint;
 
+/// The column at the top left, which narrows to leave the inspector its room.
+#[derive(Component)]
+struct BesideInspector;
+
 /// The list of keys.
 #[derive(Component)]
 pub(super) struct KeyList;
@@ -68,7 +74,10 @@ pub(super) fn plugin<D: Demo>(app: &mut App) {
     app.init_resource::<Hud>()
         .init_resource::<Toast>()
         .add_systems(Startup, lay_out::<D>)
-        .add_systems(PostUpdate, (age_toast, write, tint).chain().before(UiSystems::Prepare));
+        .add_systems(
+            PostUpdate,
+            (age_toast, write, tint, make_room).chain().before(UiSystems::Prepare),
+        );
 }
 
 fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
@@ -79,7 +88,8 @@ fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
     let field = |field: Field, size, color| (field, panel(String::new(), size, color, PANEL));
     let column = |top: Val, justify_content, align_items| Node {
         position_type: PositionType::Absolute,
-        width: percent(100),
+        left: px(0),
+        right: px(0),
         top,
         bottom: px(0),
         padding: px(10).all(),
@@ -92,10 +102,12 @@ fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
     let (start, end) = (JustifyContent::Start, JustifyContent::End);
     commands.spawn((Tint, column(px(0), start, AlignItems::Start), GlobalZIndex(-2)));
     commands.spawn((
+        BesideInspector,
         column(px(0), start, AlignItems::Start),
         children![
             panel(D::GOAL.into(), 14.0, GOLD, PANEL),
             field(Field::Status, 15.0, Color::WHITE),
+            (gauges::panel(padded.clone()), BackgroundColor(PANEL)),
             (
                 Field::Faults,
                 panel(String::new(), 14.0, Color::WHITE, Color::srgba(0.5, 0.04, 0.04, 0.92))
@@ -176,6 +188,20 @@ fn write(
             text.set_if_neq(Text::new(content));
         }
     }
+}
+
+fn make_room(
+    inspector: Option<Single<(&ComputedNode, &UiGlobalTransform), With<InspectorPanel>>>,
+    column: Single<&mut Node, With<BesideInspector>>,
+    window: Single<&Window>,
+) {
+    // A panel has no size until it has been laid out.
+    let taken =
+        inspector.map(|it| *it).filter(|(node, _)| !node.is_empty()).map(|(node, place)| {
+            let left_edge = place.translation.x - node.size().x / 2.0;
+            window.width() - left_edge * node.inverse_scale_factor()
+        });
+    column.into_inner().map_unchanged(|node| &mut node.right).set_if_neq(px(taken.unwrap_or(0.0)));
 }
 
 fn tint(hud: Res<Hud>, mut tint: Single<&mut BackgroundColor, With<Tint>>) {

@@ -3,7 +3,7 @@
 use bevy::{prelude::*, ui::UiSystems};
 use bevy_npc_senses::walls::Walls;
 
-use super::{Lens, Placed, text};
+use super::{Lens, Meter, Placed, meter::MetersDrawn, text};
 
 /// Pixels.
 const METER: Vec2 = Vec2::new(46.0, 7.0);
@@ -76,13 +76,12 @@ struct Slot {
     root: Entity,
     text: Entity,
     meter: Entity,
-    fill: Entity,
 }
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Labels>()
         .configure_sets(PostUpdate, Placed.before(UiSystems::Prepare))
-        .add_systems(PostUpdate, draw.after(Placed).before(UiSystems::Prepare));
+        .add_systems(PostUpdate, draw.after(Placed).before(MetersDrawn));
 }
 
 fn draw(
@@ -118,10 +117,8 @@ impl Slot {
         let standing = UiTransform::from_translation(Val2::percent(-50, -100));
         let root = commands.spawn((Node::default(), standing, GlobalZIndex(-1))).id();
         let text = commands.spawn((Node::default(), ChildOf(root))).id();
-        let trough = BackgroundColor(Color::srgba(0.0, 0.0, 0.0, 0.65));
-        let meter = commands.spawn((Node::default(), trough, ChildOf(root))).id();
-        let fill = commands.spawn((Node::default(), ChildOf(meter))).id();
-        Self { root, text, meter, fill }
+        let meter = commands.spawn(ChildOf(root)).id();
+        Self { root, text, meter }
     }
 
     fn fill(&self, label: Label, pixel: Vec2, commands: &mut Commands) {
@@ -135,16 +132,8 @@ impl Slot {
         });
         let centred = TextLayout::new(Justify::Center, LineBreak::NoWrap);
         commands.entity(self.text).insert((text(label.text, label.size, label.color), centred));
-        commands.entity(self.meter).insert(Node {
-            display: if label.meter.is_some() { Display::Flex } else { Display::None },
-            width: px(METER.x),
-            height: px(METER.y),
-            padding: px(1).all(),
-            ..default()
-        });
-        let width = percent(100.0 * label.meter.unwrap_or(0.0).clamp(0.0, 1.0));
-        commands
-            .entity(self.fill)
-            .insert((Node { width, ..default() }, BackgroundColor(label.color)));
+        let display = if label.meter.is_some() { Display::Flex } else { Display::None };
+        let meter = Meter::new(label.meter.unwrap_or(0.0), label.color);
+        commands.entity(self.meter).insert((meter, Node { display, ..Meter::node(METER) }));
     }
 }

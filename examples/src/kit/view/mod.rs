@@ -5,18 +5,23 @@
 //!   rules' entities, query for `Added<Thing>` and spawn the model with [`Follows::new`].
 //! - [`Humanoid::spawn`] does that for a person, with turning head, swinging legs, crouch and lean.
 //! - Each frame, fill in the [`Hud`] and give [`Labels`] what to draw over the world.
+//! - A [`Meter`] is a drawn bar: in the HUD, under a label, or on a UI node of your own.
+//! - The library's noises are played for you. See [`sound`].
 //! - [`Tracers`] draws shots. The library's `Shot` messages are drawn for you.
 //! - [`Lens`] is on the camera, which is there from `Startup`: zoom with it, and make a held gun its child.
 
 mod camera;
 mod capture;
 mod follow;
+mod gauges;
 mod hud;
 mod humanoid;
 mod keyboard;
 mod labels;
+mod meter;
 mod model;
 mod scenery;
+pub mod sound;
 mod tracers;
 
 use bevy::{log::LogPlugin, prelude::*, render::RenderPlugin};
@@ -28,6 +33,7 @@ pub use self::{
     hud::{Hud, Toast, text},
     humanoid::{Humanoid, Outfit},
     labels::{Label, Labels},
+    meter::Meter,
     model::{Model, Models},
     scenery::Sky,
     tracers::Tracers,
@@ -52,17 +58,20 @@ pub(super) fn add_window<D: Demo>(app: &mut App, options: &Options) {
 }
 
 pub(super) fn add_visuals<D: Demo>(app: &mut App) {
-    app.configure_sets(PostUpdate, Placed.before(TransformSystems::Propagate)).add_plugins((
-        NpcDebugPlugin,
+    app.configure_sets(PostUpdate, Placed.before(TransformSystems::Propagate));
+    app.add_plugins(NpcDebugPlugin).add_plugins((
         camera::plugin,
         capture::plugin,
         follow::plugin,
+        gauges::plugin,
         hud::plugin::<D>,
         humanoid::plugin,
         keyboard::plugin::<D>,
         labels::plugin,
+        meter::plugin,
         model::plugin,
         scenery::plugin,
+        sound::plugin,
         tracers::plugin,
     ));
     D::visuals(app);

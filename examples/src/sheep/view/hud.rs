@@ -10,7 +10,7 @@ use super::kills::Kills;
 use crate::{
     kit::{
         Round,
-        view::{Hud, Label, Labels, Toast},
+        view::{Hud, Label, Labels, Meter, Toast},
     },
     sheep::{Farm, Rifle, farm::News, shepherd::Shepherd},
 };
@@ -42,9 +42,9 @@ fn keep_score(
     };
     let Farm { sheep, herd, wolves, finale } = **farm;
     let bullets = rifle.bullets;
-    hud.status = format!(
-        "Sheep    {sheep} of {herd}\nWolves   {wolves}\nBullets  {bullets}\nDog      {dog}"
-    );
+    hud.status = format!("Wolves   {wolves}\nBullets  {bullets}\nDog      {dog}");
+    let flock = Meter::new(sheep as f32 / herd as f32, Color::WHITE);
+    hud.meters = vec![(format!("Sheep    {sheep} of {herd}"), flock)];
     hud.caption = if round.is_playing() { shepherd.doing.clone() } else { String::new() };
     hud.tint = finale.map(|seconds| Color::srgba(0.7, 0.0, 0.0, (seconds * 0.1).min(0.16)));
 }

@@ -3,9 +3,12 @@
 use bevy::prelude::*;
 use bevy_npc_senses::prelude::*;
 
-use super::RED;
+use super::{GOLD, RED};
 use crate::{
-    kit::{Options, Player, Round, view::Hud},
+    kit::{
+        Options, Player, Round,
+        view::{Hud, Meter},
+    },
     stealth::{
         Heist, HeistDef, Item,
         fight::Cosh,
@@ -14,8 +17,6 @@ use crate::{
     },
 };
 
-/// Characters in the bar that shows how visible the player is.
-const BAR: usize = 10;
 /// Seconds for which a wound reddens the view.
 const WINCE: f32 = 0.6;
 
@@ -28,7 +29,6 @@ pub(super) fn fill(
     mut hud: ResMut<Hud>,
 ) {
     let (def, (perceivable, emitter)) = (HeistDef::of(&defs), *player);
-    let lit = "#".repeat((perceivable.visibility * BAR as f32).round() as usize);
     let held = items.iter().find(|(item, _)| item.is_held());
     let lines = [
         Some(format!(
@@ -36,17 +36,15 @@ pub(super) fn fill(
             def.health.saturating_sub(heist.wounds),
             def.bullets.saturating_sub(heist.shots)
         )),
-        Some(if perceivable.concealed {
-            "Hidden".into()
-        } else {
-            format!("Visible [{lit:.<BAR$}]")
-        }),
         held.map(|(_, name)| format!("Holding the {name}")),
         emitter.emits(STENCH).then(|| "You stink: wash at the kitchen sink".into()),
         heist.has_loot.then(|| "You have the goose: get to the gate".into()),
         heist.alarm(&round).map(|left| format!("ALARM: the gate is barred for {left:.0} s")),
     ];
     hud.status = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
+    let (word, visibility) =
+        if perceivable.concealed { ("Hidden", 0.0) } else { ("Visible", perceivable.visibility) };
+    hud.meters = vec![(word.into(), Meter::new(visibility, GOLD))];
 
     let name = |entity| names.get(entity).map_or("", Name::as_str);
     let prompts = [
