@@ -38,7 +38,7 @@ fn the_night_has_every_part_and_is_the_same_at_any_frame_rate() {
 fn a_save_at_any_moment_of_the_night_goes_on_the_same() {
     let mut original = stage_of(NIGHT);
     let saves =
-        [(); 12].map(|()| (save(original.run_for(5.3)), original.messages::<Happening>().count()));
+        [(); 12].map(|()| (save(original.run_for(7.1)), original.messages::<Happening>().count()));
     let expected = play_out(&mut original, |_| {});
     for (index, (text, already)) in saves.into_iter().enumerate() {
         let mut fresh = stage_of(NIGHT);
@@ -62,8 +62,8 @@ fn an_unseen_change_or_change_of_coat_alters_nobodys_run() {
     let expected = others(&night);
     for change in [
         r#"(5, Disguise(name: "lurker", faction: "guards"))"#,
-        r#"(60, Disguise(name: "player", faction: "guards"))"#,
-        r#"(60, Disguise(name: "player", faction: "player"))"#,
+        r#"(84, Disguise(name: "player", faction: "guards"))"#,
+        r#"(84, Disguise(name: "player", faction: "player"))"#,
         r#"(5, SetLamp(name: "far lamp", lit: false))"#,
     ] {
         let changed = night.replace("timeline: [", &format!("timeline: [{change},"));

@@ -140,22 +140,22 @@ impl Fittings {
         );
         for lamp in &self.lamps {
             let place = Transform::from_translation(lamp.at).looking_to(lamp.facing, Vec3::Y);
-            let mut entity = commands.spawn((name(&lamp.name, "lamp"), place, lamp.lamp()));
+            let mut entity = commands.spawn((name(&lamp.name, "a lamp"), place, lamp.lamp()));
             spawned.push(entity.insert_if(Expected::default(), || lamp.expected).id());
         }
         for entry in &self.panels {
             let panel = AlarmPanel { working: entry.working, ..default() };
             spawned.push(
-                commands.spawn((name(&entry.name, "panel"), turned(entry.at, 0.0), panel)).id(),
+                commands.spawn((name(&entry.name, "a panel"), turned(entry.at, 0.0), panel)).id(),
             );
         }
         for &OpeningEntry { name: ref called, center, size, yaw, open } in &self.openings {
-            let parts = (name(called, "opening"), turned(center, yaw), Opening { size, open });
+            let parts = (name(called, "an opening"), turned(center, yaw), Opening { size, open });
             spawned.push(commands.spawn(parts).id());
         }
         for area in &self.areas {
             let only = Restricted::to(area.restricted_to.iter().map(|it| it.as_str()), area.size);
-            let parts = (name(&area.name, "area"), turned(area.center, area.yaw), only);
+            let parts = (name(&area.name, "an area"), turned(area.center, area.yaw), only);
             spawned.push(commands.spawn(parts).id());
         }
         spawned

@@ -24,6 +24,8 @@ pub struct Hud {
     pub prompt: String,
     /// At the bottom: what the scripted player is up to.
     pub caption: String,
+    /// Above that: what characters are saying.
+    pub subtitles: String,
     /// Laid over the whole view, as red for a wound.
     pub tint: Option<Color>,
 }
@@ -53,6 +55,7 @@ enum Field {
     Status,
     Prompt,
     Caption,
+    Subtitles,
     Toast,
     Faults,
     Headline,
@@ -134,6 +137,7 @@ fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
     commands.spawn((
         column(px(0), end, AlignItems::Center),
         children![
+            field(Field::Subtitles, 17.0, Color::WHITE),
             field(Field::Caption, 17.0, GOLD),
             (KeyList, panel(keys, 13.0, Color::srgb(0.82, 0.86, 0.92), PANEL)),
         ],
@@ -173,6 +177,7 @@ fn write(
         let content = match field {
             Field::Status => &hud.status,
             Field::Prompt if round.is_playing() => &hud.prompt,
+            Field::Subtitles => &hud.subtitles,
             Field::Caption => &hud.caption,
             Field::Toast if toast.seconds_left > 0.0 => &toast.text,
             Field::Faults if !faults.is_empty() => {

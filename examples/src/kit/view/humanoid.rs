@@ -69,6 +69,11 @@ impl Humanoid {
         commands.entity(root).insert(Self { aiming: false, parts, phase: 0.0 });
         (root, head)
     }
+
+    /// Its right arm, which hangs along negative Y from the shoulder.
+    pub fn right_arm(&self) -> Entity {
+        self.parts[6]
+    }
 }
 
 const DARK: Color = Color::srgb(0.09, 0.09, 0.11);

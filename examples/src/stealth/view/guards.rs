@@ -1,9 +1,14 @@
 //! Guards whose role can be read at a glance: by a word, a meter and the colour of their lamp.
 
 use bevy::{light::NotShadowCaster, prelude::*};
-use bevy_npc_senses::{guard::GuardDef, prelude::*};
+use bevy_npc_senses::{
+    civilian::{Civilian, CivilianState},
+    combat::Melee,
+    guard::{GuardDef, Unease, UneaseLevel},
+    prelude::*,
+};
 
-use super::{GOLD, RED};
+use super::{GOLD, LIVERY, RED, UNIFORM};
 use crate::kit::view::{Follows, Humanoid, Label, Labels, Model, Models, Outfit};
 
 const CALM: Color = Color::srgb(0.85, 0.9, 0.95);
@@ -18,19 +23,37 @@ const SKINS: [Color; 3] =
 struct CapLamp(Entity);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (dress, signal, mark_points));
+    app.add_systems(Update, (dress, dress_servants, signal, signal_servants, mark_points));
 }
 
-fn dress(guards: Query<(Entity, &Name), Added<Guard>>, mut models: Models, mut commands: Commands) {
-    for (guard, name) in &guards {
+fn dress(
+    guards: Query<(Entity, &Name, &Guard), Added<Guard>>,
+    defs: Res<Defs>,
+    mut models: Models,
+    mut commands: Commands,
+) {
+    for (guard, name, rank) in &guards {
+        let has_sword = defs.of::<GuardDef>().get(rank.def).melee;
         let outfit = Outfit {
-            top: Color::srgb(0.72, 0.16, 0.18),
+            top: UNIFORM,
             legs: Color::srgb(0.15, 0.18, 0.3),
             skin: SKINS[name.bytes().map(usize::from).sum::<usize>() % SKINS.len()],
-            cap: Color::srgb(0.15, 0.18, 0.3),
-            armed: true,
+            cap: if rank.def == "captain" { GOLD } else { Color::srgb(0.15, 0.18, 0.3) },
+            armed: !has_sword,
         };
-        let (_, head) = Humanoid::spawn(&mut commands, &mut models, guard, outfit);
+        let (root, head) = Humanoid::spawn(&mut commands, &mut models, guard, outfit);
+        if has_sword {
+            let sword = Model::new().cuboid((0.02, 0.85, 0.06), (0.0, -1.0, 0.0), CALM).cuboid(
+                (0.04, 0.04, 0.22),
+                (0.0, -0.6, 0.0),
+                GOLD,
+            );
+            let sword = models.add(sword);
+            commands.queue(move |world: &mut World| {
+                let arm = world.get::<Humanoid>(root).map(Humanoid::right_arm);
+                world.spawn_batch(arm.map(|arm| (sword, ChildOf(arm))));
+            });
+        }
         let beam = Color::WHITE.with_alpha(0.07);
         let lamp = Model::new()
             .cuboid((0.33, 0.05, 0.33), (0.0, 0.28, 0.0), Color::WHITE)
@@ -45,6 +68,36 @@ fn dress(guards: Query<(Entity, &Name), Added<Guard>>, mut models: Models, mut c
     }
 }
 
+fn dress_servants(
+    servants: Query<Entity, Added<Civilian>>,
+    mut models: Models,
+    mut commands: Commands,
+) {
+    for servant in &servants {
+        let outfit = Outfit { top: LIVERY, legs: CALM, skin: SKINS[2], cap: CALM, armed: false };
+        Humanoid::spawn(&mut commands, &mut models, servant, outfit);
+    }
+}
+
+fn signal_servants(
+    servants: Query<(&Name, &Machine<CivilianState>)>,
+    people: Query<(&Follows, &Transform), With<Humanoid>>,
+    mut labels: ResMut<Labels>,
+) {
+    for (follows, transform) in &people {
+        let Ok((name, machine)) = servants.get(follows.target()) else { continue };
+        let over =
+            |height, text, color| Label::new(transform.translation + Vec3::Y * height, text, color);
+        labels.show(match machine.state() {
+            CivilianState::Startled => over(2.0, "OH!", ORANGE),
+            CivilianState::Flee => over(2.0, "RUNNING FOR HELP", RED).through_walls(),
+            CivilianState::Cower => over(2.0, "COWERING", BLUE),
+            CivilianState::Down => over(0.6, name.as_str(), CALM),
+            _ => over(2.0, name.as_str(), CALM).size(13.0),
+        });
+    }
+}
+
 fn sign(state: GuardState, condition: Condition, on_errand: bool) -> (&'static str, Color) {
     match state {
         GuardState::Down if condition == Condition::Dead => ("dead", CALM),
@@ -53,6 +106,7 @@ fn sign(state: GuardState, condition: Condition, on_errand: bool) -> (&'static s
         GuardState::Investigate | GuardState::Inspect => ("INVESTIGATOR", GOLD),
         GuardState::Overwatch => ("OVERWATCH", BLUE),
         GuardState::Suspicious => ("HUH?", ORANGE),
+        GuardState::Challenge => ("HALT!", ORANGE),
         GuardState::RaiseAlarm => ("RAISING THE ALARM", RED),
         GuardState::Combat => ("ATTACKING", RED),
         GuardState::Pursue => ("CHASING", RED),
@@ -63,6 +117,7 @@ fn sign(state: GuardState, condition: Condition, on_errand: bool) -> (&'static s
 
 fn signal(
     guards: Query<(&Name, &Guard, &Machine<GuardState>, &Condition, &Attention, &Memory)>,
+    moods: Query<(Option<&Unease>, Option<&Melee>)>,
     mut people: Query<(&Follows, &Transform, &mut Humanoid)>,
     mut lamps: Query<(&CapLamp, &MeshMaterial3d<StandardMaterial>, &mut Visibility)>,
     (mut labels, mut paints): (ResMut<Labels>, ResMut<Assets<StandardMaterial>>),
@@ -77,9 +132,17 @@ fn signal(
         let state = machine.state();
         let on_errand = attention.task().is_some_and(|task| task.need.is_some());
         let (word, color) = sign(state, condition, on_errand);
-        person.aiming = state.is_hunting() || state == GuardState::Overwatch;
+        let (unease, melee) = moods.get(follows.target()).unwrap_or_default();
+        let is_on_guard = state.is_hunting() || state == GuardState::Overwatch;
+        person.aiming = melee.map_or(is_on_guard, Melee::is_winding_up);
 
-        let text = if word.is_empty() { name.as_str() } else { word };
+        let title = if guard.def == "captain" { "Captain " } else { "" };
+        let text = &match unease.map(Unease::level) {
+            _ if !word.is_empty() => word.to_owned(),
+            Some(UneaseLevel::Uneasy) => format!("{title}{name}, uneasy"),
+            Some(UneaseLevel::Alarmed) => format!("{title}{name}, alarmed"),
+            _ => format!("{title}{name}"),
+        };
         let over = |height: f32| Label::new(transform.translation + Vec3::Y * height, text, color);
         let awareness = memory.prime_suspect().map_or(0.0, |suspect| suspect.awareness);
         let delay = defs.of::<GuardDef>().get(guard.def).alarm_delay;

@@ -1,7 +1,7 @@
 //! The player's own state, and what the keys would do.
 
 use bevy::prelude::*;
-use bevy_npc_senses::prelude::*;
+use bevy_npc_senses::{light::Lights, prelude::*, senses::Disguise};
 
 use super::{GOLD, RED};
 use crate::{
@@ -21,14 +21,14 @@ use crate::{
 const WINCE: f32 = 0.6;
 
 pub(super) fn fill(
-    player: Single<(&Perceivable, &Emitter), With<Player>>,
+    player: Single<(Entity, &Perceivable, &Emitter, Option<&Disguise>), With<Player>>,
     (items, names): (Query<(&Item, &Name)>, Query<&Name>),
-    (reach, cosh): (Reach, Cosh),
+    (reach, cosh, lights): (Reach, Cosh, Lights),
     (heist, round, defs): (Res<Heist>, Res<Round>, Res<Defs>),
     (options, flags, script): (Res<Options>, Res<Flags>, Res<Script>),
     mut hud: ResMut<Hud>,
 ) {
-    let (def, (perceivable, emitter)) = (HeistDef::of(&defs), *player);
+    let (def, (me, perceivable, emitter, disguise)) = (HeistDef::of(&defs), *player);
     let held = items.iter().find(|(item, _)| item.is_held());
     let lines = [
         Some(format!(
@@ -37,14 +37,18 @@ pub(super) fn fill(
             def.bullets.saturating_sub(heist.shots)
         )),
         held.map(|(_, name)| format!("Holding the {name}")),
+        disguise.map(|it| match it.faction.as_str() {
+            "guards" => "Dressed as a guard: keep away from the captain".into(),
+            _ => "Dressed as a servant: keep out of the study".into(),
+        }),
         emitter.emits(STENCH).then(|| "You stink: wash at the kitchen sink".into()),
         heist.has_loot.then(|| "You have the goose: get to the gate".into()),
         heist.alarm(&round).map(|left| format!("ALARM: the gate is barred for {left:.0} s")),
     ];
     hud.status = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let (word, visibility) =
-        if perceivable.concealed { ("Hidden", 0.0) } else { ("Visible", perceivable.visibility) };
-    hud.meters = vec![(word.into(), Meter::new(visibility, GOLD))];
+    let (word, light) =
+        if perceivable.concealed { ("Hidden", 0.0) } else { ("Light", lights.on(me)) };
+    hud.meters = vec![(word.into(), Meter::new(light, GOLD))];
 
     let name = |entity| names.get(entity).map_or("", Name::as_str);
     let prompts = [

@@ -4,6 +4,7 @@ mod decor;
 mod guards;
 mod hud;
 mod lamps;
+mod subtitles;
 mod things;
 
 use bevy::prelude::*;
@@ -36,7 +37,13 @@ pub(super) fn plugin(app: &mut App) {
         shadow_range: 0.0,
     };
     app.insert_resource(night)
-        .add_plugins((decor::plugin, guards::plugin, lamps::plugin, things::plugin))
+        .add_plugins((
+            decor::plugin,
+            guards::plugin,
+            lamps::plugin,
+            subtitles::plugin,
+            things::plugin,
+        ))
         .add_systems(Update, (hud::fill, save_or_load));
 }
 

@@ -2,6 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_npc_senses::{
+    bark::Barked,
     interest::{InterestDef, InterestKind},
     navigation::DoorUsed,
     prelude::*,
@@ -14,7 +15,7 @@ use crate::kit::{Player, Round};
 type Armed = Or<(With<Guard>, With<Gunman>)>;
 
 pub(super) fn plugin(app: &mut App) {
-    let cues = (noises, shots, doors, alarms, steps, bleats).chain();
+    let cues = (barks, noises, shots, doors, alarms, steps, bleats).chain();
     app.add_systems(FixedPostUpdate, cues.run_if(|round: Res<Round>| round.has_begun()));
 }
 
@@ -97,4 +98,8 @@ fn bleats(
             cues.write(PlaySound::on(Sound::Bleat, animal));
         }
     }
+}
+
+fn barks(mut barks: MessageReader<Barked>, mut lines: MessageWriter<Speak>) {
+    lines.write_batch(barks.read().map(|bark| Speak::new(bark.speaker, bark.line.as_str())));
 }

@@ -79,6 +79,8 @@ impl Default for SoundSettings {
             ("flush", Sound::Flush),
             ("bark", Sound::Bark),
             ("call", Sound::Voice),
+            ("word_of_warning", Sound::Voice),
+            ("cry_for_help", Sound::Voice),
         ];
         Self {
             volume: 1.0,
