@@ -84,7 +84,8 @@ pub(super) fn plugin<D: Demo>(app: &mut App) {
 }
 
 fn lay_out<D: Demo>(options: Res<Options>, mut commands: Commands) {
-    let padded = Node { padding: UiRect::axes(px(10), px(5)), max_width: vw(80), ..default() };
+    let padded =
+        Node { padding: UiRect::axes(px(10), px(5)), max_width: percent(100), ..default() };
     let panel = |content: String, size, color, background| {
         (padded.clone(), BackgroundColor(background), children![text(content, size, color)])
     };
