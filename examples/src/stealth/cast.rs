@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
-    civilian::Civilian, evidence::Expected, prelude::*, scenario::Marker, sim::SimId,
+    civilian::Civilian, evidence::Expected, light::{Ambient, Lamp}, prelude::*, scenario::Marker, sim::SimId,
 };
 use rand::RngExt;
 
@@ -14,16 +14,21 @@ const RESTING: f32 = super::items::HALF_SIZE;
 
 pub(super) fn spawn(
     (layout, defs, sim): (Res<Layout>, Res<Defs>, Res<Simulation>),
+    ambient: Query<(), With<Ambient>>,
     mut commands: Commands,
 ) {
+    let def = HeistDef::of(&defs);
+    if ambient.is_empty() {
+        commands.spawn((Ambient::new(def.shadow_visibility), InRound));
+    }
     commands.insert_resource(Heist::default());
     commands.insert_resource(Script::default());
     let (at, facing) = layout.marker("start").map_or(default(), |start| (start.at, start.facing));
     let (player, _) = Player::spawn(&mut commands, at, facing);
     commands.entity(player).insert(Emitter::of("footsteps"));
-    spawn_people(&layout, HeistDef::of(&defs), &sim, &mut commands);
+    spawn_people(&layout, def, &sim, &mut commands);
     for marker in layout.markers() {
-        spawn_thing(marker, &mut commands);
+        spawn_thing(marker, def, &mut commands);
     }
 }
 
@@ -51,7 +56,7 @@ fn spawn_people(layout: &Layout, def: &HeistDef, sim: &Simulation, commands: &mu
     }
 }
 
-fn spawn_thing(marker: &Marker, commands: &mut Commands) {
+fn spawn_thing(marker: &Marker, def: &HeistDef, commands: &mut Commands) {
     let placed = (Name::new(marker.name.clone()), marker.transform(), InRound);
     let mut item = |kind| {
         let transform = marker.transform().with_translation(marker.at + Vec3::Y * RESTING);
@@ -62,6 +67,7 @@ fn spawn_thing(marker: &Marker, commands: &mut Commands) {
         "bottle" => item(ItemKind::Bottle),
         "firecrackers" => item(ItemKind::Firecrackers),
         "loot" => _ = commands.spawn((placed, Fixture::Loot, Expected::default())),
+        "lamp" | "lamp post" => _ = commands.spawn((placed, Lamp::point(def.lamp_range.1))),
         "uniform" => _ = commands.spawn((placed, Fixture::Clothes("guards"))),
         "livery" => _ = commands.spawn((placed, Fixture::Clothes("household"))),
         "toilet" => _ = commands.spawn((placed, Fixture::Toilet)),

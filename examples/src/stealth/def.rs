@@ -33,6 +33,11 @@ def_kind! {
         bang_interval: f32 = 0.3 => 0.02..=60.0,
         /// Seconds from pulling the chain to the flush.
         flush_delay: f32 = 4.0 => 0.0..=60.0,
+        /// Metres of full light, which is unused, and of any light, from a marker called `"lamp"`
+        /// or `"lamp post"`. A level's `lamps` have their own ranges.
+        lamp_range: (f32, f32) = (3.0, 5.5) => Interval(0.0..=100.0),
+        /// The light away from any lamp, in a level with no `ambient`.
+        shadow_visibility: f32 = 0.3 => 0.0..=1.0,
         /// How visible the player is when crouched.
         crouch_visibility: f32 = 0.45 => 0.0..=1.0,
         /// Metres from the middle of a hiding place within which the player is concealed.

@@ -3,10 +3,10 @@
 use std::{fs, path::Path, sync::LazyLock, thread, time::Duration};
 
 use bevy::prelude::*;
-use bevy_npc_senses::{interest::InterestDef, prelude::*, save::SaveError};
+use bevy_npc_senses::{interest::InterestDef, light::Lights, prelude::*, save::SaveError};
 use npc_senses_demos::{
     kit::{Game, Intent, Layout, Options, Outcome, Player},
-    stealth::{self, Flags, Heist, Item, Stealth},
+    stealth::{self, Approach, Flags, Heist, Item, Stealth},
 };
 use tempfile::TempDir;
 
@@ -74,7 +74,8 @@ fn stand(game: &mut Manor, at: Vec3, looking_at: Vec3) {
 }
 
 fn use_from(game: &mut Manor, place: &str, thing: &str) {
-    let (at, thing) = (marker(game, place), marker(game, thing));
+    let (at, thing) = (marker(game, place), game.named(thing));
+    let thing = game.world().get::<Transform>(thing).unwrap().translation;
     stand(game, at, thing + Vec3::Y * 0.4);
     intent(game).press(stealth::USE);
     game.play_for(0.03);
@@ -103,12 +104,34 @@ fn dismiss_guards(game: &mut Manor) {
     }
 }
 
+fn following(plan: Approach, seed: u64) -> Manor {
+    Game::with_flags(Options::seeded(seed).autoplay(), Flags { plan, ..default() })
+}
+
+fn assert_won_by(outcome: Option<&Outcome>, story: &str, scenes: &[&str]) {
+    assert!(outcome.is_some_and(|outcome| outcome.won), "{story}");
+    let mut rest = story;
+    for scene in scenes {
+        rest = rest.split_once(scene).unwrap_or_else(|| panic!("no `{scene}` in\n{story}")).1;
+    }
+}
+
+fn assert_won_unseen(plan: Approach, scenes: &[&str]) {
+    let mut game = following(plan, 0);
+    let (outcome, story) = (game.play_out(), game.transcript());
+    assert_won_by(outcome.as_ref(), &story, scenes);
+    assert!(!story.contains("spots player") && !story.contains("shoots"), "{story}");
+}
+
+fn light_on_player(game: &mut Manor) -> f32 {
+    let player = game.named("player");
+    let read = |In(player): In<Entity>, lights: Lights| lights.on(player);
+    game.play_for(0.5).world_mut().run_system_cached_with(read, player).unwrap()
+}
+
 #[test]
-fn the_script_shows_off_the_whole_loop_and_wins() {
-    let (outcome, story) = &*WHOLE_ROUND;
-    assert!(outcome.as_ref().is_some_and(|outcome| outcome.won), "{story}");
-    let mut rest = story.as_str();
-    for scene in [
+fn the_heist_is_won_by_force() {
+    let scenes = [
         "throws the teapot",
         "is the investigator",
         "notices \"flush\"",
@@ -121,20 +144,43 @@ fn the_script_shows_off_the_whole_loop_and_wins() {
         "stinks",
         "enters Search",
         "meets its need for healing",
-    ] {
-        rest = rest.split_once(scene).unwrap_or_else(|| panic!("no `{scene}` in\n{story}")).1;
-    }
+    ];
+    assert_won_by(WHOLE_ROUND.0.as_ref(), &WHOLE_ROUND.1, &scenes);
 }
 
 #[test]
-#[ignore = "plays 20 whole rounds"]
-fn the_script_wins_on_most_seeds() {
-    let wins = |seed: &u64| {
-        Manor::new(Options::seeded(*seed).autoplay()).play_out().is_some_and(|outcome| outcome.won)
-    };
-    let won: Vec<_> = (0..20).filter(wins).collect();
-    println!("won {} of 20: {won:?}", won.len());
-    assert!(won.len() >= 18);
+fn the_heist_is_won_by_shadow() {
+    assert_won_unseen(Approach::Shadow, &["puts out the study lamp", "steals the golden goose"]);
+}
+
+#[test]
+fn the_heist_is_won_by_disguise() {
+    assert_won_unseen(Approach::Disguise, &["puts on the uniform", "steals the golden goose"]);
+}
+
+#[test]
+#[ignore = "plays 60 whole rounds"]
+fn each_plan_wins_on_most_seeds() {
+    let wins = [Approach::Shadow, Approach::Disguise, Approach::Force].map(|plan| {
+        let wins = |seed: &u64| following(plan, *seed).play_out().is_some_and(|it| it.won);
+        let won: Vec<_> = (0..20).filter(wins).collect();
+        println!("{plan:?} won {} of 20: {won:?}", won.len());
+        won.len()
+    });
+    assert!(wins.iter().all(|won| *won >= 18));
+}
+
+#[test]
+fn the_released_manor_opens_and_its_lamp_markers_give_light() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/version-1");
+    let options = Options { assets: Some(folder.join("stealth-demo")), ..Options::seeded(0) };
+    let mut game = Manor::new(options.autoplay());
+    assert_eq!(game.world().resource::<Defs>().faults().to_string(), "");
+    assert_eq!(light_on_player(&mut game), 0.3);
+    assert!(game.play_until(OPENING).transcript().contains("throws the teapot"));
+    let middle = marker(&game, "hall floor");
+    stand(&mut game, middle, Vec3::ZERO);
+    assert!(light_on_player(&mut game) > 0.8);
 }
 
 #[test]
@@ -181,13 +227,45 @@ fn shadow_crouching_and_a_wardrobe_each_hide_the_player_more() {
         let (at, player) = (marker(&game, place), game.named("player"));
         stand(&mut game, at, Vec3::ZERO);
         intent(&mut game).crouch = crouch;
-        let seen = game.play_for(0.5).world().get::<Perceivable>(player).unwrap();
-        (seen.visibility, seen.concealed)
+        let light = light_on_player(&mut game);
+        let seen = game.world().get::<Perceivable>(player).unwrap();
+        (light * seen.visibility, seen.concealed)
     };
     let (lit, dark) = (seen_at("hall floor", false), seen_at("start", false));
     let crouched = seen_at("start", true);
     assert!(lit.0 > 2.0 * dark.0 && dark.0 > crouched.0, "{lit:?} {dark:?} {crouched:?}");
     assert!(!crouched.1 && seen_at("wardrobe", false).1);
+}
+
+#[test]
+fn the_captain_sees_through_a_uniform_that_fools_the_rest() {
+    let mut game = by_hand();
+    use_from(&mut game, "by the uniform", "uniform");
+    let (hall, study) = (marker(&game, "hall floor"), marker(&game, "under the study lamp"));
+    stand(&mut game, hall, Vec3::ZERO);
+    assert!(!game.play_for(20.0).transcript().contains("spots"), "{}", game.transcript());
+    stand(&mut game, study, Vec3::ZERO);
+    assert!(game.play_for(30.0).transcript().contains("Finn spots"), "{}", game.transcript());
+}
+
+#[test]
+fn a_servant_is_warned_out_of_the_study() {
+    let mut game = by_hand();
+    use_from(&mut game, "by the livery", "livery");
+    let loot = marker(&game, "by the loot");
+    stand(&mut game, loot, Vec3::ZERO);
+    assert!(game.play_for(30.0).transcript().contains("warns player"), "{}", game.transcript());
+}
+
+#[test]
+fn guards_light_a_lamp_again_and_miss_the_goose() {
+    let mut game = by_hand();
+    use_from(&mut game, "under the study lamp", "the study lamp");
+    use_from(&mut game, "by the loot", "loot");
+    let start = marker(&game, "start");
+    stand(&mut game, start, Vec3::ZERO);
+    let story = game.play_for(90.0).transcript();
+    assert!(story.contains("sees to the study lamp") && story.contains("\"item_gone\""), "{story}");
 }
 
 #[test]

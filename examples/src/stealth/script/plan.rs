@@ -4,7 +4,7 @@ use bevy_npc_senses::{defs::def_kind, prelude::*};
 use serde::{Deserialize, Serialize};
 
 def_kind! {
-    /// A way through the manor, named after an [`Approach`].
+    /// A way through the manor, named after an [`Approach`]. `"thief"` stands in for any other.
     pub(in crate::stealth) struct PlanDef in "plans" {
         /// What to do, in order.
         steps: Vec<Step> = Vec::new(),
@@ -18,7 +18,8 @@ impl PlanDef {
             Approach::Disguise => "disguise",
             Approach::Force => "force",
         };
-        defs.of::<Self>().find(name).map_or(&[], |plan| &plan.steps)
+        let plans = defs.of::<Self>();
+        plans.find(name).or(plans.find("thief")).map_or(&[], |plan| &plan.steps)
     }
 }
 
