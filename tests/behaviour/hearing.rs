@@ -19,6 +19,7 @@ fn radius_needed(stage: &mut Stage, from: Vec3, to: Vec3) -> f32 {
 
 fn sealed_rooms(walls: &[f32]) -> Stage {
     let mut stage = Stage::floor(16.0);
+    stage.indoors();
     walls.iter().for_each(|&x| _ = stage.wall(at(x, -9.0), at(x, 9.0)));
     stage
 }
@@ -122,7 +123,7 @@ fn smell_passes_walls_at_full_range() {
 #[test]
 fn without_a_navmesh_hearing_takes_the_straight_route() {
     let mut stage = Stage::bare();
-    stage.wall(at(0.0, -1.0), at(0.0, 1.0));
+    stage.indoors().wall(at(0.0, -1.0), at(0.0, 1.0));
     assert_eq!(radius_needed(&mut stage, WEST_ROOM, EAST_ROOM), 16.0);
 }
 
@@ -140,7 +141,7 @@ fn keener_ears_hear_farther() {
 fn every_wall_on_a_long_way_counts_unless_the_way_round_is_louder() {
     let hear = |through_walls: f32, wall_length: f32| {
         let mut stage = Stage::floor(30.0);
-        stage.defs(&format!(
+        stage.indoors().defs(&format!(
             "interests: {{\"gong\": (notice_radius: 40.0, through_walls: {through_walls})}}"
         ));
         for x in [-5.0, -3.0, -1.0, 1.0, 3.0, 5.0] {

@@ -44,13 +44,13 @@ pub(super) fn show_or_hide(
         hiding_places.iter().any(|place| place.translation.distance(feet) < def.hiding_radius);
 }
 
-/// In the right clothes, only running feet sound out of place.
+/// Creeping is silent, even up steps. In the right clothes, only running feet sound out of place.
 pub(super) fn tread(
     player: Single<(&mut Emitter, Has<Disguise>), With<Player>>,
     intent: Res<Intent>,
 ) {
     let (mut emitter, is_disguised) = player.into_inner();
-    match (emitter.emits(FOOTSTEPS), !is_disguised || intent.run) {
+    match (emitter.emits(FOOTSTEPS), !intent.crouch && (!is_disguised || intent.run)) {
         (false, true) => emitter.start(FOOTSTEPS),
         (true, false) => emitter.stop(FOOTSTEPS),
         _ => {}

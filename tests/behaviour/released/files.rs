@@ -86,13 +86,15 @@ fn every_action_of_a_scenario_is_played_and_every_expectation_holds() {
     assert_eq!(*stage.get::<Condition>(ewe), Condition::Injured);
     assert!(!stage.get::<Pose>(wolf).is_active());
 
+    run_to(&mut stage, 3.05);
+    assert_eq!(stage.get::<Door>(gate).state(), DoorState::Closed);
+
     run_to(&mut stage, 8.0);
     assert_eq!(
         [player, ewe].map(|actor| *stage.get::<Condition>(actor)),
         [Condition::Injured, Condition::Dead]
     );
     assert!(stage.get::<Pose>(wolf).is_active() && stage.world().get_entity(barrel).is_err());
-    assert_eq!(stage.get::<Door>(gate).state(), DoorState::Closed);
     let run = stage.world().resource::<ScenarioRun>();
     assert!(run.is_over() && run.failures().is_empty(), "{}", run.failures());
 }
