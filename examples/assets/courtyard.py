@@ -13,9 +13,9 @@ PATHS = {
     "Door": "navigation::door",
     "Guard": "guard",
     "Outfit": "authoring",
-    "PatrolRoute": "guard::route",
-    "PatrolStop": "guard::route",
-    "PostAt": "guard::route",
+    "PatrolRoute": "routine::route",
+    "PatrolStop": "routine::route",
+    "PostAt": "routine::route",
 }
 
 

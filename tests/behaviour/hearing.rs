@@ -156,3 +156,12 @@ fn every_wall_on_a_long_way_counts_unless_the_way_round_is_louder() {
     assert!(hear(0.5, 20.0).1.unwrap().z > 0.9, "it comes round the walls' ends");
     assert!(hear(0.99, 20.0).1.unwrap().x < -0.99, "it comes straight through them");
 }
+
+#[test]
+fn someone_who_is_down_is_told_nothing() {
+    let mut stage = Stage::bare();
+    let [awake, down] = [Vec3::ZERO, Vec3::X].map(|place| stage.perceiver_at(place));
+    stage.insert(down, Condition::Down).tick();
+    stage.point(Interest::at("flush", at(5.0, 5.0)).told_to_all([awake, down]));
+    assert_eq!((stage.tick().noticed_by(awake), stage.noticed_by(down)), (vec!["flush"], vec![]));
+}

@@ -23,6 +23,15 @@ fn a_few_made_up_games_have_no_bugs() {
 }
 
 #[test]
+fn civilians_and_challengers_do_not_flip() {
+    let games = [27, 71, 124, 220].map(|seed| games_of(NIGHT + seed..NIGHT + seed + 1)).concat();
+    let mut campaign = Campaign::new(FOLDER);
+    campaign.checks = vec![check_named("state_flips")];
+    let failures = campaign.run(&games);
+    assert!(failures.is_empty(), "\n{}", summary(&failures));
+}
+
+#[test]
 #[ignore = "it takes minutes; see docs/playtesting.md"]
 fn many_made_up_games_have_no_bugs() {
     let mut campaign = Campaign::new(FOLDER);

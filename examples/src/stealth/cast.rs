@@ -2,7 +2,12 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
-    civilian::Civilian, evidence::Expected, light::{Ambient, Lamp}, prelude::*, scenario::Marker, sim::SimId,
+    civilian::Civilian,
+    evidence::Expected,
+    light::{Ambient, Lamp},
+    prelude::*,
+    scenario::Marker,
+    sim::SimId,
 };
 use rand::RngExt;
 

@@ -8,7 +8,7 @@ use bevy_npc_senses::{
     navigation::DoorUsed,
     prelude::*,
     scenario::{Scenario, ScenarioRun, headless_app},
-    senses::Eye,
+    senses::{Eye, Leads},
 };
 
 use super::{
@@ -151,6 +151,8 @@ impl Recorder {
         if let Some(attention) = actor.get::<Attention>() {
             body.role = attention.role();
             body.task = attention.task().map(|task| (task.incident, task.priority));
+        } else if let Some(leads) = actor.get::<Leads>() {
+            body.task = leads.iter().map(|lead| (lead.point.id, 0)).max();
         }
         body
     }

@@ -63,7 +63,7 @@ pub struct Body {
     pub state: AnyState,
     /// Its role.
     pub role: Option<Role>,
-    /// The incident that the role is in, and its priority.
+    /// The incident that the role is in, and its priority. For a civilian, its newest lead.
     pub task: Option<(SimId, u8)>,
     /// How its walk is going.
     pub walk: NavStatus,

@@ -29,7 +29,7 @@ def_kind! {
         raises_alarm: bool = true,
         /// Seconds that that takes.
         alarm_delay: f32 = 2.0 => 0.0..=600.0,
-        /// Seconds between its looks for a better way, in flight or cowering.
+        /// Seconds between its looks for a better way, in flight or cowering. Neither lasts less.
         rethink_time: f32 = 1.0 => 0.1..=600.0,
         /// Seconds of cowering, with no news of the threat, after which it goes back to its routine.
         calm_time: f32 = 20.0 => 0.0..=3600.0,

@@ -19,6 +19,7 @@ use crate::{
 };
 
 const CORNERED: Reason = because("cornered", "it has nowhere to run");
+const TOLD_GUARD: Reason = because("told_guard", "it has reached a guard");
 
 struct Flight<'a, 'w, 's> {
     refuges: &'a Refuges<'w, 's>,
@@ -44,8 +45,9 @@ pub(super) fn flee(
         let def = defs.of::<CivilianDef>().get(person.civilian.def);
         person.work.is_witness |= threat.sense != Sense::Report;
         let flight = Flight { refuges: &refuges, def, threat, sim: &sim };
-        if person.machine.state() == Flee && !person.machine.is_new() {
-            person.run(&flight, &actions, &mut alarms);
+        if matches!(person.machine.state(), Flee | Cower) && !person.machine.is_new() {
+            person.tell_guard(&flight, &actions);
+            person.run(&flight, &mut alarms);
         }
         if plans > 0 && person.needs_plan(&flight) {
             plans -= 1;
@@ -72,9 +74,19 @@ impl PersonItem<'_, '_> {
                     || !self.work.has_found_help && !flight.refuges.guards_in_view(self).is_empty()
             }
             (Flee, Some(_)) => false,
-            (Cower, _) => is_due && (!self.work.has_found_help || self.is_pressed(flight)),
+            (Flee, None) => is_due,
+            (Cower, _) => {
+                is_due
+                    && self.is_steady(flight)
+                    && (!self.work.has_found_help || self.is_pressed(flight))
+            }
             _ => true,
         }
+    }
+
+    /// Whether it has been in this state long enough to leave it without seeming to twitch.
+    fn is_steady(&self, flight: &Flight) -> bool {
+        self.machine.elapsed() >= flight.def.rethink_time
     }
 
     fn is_pressed(&self, flight: &Flight) -> bool {
@@ -95,7 +107,11 @@ impl PersonItem<'_, '_> {
         self.work.refuge = refuge;
         self.work.rethink_at = flight.sim.now() + f64::from(flight.def.rethink_time);
         match refuge.map(|refuge| refuge.kind) {
-            None if state != Cower => self.machine.enter(Cower, CORNERED),
+            None if state == Flee && !self.is_steady(flight) => self.stop(),
+            None if state != Cower => {
+                let why = if self.work.has_found_help { TOLD_GUARD } else { CORNERED };
+                self.machine.enter(Cower, why);
+            }
             Some(Kind::Away) if state != Flee => {
                 self.machine
                     .enter(Flee, because("runs_away", "it knows of a threat, and of no help"));
@@ -107,12 +123,17 @@ impl PersonItem<'_, '_> {
         }
     }
 
-    fn run(&mut self, flight: &Flight, actions: &Actions, alarms: &mut Alarms) {
-        let (def, refuges, elapsed) = (flight.def, flight.refuges, self.machine.elapsed());
-        if !self.work.has_found_help && refuges.is_by_guard(self, def.tell_distance) {
-            actions.emit(self.pose, def.cry.filter(|_| self.work.is_witness));
-            return self.stop_at_help(because("told_guard", "it has reached a guard"));
+    fn tell_guard(&mut self, flight: &Flight, actions: &Actions) {
+        if !self.work.has_found_help && flight.refuges.is_by_guard(self, flight.def.tell_distance) {
+            actions.emit(self.pose, flight.def.cry.filter(|_| self.work.is_witness));
+            self.work.has_found_help = true;
+            self.work.rethink_at = flight.sim.now();
+            self.stop();
         }
+    }
+
+    fn run(&mut self, flight: &Flight, alarms: &mut Alarms) {
+        let (def, refuges, elapsed) = (flight.def, flight.refuges, self.machine.elapsed());
         let Some(Refuge { kind, who, position, via }) = self.work.refuge else { return };
         let within =
             if via.is_none() && kind != Kind::Away { 2.0 * self.agent.radius } else { 0.0 };
@@ -128,19 +149,23 @@ impl PersonItem<'_, '_> {
             }
             if let Some(faction) = refuges.panels.try_out(who.entity) {
                 alarms.raise(self.pose.who().entity, faction, flight.threat.position);
-                return self.stop_at_help(because("raised_alarm", "it has raised the alarm"));
+                self.work.has_found_help = true;
+                let why = because("raised_alarm", "it has raised the alarm");
+                return self.machine.enter(Cower, why);
             }
         }
         if status.is_over() {
             self.work.tried.extend((kind != Kind::Away).then_some(who.id));
-            (self.work.refuge, self.work.timer) = (None, None);
-            self.agent.stop();
-            self.agent.face(None);
+            self.work.rethink_at = flight.sim.now();
+            self.stop();
         }
     }
 
-    fn stop_at_help(&mut self, why: Reason) {
-        self.work.has_found_help = true;
-        self.machine.enter(Cower, why);
+    fn stop(&mut self) {
+        (self.work.refuge, self.work.timer) = (None, None);
+        self.agent.stop();
+        if self.machine.state() == Flee {
+            self.agent.face(None);
+        }
     }
 }

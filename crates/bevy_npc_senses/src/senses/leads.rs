@@ -138,7 +138,7 @@ pub(super) fn notice_points(
         let verdict =
             Verdict::Sensed { sense: interest_defs.get(point.def()).kind.into(), strength: 1.0 };
         let told = point.told_to().filter_map(|who| perceivers.get(who.entity).ok());
-        sensed.0.extend(told.map(|(pose, ..)| {
+        sensed.0.extend(told.filter(|(pose, ..)| pose.is_up()).map(|(pose, ..)| {
             let direction = (point.position() - pose.position()).normalize_or_zero();
             Sensing { point: point.who(), perceiver: pose.who(), verdict, direction }
         }));

@@ -75,6 +75,7 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
             other == npc && (start..end).contains(&tick) && elsewhere != from
         });
         let is_ignored = !is_torn
+            && !matches!(run.body(npc, start).state, AnyState::Civilian(_))
             && (start..=end).all(|tick| run.body(npc, tick).sees & 1 << player == 0)
             && (start..=end).step_by(STRIDE).all(is_exposed);
         let state = run.body(npc, end).state;

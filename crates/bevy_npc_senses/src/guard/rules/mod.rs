@@ -97,6 +97,7 @@ impl Situation<'_> {
                         Challenge,
                         because("saw_trespasser", "someone is where they may not be"),
                     ),
+                None if self.state == Challenge && self.is_unsteady() => None,
                 None => self.attend(),
             }),
         }

@@ -33,7 +33,7 @@ impl Situation<'_> {
             )),
             None if self.work.ordered_search.is_some() => self.search(),
             None if self.state == Down => self.enter(Routine, because("got_up", "it got up")),
-            None if matches!(self.state, Suspicious | Challenge) && self.is_unsteady() => None,
+            None if self.state == Suspicious && self.is_unsteady() => None,
             None if self.work.mood.wants_search => {
                 Some(Decision::Enter(LookRound, TOO_MUCH_EVIDENCE))
             }
