@@ -24,7 +24,7 @@ fn a_few_made_up_games_have_no_bugs() {
 
 #[test]
 fn civilians_and_challengers_do_not_flip() {
-    let games = [27, 71, 124, 220].map(|seed| games_of(NIGHT + seed..NIGHT + seed + 1)).concat();
+    let games = [27, 71, 124, 281].map(|seed| games_of(NIGHT + seed..NIGHT + seed + 1)).concat();
     let mut campaign = Campaign::new(FOLDER);
     campaign.checks = vec![check_named("state_flips")];
     let failures = campaign.run(&games);

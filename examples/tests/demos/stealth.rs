@@ -135,15 +135,14 @@ fn the_heist_is_won_by_force() {
         "throws the teapot",
         "is the investigator",
         "notices \"flush\"",
-        "knocks out",
-        "notices \"body\"",
-        "stops the alarm",
-        "notices \"firecracker\"",
+        "cuts the wires",
+        "knocks out Edda",
+        "knocks out Finn",
         "steals the golden goose",
+        "notices \"firecracker\"",
         "is injured",
         "stinks",
         "enters Search",
-        "meets its need for healing",
     ];
     assert_won_by(WHOLE_ROUND.0.as_ref(), &WHOLE_ROUND.1, &scenes);
 }
@@ -297,6 +296,29 @@ fn an_alarm_bars_the_gate_for_a_while() {
 }
 
 #[test]
+fn with_the_wires_cut_a_missed_guard_is_found_and_no_alarm_rings() {
+    let mut game = by_hand();
+    use_from(&mut game, "by the panel", "the alarm panel");
+    let (start, finn) = (marker(&game, "start"), game.named("Finn"));
+    stand(&mut game, start, Vec3::ZERO);
+    game.world_mut().entity_mut(finn).insert(Condition::Dead);
+    let story = game.play_until(120.0).transcript();
+    assert!(story.contains("\"comrade_missing\"") && story.contains("\"panel_dead\""), "{story}");
+    assert!(!story.contains("raises the alarm"), "{story}");
+}
+
+#[test]
+fn the_servant_runs_to_a_guard() {
+    let mut game = by_hand();
+    let (dov, gil) = (game.named("Dov"), game.named("Gil"));
+    game.world_mut().despawn(dov);
+    let in_front = game.world().get::<Transform>(gil).unwrap().transform_point(Vec3::NEG_Z * 0.7);
+    stand(&mut game, in_front, Vec3::ZERO);
+    let story = game.play_for(12.0).transcript();
+    assert!(story.contains("Gil enters Cower: it has reached a guard"), "{story}");
+}
+
+#[test]
 fn walls_and_closed_doors_stop_the_player_and_the_gate_needs_the_goose() {
     let mut game = by_hand();
     dismiss_guards(&mut game);
@@ -341,7 +363,7 @@ fn a_restart_replays_the_round_and_another_seed_does_not() {
 fn a_loaded_game_goes_on_as_the_saved_one_did() {
     let folder = TempDir::new().unwrap();
     let (mut saved, mut other) = (scripted_saving_in(&folder), scripted_saving_in(&folder));
-    for scene in ["throws the teapot", "enters RaiseAlarm", "is injured"] {
+    for scene in ["throws the teapot", "knocks out Edda", "is injured"] {
         stealth::quick_save(saved.play_until(time_of(scene) + 0.2).world_mut()).unwrap();
         let expected = trace(saved.play_for(15.0));
         for game in [&mut other, &mut saved] {
