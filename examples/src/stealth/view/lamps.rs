@@ -46,7 +46,9 @@ fn hang_lamps(
         let bulb = Model::new().ball(Vec3::splat(0.3), Vec3::ZERO, LAMPLIGHT.lighter(0.15));
         let (intensity, range) = (LUMENS * lamp.range.powi(2), lamp.range * OVERREACH);
         let light = PointLight { color: LAMPLIGHT, intensity, range, ..default() };
-        commands.spawn((Glow(entity), models.glowing(bulb), NotShadowCaster, light, ChildOf(root)));
+        commands.spawn((Glow(entity), models.glowing(bulb), NotShadowCaster, ChildOf(root)));
+        // On the bulb, it would be culled with it whenever that is off screen.
+        commands.spawn((Glow(entity), light, ChildOf(root)));
     }
 }
 
