@@ -1,6 +1,6 @@
 //! A level from Blender: `cargo run --example blender_level -- RIG.glb IDLE_CLIP WALK_CLIP`.
 
-use bevy::{asset::UnapprovedPathMode::Allow, prelude::*, world_serialization::WorldInstanceReady};
+use bevy::{asset::UnapprovedPathMode::Allow, core_pipeline::tonemapping::Tonemapping, prelude::*};
 use bevy_npc_senses::{animation::AnimationCues, prelude::*};
 use bevy_rapier3d::prelude::*;
 use bevy_transform_interpolation::prelude::TransformInterpolationPlugin;
@@ -8,8 +8,8 @@ use bevy_transform_interpolation::prelude::TransformInterpolationPlugin;
 fn main() -> Result<AppExit> {
     let arg = |n| std::env::args().nth(n).ok_or("give a rig, and its idle and walk clips' numbers");
     let (mut app, rig) = (App::new(), std::fs::canonicalize(arg(1)?)?.display().to_string());
-    app.add_plugins(DefaultPlugins.set(AssetPlugin { unapproved_path_mode: Allow, ..default() }));
-    let server = app.world().resource::<AssetServer>().clone();
+    let plugins = DefaultPlugins.set(AssetPlugin { unapproved_path_mode: Allow, ..default() });
+    let server = app.add_plugins(plugins).world().resource::<AssetServer>().clone();
     let clips = [arg(2)?, arg(3)?].map(|number| server.load(format!("{rig}#Animation{number}")));
     let graph = AnimationGraphHandle(server.add(AnimationGraph::from_clips(clips).0));
     let about_turn = Transform::default().looking_to(Vec3::Z, Vec3::Y);
@@ -20,7 +20,8 @@ fn main() -> Result<AppExit> {
     app.add_observer(move |player: On<Add, AnimationPlayer>, mut commands: Commands| {
         commands.entity(player.entity).insert(graph.clone());
     });
-    Ok(app.add_plugins(game).add_systems(Update, animate).run())
+    let plain_colours = |mut tones: Single<&mut Tonemapping>| **tones = Tonemapping::Reinhard;
+    Ok(app.add_plugins(game).add_systems(Update, (animate, plain_colours)).run())
 }
 
 /// All but the models.
@@ -34,7 +35,7 @@ pub fn game(app: &mut App) {
 }
 
 fn solidify(
-    level: On<WorldInstanceReady>,
+    level: On<bevy::world_serialization::WorldInstanceReady>,
     (tree, parts): (Query<&Children>, Query<(Entity, &Mesh3d)>),
     (meshes, mut commands): (Res<Assets<Mesh>>, Commands),
 ) -> Result {
@@ -47,13 +48,12 @@ fn solidify(
 }
 
 fn animate(
-    (guards, tree): (Query<(Entity, &AnimationCues)>, Query<&Children>),
-    mut rigs: Query<&mut AnimationPlayer>,
+    (guards, tree): (Query<&AnimationCues>, Query<&ChildOf>),
+    mut rigs: Query<(Entity, &mut AnimationPlayer)>,
 ) {
-    for (guard, cues) in &guards {
-        if let Some(mut rig) = rigs.iter_many_mut(tree.iter_descendants(guard)).fetch_next() {
-            rig.play(1.into()).repeat().set_weight(1.0 - cues.speed.min(1.0));
-            rig.play(2.into()).repeat().set_weight(cues.speed.min(1.0));
-        }
+    for (part, mut rig) in &mut rigs {
+        let speed = guards.iter_many(tree.iter_ancestors(part)).next().map_or(0.0, |it| it.speed);
+        rig.play(1.into()).repeat().set_weight(1.0 - speed.min(1.0));
+        rig.play(2.into()).repeat().set_weight(speed.min(1.0));
     }
 }

@@ -3,7 +3,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use bevy::{camera::primitives::MeshAabb, prelude::*, world_serialization::WorldInstanceReady};
+use bevy::{
+    camera::primitives::MeshAabb, core_pipeline::tonemapping::Tonemapping, prelude::*,
+    world_serialization::WorldInstanceReady,
+};
 use bevy_npc_senses::{animation::*, prelude::*};
 use bevy_rapier3d::prelude::*;
 use bevy_transform_interpolation::prelude::TransformInterpolationPlugin;
@@ -77,7 +80,7 @@ fn set_up(
     ));
     let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::default().looking_to(Vec3::new(0.4, -1.0, -0.7), Vec3::Y)));
-    commands.spawn(Camera3d::default());
+    commands.spawn((Camera3d::default(), Tonemapping::Reinhard));
     commands.spawn(Text::default());
 }
 

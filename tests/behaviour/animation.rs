@@ -10,6 +10,7 @@ fn cues_follow_a_guard_through_a_door_a_fight_and_a_fall() {
     stage.door(DoorState::Closed);
     let guard = stage.character((Guard::default(), AnimationCues::default()), WEST_ROOM, Vec3::Z);
     let cues = |stage: &Stage| stage.get::<AnimationCues>(guard).clone();
+    assert!(cues(&stage).is_up, "a frame before the first tick would play its death");
     let idle = cues(stage.settle());
     assert_eq!((idle.speed, idle.activity.as_str(), idle.is_up), (0.0, "Routine", true));
 

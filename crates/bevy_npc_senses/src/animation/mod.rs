@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// Add this to a character, and the library fills it in on each tick.
-#[derive(Component, Clone, Debug, Default, Reflect)]
+#[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[require(Pose, Drift)]
 #[non_exhaustive]
@@ -64,6 +64,27 @@ pub struct AnimationCues {
     pub is_opening_door: bool,
     #[reflect(ignore)]
     facing: Option<Vec3>,
+}
+
+/// Standing still, since a frame may be drawn before the first tick.
+impl Default for AnimationCues {
+    fn default() -> Self {
+        Self {
+            speed: 0.0,
+            velocity: Vec3::ZERO,
+            wanted_speed: 0.0,
+            turn: 0.0,
+            wanted_facing: Vec3::NEG_Z,
+            crouch: 0.0,
+            lean: Vec3::ZERO,
+            activity: default(),
+            since_shot: None,
+            is_up: true,
+            is_on_link: false,
+            is_opening_door: false,
+            facing: None,
+        }
+    }
 }
 
 /// [`AnimationCues`] and [`GazeBone`].
