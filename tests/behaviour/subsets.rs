@@ -107,7 +107,7 @@ fn a_missing_plugin_is_named_and_nothing_panics() {
 fn without_navigation_doors_hearing_roles_and_the_tools_still_work() {
     let mut stage = only(&["Simulation", "Interest", "Senses", "Attention"]);
     stage.app.add_plugins((RecorderPlugin, NpcDiagnosticsPlugin::default()));
-    let door = stage.indoors().door(DoorState::Closed);
+    let door = stage.door(DoorState::Closed);
     let [near, far] = [("near", WEST_ROOM), ("far", at(-6.0, 0.0))].map(|(name, place)| {
         stage.character((Attention::default(), Name::new(name)), place, Vec3::X)
     });

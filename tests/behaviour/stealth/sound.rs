@@ -67,6 +67,14 @@ fn it_comes_down_over_a_roofs_edge_but_not_through_a_ceiling() {
 }
 
 #[test]
+fn a_closed_door_keeps_it_in_even_with_no_roof() {
+    let mut stage = Stage::two_rooms();
+    stage.world().resource_mut::<WallSettings>().sound_over_walls = true;
+    stage.door(DoorState::Closed);
+    assert_eq!(radius_needed(stage.settle(), "", WEST_ROOM, EAST_ROOM), 100.0);
+}
+
+#[test]
 fn it_passes_through_an_opening_until_that_is_shut() {
     let mut stage = Stage::floor(30.0);
     stage.block(Vec3::Y * 30.0, Vec3::new(0.3, 60.0, 30.0));

@@ -59,7 +59,10 @@ impl Expectation {
     /// The claim under any `Not`s, and whether it should hold.
     fn claim(&self) -> (&Self, bool) {
         match self {
-            Self::Not(inner) => (inner.claim().0, !inner.claim().1),
+            Self::Not(inner) => {
+                let (claim, holds) = inner.claim();
+                (claim, !holds)
+            }
             claim => (claim, true),
         }
     }

@@ -90,7 +90,7 @@ impl Walls<'_, '_> {
         own: &[Entity],
         most: f32,
     ) -> Option<Vec<Vec3>> {
-        if !self.solids.settings.sound_over_walls {
+        if !self.solids.settings.sound_over_walls || self.is_door_between(a, b, own) {
             return None;
         }
         let (mut ends, mut spent) = ([vec![a], vec![b]], 0.0);
@@ -114,6 +114,19 @@ impl Walls<'_, '_> {
             ends[lower].push(edge);
         }
         None
+    }
+
+    /// A level's doors are shut to keep sound in, whether or not it has a roof.
+    fn is_door_between(&self, from: Vec3, to: Vec3, own: &[Entity]) -> bool {
+        let (direction, length) = (to - from).normalize_and_length();
+        let door = self.each_crossed(from, to, |entity, solid| {
+            let is_door = self.surface(entity, own).is_some_and(|it| it.closed_door.is_some());
+            match is_door && solid.distance(from, direction, length).is_some() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        door.is_some()
     }
 
     /// Where it is first possible to go on towards `to`, straight above a place on a face.
