@@ -69,7 +69,12 @@ pub struct AuthoringPlugin {}
 
 impl Plugin for AuthoringPlugin {
     fn build(&self, app: &mut App) {
-        let systems = (lay_links, give_eyes, hand_out).chain().in_set(NpcStage::Prepare);
+        let systems = (
+            lay_links.run_if(any_with_component::<LinkTo>),
+            give_eyes.run_if(any_with_component::<Eyes>),
+            hand_out.run_if(any_with_component::<Outfit>),
+        );
+        let systems = systems.chain().in_set(NpcStage::Prepare);
         app.register_type::<(LinkTo, Eyes, Outfit)>()
             .save_component::<Outfit>("outfit")
             .add_systems(FixedUpdate, systems.after(PrepareSet::Poses).before(PrepareSet::Mesh));

@@ -86,7 +86,10 @@ impl Plugin for BarkPlugin {
             return;
         }
         let speaking = Speaking.after(NpcStage::Move).run_if(PluginNeeds::are_met());
-        let systems = (pick_lines, speak.run_if(any_with_component::<Voice>));
+        let systems = (
+            pick_lines.run_if(on_message::<StateChanged>),
+            speak.run_if(any_with_component::<Voice>),
+        );
         app.register_type::<Voice>()
             .add_def_kind::<BarkDef>()
             .add_built_in_defs("built-in barks", include_str!("barks.defs.ron"))

@@ -116,7 +116,7 @@ impl Relations<'_, '_> {
 
     /// For loops that already hold the factions.
     pub(crate) fn table(&self) -> RelationTable<'_> {
-        RelationTable(self.defs.of(), self.opinions.as_deref().filter(|it| !it.0.is_empty()))
+        RelationTable(self.defs.of(), self.opinions.as_deref().filter(|it| !it.is_empty()))
     }
 }
 

@@ -34,6 +34,12 @@ impl Opinions {
 #[derive(Resource, Default)]
 pub(crate) struct OpinionIndex(pub(super) HashMap<(Entity, Entity), Relation>);
 
+impl OpinionIndex {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 pub(crate) fn index_opinions(
     mut holders: Query<(Entity, &mut Opinions)>,
     living: Res<SimIndex>,

@@ -43,6 +43,13 @@ pub(super) fn news_of(position: Vec3) -> Stimulus {
     Stimulus::new(None, position, Sense::Report).with_awareness(1.0)
 }
 
+pub(super) fn is_due(
+    alarms: Res<Alarms>,
+    (mut raised, mut ended): (MessageReader<AlarmRaised>, MessageReader<AlarmEnded>),
+) -> bool {
+    raised.read().count() + ended.read().count() + alarms.iter().count() > 0
+}
+
 pub(super) fn answer(
     mut guards: Query<(&Pose, &Guard, &Faction, &mut GuardWork, &mut Memory)>,
     (mut raised, mut ended): (MessageReader<AlarmRaised>, MessageReader<AlarmEnded>),

@@ -4,6 +4,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol,
+    activities::StatesInUse,
     alarm::news_of,
     rules::{Closing, Decision, Situation, TOO_MUCH_EVIDENCE},
     surroundings::{Body, Surroundings},
@@ -61,7 +62,7 @@ pub(super) fn choose(
     (defs, sim, actions): (Res<Defs>, Res<Simulation>, Res<Actions>),
     surroundings: Surroundings,
     mut outbox: Local<Outbox<Consequence>>,
-    mut alarms: ResMut<Alarms>,
+    (mut alarms, mut in_use): (ResMut<Alarms>, ResMut<StatesInUse>),
     mut commands: Commands,
 ) {
     let (guard_defs, interests, consequences) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
@@ -78,6 +79,7 @@ pub(super) fn choose(
             });
         }
     });
+    *in_use = guards.iter().map(|guard| guard.machine.state()).collect();
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),

@@ -159,6 +159,7 @@ impl Plugin for GuardPlugin {
             .add_built_in_defs("built-in guards", include_str!("guards.defs.ron"))
             .add_machine::<GuardState>("guard")
             .init_resource::<Searches>()
+            .init_resource::<activities::StatesInUse>()
             .add_message::<PutRight>()
             .add_message::<Warned>()
             .save_resource::<Searches>("searches")
@@ -184,7 +185,7 @@ impl Plugin for GuardPlugin {
                     prepare.in_set(NpcStage::Prepare),
                     choose::choose.in_set(GuardSet::Choose),
                     act.chain().in_set(Activities).in_set(GuardSet::Act),
-                    alarm::answer.in_set(NpcStage::Move),
+                    alarm::answer.run_if(alarm::is_due).in_set(NpcStage::Move),
                 ),
             );
     }

@@ -111,6 +111,10 @@ impl Lights<'_, '_> {
     }
 }
 
+pub(super) fn is_dark(lamps: Res<Lamps>) -> bool {
+    lamps.ambient.is_some()
+}
+
 pub(super) fn list_lamps(
     ambients: Query<&Ambient>,
     placed: Query<(Entity, &SimId, &Lamp, Option<&Name>)>,

@@ -77,7 +77,9 @@ impl Plugin for LightPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    level::list_lamps.in_set(NpcStage::Emit),
+                    level::list_lamps
+                        .run_if(any_with_component::<Ambient>.or_else(level::is_dark))
+                        .in_set(NpcStage::Emit),
                     lamp::announce.in_set(NpcStage::Move).run_if(any_with_component::<Lamp>),
                 ),
             );

@@ -38,6 +38,7 @@ pub(super) fn walk(
         Some(body)
     }));
     let crowd = &*crowd;
+    let has_locks = navigation.locks.iter().any(|lock| lock.at_rest == DoorState::Locked);
     for_each_parallel(&mut agents, Effort::Great, |(pose, agent, mut transform, root)| {
         let agent = agent.into_inner();
         agent.velocity = Vec3::ZERO;
@@ -45,7 +46,8 @@ pub(super) fn walk(
         if !pose.is_active() {
             return;
         }
-        if let Some(position) = step(agent, pace, crowd, &navigation, &settings, sim.dt())
+        if let Some(position) =
+            step(agent, pace, crowd, (&navigation, has_locks), &settings, sim.dt())
             && position != agent.expected
         {
             agent.expected = position;
@@ -74,7 +76,7 @@ fn step(
     agent: &mut NavAgent,
     pace: Option<f32>,
     crowd: &Crowd,
-    navigation: &Navigation,
+    (navigation, has_locks): (&Navigation, bool),
     settings: &NavSettings,
     dt: f32,
 ) -> Option<Vec3> {
@@ -85,8 +87,9 @@ fn step(
     let walker = agent.walker.as_mut()?;
     // One with a home is not to be jostled through a door that will be locked behind it.
     let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
+    let may_be_shut_out = agent.home.is_some() && (has_locks || !agent.opens_doors);
     let planned: Option<SmallVec<[_; 8]>> =
-        agent.home.map(|_| walker.doors_ahead(f32::MAX).collect());
+        may_be_shut_out.then(|| walker.doors_ahead(f32::MAX).collect());
     let open = |door: DoorId| {
         navigation.lock(door).is_some_and(|lock| {
             lock.state == DoorState::Open

@@ -188,10 +188,14 @@ pub struct RoutinePlugin {}
 impl Plugin for RoutinePlugin {
     fn build(&self, app: &mut App) {
         let set = RoutineSet {}.in_set(NpcStage::Prepare);
+        let lay_out = (
+            route::lay_patrols.run_if(any_with_component::<PatrolRoute>),
+            route::lay_posts.run_if(any_with_component::<PostAt>),
+        );
         app.register_type::<(Patrol, PatrolRoute, PatrolStop, Post, PostAt)>()
             .save_component::<Post>("post")
             .save_component::<Patrol>("patrol")
             .configure_sets(FixedUpdate, set.after(PrepareSet::Poses).before(PrepareSet::Mesh))
-            .add_systems(FixedUpdate, (route::lay_patrols, route::lay_posts).in_set(RoutineSet {}));
+            .add_systems(FixedUpdate, lay_out.in_set(RoutineSet {}));
     }
 }

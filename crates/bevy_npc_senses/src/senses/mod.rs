@@ -204,6 +204,8 @@ impl Plugin for SensesPlugin {
             hearing::hear_and_smell,
             leads::notice_points,
         );
+        let has_opinions =
+            any_with_component::<Opinions>.or_else(|index: Res<OpinionIndex>| !index.is_empty());
         let is_dark = any_with_component::<Ambient>;
         let describe = SightSet::Describe.after(targets::list_targets).before(sight::frame_targets);
         app.configure_sets(FixedUpdate, describe.in_set(NpcStage::Sense));
@@ -240,7 +242,7 @@ impl Plugin for SensesPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    index_opinions.in_set(NpcStage::Prepare),
+                    index_opinions.run_if(has_opinions).in_set(NpcStage::Prepare),
                     eye::place_eyes.in_set(NpcStage::Emit),
                     leads::keep_incidents.in_set(NpcStage::Emit).before(IncidentSweep),
                     sense.chain().in_set(NpcStage::Sense),

@@ -38,6 +38,9 @@ fn slope(pose: &Pose, agent: Option<&NavAgent>, way: Vec2, navigation: &Navigati
         navigation.mesh().and_then(|mesh| Some((mesh, mesh.locate(pose.position(), BUMP, BUMP)?)))
     };
     let (mesh, start) = own.or_else(under)?;
+    if mesh.is_level_around(start, BUMP) {
+        return None;
+    }
     let (mut place, mut done, mut steepest) = (start, 0.0, 0.0f32);
     for share in PROBES {
         place = mesh.slide(place, way * (share - done), &navigation.open_doors());

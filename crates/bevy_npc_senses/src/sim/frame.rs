@@ -63,17 +63,21 @@ impl Poses<'_, '_> {
     }
 
     /// Where a child of `parent` would be.
+    #[inline]
     pub(crate) fn compose(&self, local: Transform, parent: Option<&ChildOf>) -> Option<Transform> {
+        let is_alone = parent.is_none() && local.scale.min_element() >= 0.0;
+        let mut pose = if is_alone { local } else { self.compose_all(local, parent) };
+        pose.rotation = pose.rotation.normalize();
+        (pose.is_finite() && pose.translation.abs().max_element() < FARTHEST).then_some(pose)
+    }
+
+    fn compose_all(&self, local: Transform, parent: Option<&ChildOf>) -> Transform {
         let mut is_plain = local.scale.min_element() >= 0.0;
-        let mut pose = self.above(parent).fold(local, |pose, above| {
+        let pose = self.above(parent).fold(local, |pose, above| {
             is_plain &= above.scale.x >= 0.0 && above.scale == Vec3::splat(above.scale.x);
             *above * pose
         });
-        if !is_plain {
-            pose = decompose(self.space_of(parent) * local.compute_affine());
-        }
-        pose.rotation = pose.rotation.normalize();
-        (pose.is_finite() && pose.translation.abs().max_element() < FARTHEST).then_some(pose)
+        if is_plain { pose } else { decompose(self.space_of(parent) * local.compute_affine()) }
     }
 
     /// From the space that a child of `parent` is in to the world.

@@ -19,6 +19,8 @@ struct Room {
     /// Each neighbour, and the index of the directed link to it if it is not reached on foot.
     exits: Vec<(u32, Option<usize>)>,
     island: u32,
+    /// The lowest and highest ground on its island, on the room that stands for that.
+    heights: Option<(f32, f32)>,
 }
 
 /// The rooms that one query has reached.
@@ -39,6 +41,13 @@ pub struct NoWayBack {
 }
 
 impl NavMesh {
+    /// Whether all the ground that is joined to a place is flat, and within `step` metres of one height.
+    pub fn is_level_around(&self, place: Place, step: f32) -> bool {
+        let island = self.graph.current(place).map(|place| self.rooms.island_of(place.polygon));
+        let heights = island.and_then(|island| self.rooms.rooms[island as usize].heights);
+        heights.is_some_and(|(low, high)| high - low <= step)
+    }
+
     /// The doors and links that someone at `from` must keep out of, if it is to be able to walk
     /// to `home` afterwards with `access`. There are none for one who is cut off already.
     pub fn no_way_back(&self, from: Place, home: Place, access: &impl Access) -> NoWayBack {
@@ -102,6 +111,12 @@ impl Rooms {
             room.island = islands.find(index);
             room.exits.sort_unstable();
             room.exits.dedup();
+        }
+        for (polygon, room) in graph.polygons.iter().zip(&room_of) {
+            let (low, high) = polygon.level.map_or((f32::MIN, f32::MAX), |level| (level, level));
+            let island = rooms[*room as usize].island as usize;
+            let span = rooms[island].heights.get_or_insert((low, high));
+            *span = (span.0.min(low), span.1.max(high));
         }
         Self { room_of, rooms }
     }

@@ -24,19 +24,45 @@ use crate::{
     combat::{Attacker, OwnTactics},
     machine::Machine,
     navigation::{Motion, NavAgent},
-    senses::{Eye, Gaze, Memory, Perceiver, Restricted},
+    senses::{Eye, Gaze, Memory, Perceiver},
     sim::Pose,
 };
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    let looking = (inspect::stare, inspect::investigate, inspect::inspect, overwatch::keep_watch);
-    let fighting = (attack::call_out, attack::attack, pursue::pursue, pursue::look_round);
+    use GuardState::*;
+    let looking = (
+        inspect::stare.run_if(any_in([Suspicious])),
+        inspect::investigate.run_if(any_in([Investigate])),
+        inspect::inspect.run_if(any_in([Inspect])),
+        overwatch::keep_watch.run_if(any_in([Overwatch])),
+    );
+    let fighting = (
+        attack::call_out.run_if(any_in([Combat, Pursue])),
+        attack::attack.run_if(any_in([Combat])),
+        pursue::pursue.run_if(any_in([Pursue])),
+        pursue::look_round.run_if(any_in([LookRound, Search])),
+    );
     let policing = (
-        challenge::challenge.run_if(any_with_component::<Restricted>),
-        panel::run_to_panel.run_if(panel::is_needed),
+        challenge::challenge.run_if(any_in([Challenge])),
+        panel::run_to_panel.run_if(any_in([RaiseAlarm])),
         wake::wake_colleagues.run_if(any_with_component::<wake::Waker>),
     );
     (routine::keep_routine, looking.chain(), fighting.chain(), policing.chain()).chain()
+}
+
+/// The states that some guard has chosen this tick, so that the other activities cost nothing.
+#[derive(Resource, Default)]
+pub(super) struct StatesInUse(u32);
+
+impl FromIterator<GuardState> for StatesInUse {
+    fn from_iter<T: IntoIterator<Item = GuardState>>(states: T) -> Self {
+        Self(states.into_iter().fold(0, |bits, state| bits | 1 << state as u32))
+    }
+}
+
+fn any_in<const N: usize>(states: [GuardState; N]) -> impl Fn(Res<StatesInUse>) -> bool {
+    let wanted = StatesInUse::from_iter(states);
+    move |in_use| in_use.0 & wanted.0 != 0
 }
 
 /// A guard, as its activities see it.

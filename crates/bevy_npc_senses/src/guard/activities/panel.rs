@@ -9,7 +9,6 @@ use crate::{
     defs::Defs,
     faction::Faction,
     guard::work::Errand,
-    machine::Machine,
     navigation::{NavStatus, Paths},
 };
 
@@ -67,9 +66,4 @@ fn pick_next(guard: &mut ActorItem, faction: Faction, panels: &Panels, paths: &P
     guard.agent.stop();
     guard.agent.face(None);
     guard.gaze.look_ahead();
-}
-
-/// It goes by states, not panels: whoever runs to one that is despawned must still find that out.
-pub(super) fn is_needed(machines: Query<&Machine<GuardState>>) -> bool {
-    machines.iter().any(|machine| machine.state() == GuardState::RaiseAlarm)
 }
