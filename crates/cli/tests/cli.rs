@@ -263,6 +263,17 @@ fn path_answers_each_query_and_draws_them() {
 }
 
 #[test]
+fn each_of_many_nested_nots_turns_an_expectation_round() {
+    for (depth, status) in [(40, 0), (41, 1)] {
+        let claim = r#"Noticed(actor: "ann", def: "flush")"#;
+        let expect = format!("{}{claim}{}", "Not(".repeat(depth), ")".repeat(depth));
+        let folder = Folder::with(&[("s.scenario.ron", &scenario(&expect))]);
+        assert_eq!(folder.run("check s.scenario.ron").status, 0);
+        assert_eq!(folder.run("run s.scenario.ron").status, status, "{depth}");
+    }
+}
+
+#[test]
 fn the_example_scenarios_meet_their_expectations() {
     let folder = Folder::with(&[]);
     let scenarios: Vec<_> =
