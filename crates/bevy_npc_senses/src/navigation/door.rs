@@ -20,7 +20,7 @@ pub struct DoorUsed {
 }
 
 /// A way between two places that are not joined by ground, such as a ladder. Agents cross it in a
-/// straight line, and [`NavAgent::is_on_link`] tells when.
+/// straight line, and [`is_on_link`](super::NavAgent::is_on_link) tells when.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(SimId)]
