@@ -21,7 +21,7 @@ fn main() -> Result<AppExit> {
         commands.entity(player.entity).insert(graph.clone());
     });
     let plain_colours = |mut tones: Single<&mut Tonemapping>| **tones = Tonemapping::Reinhard;
-    Ok(app.add_plugins(game).add_systems(Update, (animate, plain_colours)).run())
+    Ok(app.add_plugins(game).add_systems(Update, animate).add_systems(Last, plain_colours).run())
 }
 
 /// All but the models.
