@@ -38,10 +38,10 @@ mod search;
 mod sets;
 mod walk;
 
-pub use access::{Access, DoorId, Doorway, Link, LinkId};
+pub use access::{Access, AreaId, DoorId, Doorway, Link, LinkId, Volume};
 pub use bake::{
     BakeError, BakeSettings, Baker, Shape, Tile, TileCoord, bake_level, bake_tile, shapes_by_tile,
 };
-pub use mesh::{FormerMesh, NavMesh, NoWayBack, Place, Wall};
+pub use mesh::{FormerMesh, NavMesh, NoWayBack, Overlay, Place, Wall};
 pub use search::{Flood, Path, Reach, Scratch};
 pub use walk::{Body, Crowd, Progress, Walker};

@@ -1,6 +1,6 @@
 //! What to bake for, and the limits of a bake.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 /// The library that turns walkable cells into polygons.
@@ -148,6 +148,12 @@ impl BakeSettings {
         }
         let column = |x| (first.y..=last.y).map(move |z| TileCoord { x, z });
         Ok((first.x..=last.x).flat_map(column).collect())
+    }
+
+    /// A position in metres, as cells from a tile's corner.
+    pub(crate) fn in_cells(&self, tile: TileCoord, position: Vec3) -> Vec2 {
+        let corner = IVec2::new(tile.x, tile.z).as_dvec2() * f64::from(self.tile_cells);
+        (position.xz().as_dvec2() / f64::from(self.cell_size) - corner).as_vec2()
     }
 
     /// How far from a blocked cell's centre a walkable centre must be, in cells. Always above one,

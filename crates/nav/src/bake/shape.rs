@@ -1,5 +1,7 @@
 //! Checked input geometry.
 
+use std::sync::OnceLock;
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,7 @@ use super::{BakeError, solid};
 const RUN: usize = 32;
 
 /// A piece of level: triangles in world space, in metres.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Shape {
     vertices: Vec<Vec3>,
@@ -19,9 +21,17 @@ pub struct Shape {
     bounds: (Vec3, Vec3),
     #[serde(skip)]
     run_bounds: Vec<(Vec3, Vec3)>,
-    /// For each triangle of a mesh, whether it is part of a closed surface.
+    /// For each triangle of a mesh, whether it is part of a closed surface. It is slow to work
+    /// out, and so is left to the thread that first bakes it.
     #[serde(skip)]
-    closed: Vec<bool>,
+    closed: OnceLock<Vec<bool>>,
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.vertices, &self.triangles, self.convex)
+            == (&other.vertices, &other.triangles, other.convex)
+    }
 }
 
 #[derive(Deserialize)]
@@ -51,9 +61,7 @@ impl TryFrom<Unchecked> for Shape {
         };
         let run_bounds: Vec<_> = triangles.chunks(RUN).map(bounds_of).collect();
         let bounds = run_bounds.iter().copied().reduce(union).unwrap_or_default();
-        let closed =
-            if convex { Vec::new() } else { solid::closed_triangles(&vertices, &triangles) };
-        Ok(Self { vertices, triangles, convex, bounds, run_bounds, closed })
+        Ok(Self { vertices, triangles, convex, bounds, run_bounds, closed: OnceLock::new() })
     }
 }
 
@@ -109,12 +117,16 @@ impl Shape {
         &self,
         wanted: impl Fn((Vec3, Vec3)) -> bool,
     ) -> impl Iterator<Item = ([Vec3; 3], bool)> {
+        let closed = self.closed.get_or_init(|| match self.convex {
+            true => Vec::new(),
+            false => solid::closed_triangles(&self.vertices, &self.triangles),
+        });
         (0..self.run_bounds.len())
             .filter(move |&run| wanted(self.run_bounds[run]))
             .flat_map(|run| run * RUN..self.triangles.len().min((run + 1) * RUN))
             .map(|index| {
                 let corners = self.triangles[index].map(|vertex| self.vertices[vertex as usize]);
-                (corners, self.closed.get(index) == Some(&true))
+                (corners, closed.get(index) == Some(&true))
             })
     }
 }

@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use crate::{
-    BakeSettings, DoorId, Doorway, Tile, TileCoord,
+    AreaId, BakeSettings, DoorId, Doorway, Tile, TileCoord,
     bake::Heights,
     plane::{self, Outline},
 };
@@ -30,6 +30,9 @@ pub(super) struct Zone {
     ground: std::ops::Range<f32>,
 }
 
+/// The areas that some ground is in, in order.
+pub(crate) type Terrain = SmallVec<[AreaId; 2]>;
+
 /// A face of a tile, or part of one.
 #[derive(Debug, Clone)]
 pub(super) struct Piece {
@@ -37,6 +40,7 @@ pub(super) struct Piece {
     pub patch: usize,
     pub level: Option<f32>,
     pub doors: SmallVec<[DoorSide; 2]>,
+    pub areas: Terrain,
 }
 
 impl Piece {
@@ -65,12 +69,9 @@ pub(super) fn zones_by_tile(
         let (min, max) = (doorway.center - half_box, doorway.center + half_box);
         let margin = settings.agent_radius;
         for coord in settings.tiles_touching(min - margin, max + margin).unwrap_or_default() {
-            let corner =
-                glam::IVec2::new(coord.x, coord.z).as_dvec2() * f64::from(settings.tile_cells);
-            let center = doorway.center.xz().as_dvec2() / f64::from(settings.cell_size) - corner;
             zones.entry(coord).or_default().push(Zone {
                 door,
-                center: center.as_vec2(),
+                center: settings.in_cells(coord, doorway.center),
                 through,
                 half_depth: half_along(through),
                 half_width: half_along(through.perp()),
@@ -90,11 +91,12 @@ pub(super) fn cut(tile: &Tile, zones: &[Zone]) -> Vec<Piece> {
             patch,
             level: face.level,
             doors: SmallVec::new(),
+            areas: SmallVec::new(),
         }));
     }
     for zone in zones {
         for piece in std::mem::take(&mut pieces) {
-            match zone.cut(&piece, &tile.patches[piece.patch].heights) {
+            match zone.cut(&piece, tile) {
                 Some(parts) => pieces.extend(parts),
                 None => pieces.push(piece),
             }
@@ -105,23 +107,12 @@ pub(super) fn cut(tile: &Tile, zones: &[Zone]) -> Vec<Piece> {
 
 impl Zone {
     /// The parts of a piece round the zone and in each half of it, unless the zone misses it.
-    fn cut(&self, piece: &Piece, heights: &Heights) -> Option<Vec<Piece>> {
+    fn cut(&self, piece: &Piece, tile: &Tile) -> Option<Vec<Piece>> {
         let (depth, width) = (self.half_depth, self.half_width);
         let (through, along) = (self.through, self.through.perp());
-        let mut parts = Vec::new();
-        let mut inside = piece.outline.clone();
-        for (normal, half) in [(through, depth), (-through, depth), (along, width), (-along, width)]
-        {
-            let (behind, outline) = plane::split(&inside, normal, self.center.dot(normal) + half);
-            if behind.is_empty() {
-                return None;
-            }
-            parts.push(Piece { outline, ..piece.clone() });
-            inside = behind;
-        }
-        if !self.ground.contains(&piece.height(heights, plane::middle(&inside))) {
-            return None;
-        }
+        let sides = [(through, depth), (-through, depth), (along, width), (-along, width)]
+            .map(|(normal, half)| (normal, self.center.dot(normal) + half));
+        let (mut parts, inside) = piece.part(&sides, &self.ground, tile)?;
         let (back, front) = plane::split(&inside, through, self.center.dot(through));
         for (outline, front) in [(back, false), (front, true)] {
             let mut half = Piece { outline, ..piece.clone() };

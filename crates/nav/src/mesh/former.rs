@@ -1,11 +1,19 @@
 //! Where those go whose ground an update has taken away.
 
+use std::sync::Arc;
+
 use super::{NavMesh, Place};
 use crate::{Access, DoorId, Flood, LinkId};
 
-/// The ground before a [`NavMesh::replace`].
+/// The ground before a [`NavMesh::replace`] or a [`NavMesh::changed`].
 #[derive(Debug, Clone)]
-pub struct FormerMesh(pub(super) NavMesh);
+pub struct FormerMesh(Arc<NavMesh>);
+
+impl From<Arc<NavMesh>> for FormerMesh {
+    fn from(mesh: Arc<NavMesh>) -> Self {
+        Self(mesh)
+    }
+}
 
 struct NoDoorsOrLinks;
 

@@ -4,7 +4,14 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Place, PlacedTile, doors::DoorSide, stitch::with_neighbours, turns::Turn};
+use super::{
+    Place, PlacedTile, Tiles,
+    doors::{DoorSide, Terrain},
+    stitch::with_neighbours,
+    terrain::Ford,
+    throats::{NARROW, Throat},
+    turns::Turn,
+};
 use crate::{
     Access, BakeSettings, DoorId, Link, LinkId, TileCoord,
     bake::Heights,
@@ -30,6 +37,16 @@ pub(crate) struct Graph {
     pub door_sides: Vec<DoorSide>,
     /// The doors whose zones meet at each turn.
     pub turn_doors: Vec<DoorId>,
+    /// Each set of areas that some ground is in. The first is empty.
+    pub terrains: Vec<Terrain>,
+    pub fords: Vec<Ford>,
+    /// The fords along each edge that is a border, sorted.
+    pub edge_fords: Vec<(u32, Range<u32>)>,
+    pub throats: Vec<Throat>,
+    /// A polygon and a throat near it, sorted.
+    pub polygon_throats: Vec<(u32, u32)>,
+    /// Metres of mesh below which a way is too narrow for two.
+    pub narrow: f32,
     /// Each tile's polygons, sorted.
     pub tiles: Vec<(TileCoord, Range<u32>)>,
     pub tile_size: f32,
@@ -49,7 +66,9 @@ pub(crate) struct Polygon {
     doors: Range<u32>,
     ground: u32,
     pub level: Option<f32>,
+    pub terrain: u32,
     pub has_links: bool,
+    pub has_throats: bool,
 }
 
 impl Polygon {
@@ -74,6 +93,8 @@ pub(crate) struct Edge {
     pub turn: u32,
     /// Whether the polygon across is in a door's zone.
     pub to_door: bool,
+    /// Whether it is of another terrain.
+    pub is_border: bool,
 }
 
 impl Edge {
@@ -132,10 +153,12 @@ pub(crate) enum Barrier {
 }
 
 impl Graph {
-    pub(super) fn new(tiles: &BTreeMap<TileCoord, PlacedTile>, settings: &BakeSettings) -> Self {
+    pub(super) fn new(tiles: &Tiles, settings: &BakeSettings) -> Self {
         let mut graph = Self {
             tile_size: settings.tile_size(),
             cell_size: settings.cell_size,
+            narrow: NARROW * settings.agent_radius,
+            terrains: vec![Terrain::new()],
             ..Self::default()
         };
         let mut count = 0;
@@ -147,8 +170,9 @@ impl Graph {
             tiles.values().flat_map(|tile| &tile.boundaries).map(|boundary| boundary.len()).sum();
         graph.edges.reserve(edge_count);
         graph.corners.reserve(edge_count);
+        let mut terrains = BTreeMap::from([(Terrain::new(), 0)]);
         for (&coord, tile) in tiles {
-            graph.add_tile(coord, tile, settings);
+            graph.add_tile(coord, tile, settings, &mut terrains);
         }
         let extent = graph.bounds.iter().fold(0.0, |extent, (min, max)| {
             min.abs().max(max.abs()).xz().max_element().max(extent)
@@ -156,6 +180,8 @@ impl Graph {
         graph.tolerance = (extent * 3.0 * f32::EPSILON).max(1e-3);
         graph.pair_edges();
         graph.find_turns();
+        graph.add_edge_fords();
+        graph.find_throats();
         let words = graph.corners.iter().flat_map(|corner| corner.to_array().map(f32::to_bits));
         let mix = |sum: u64, word| {
             (sum.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -164,7 +190,13 @@ impl Graph {
         graph
     }
 
-    fn add_tile(&mut self, coord: TileCoord, tile: &PlacedTile, settings: &BakeSettings) {
+    fn add_tile(
+        &mut self,
+        coord: TileCoord,
+        tile: &PlacedTile,
+        settings: &BakeSettings,
+        terrains: &mut BTreeMap<Terrain, u32>,
+    ) {
         let corner = DVec2::new(coord.x.into(), coord.z.into()) * f64::from(settings.tile_cells);
         let world =
             |cells: Vec2| ((corner + cells.as_dvec2()) * f64::from(settings.cell_size)).as_vec2();
@@ -194,16 +226,23 @@ impl Graph {
                     twin: NONE,
                     turn: NONE,
                     to_door: false,
+                    is_border: false,
                 });
             }
             self.door_sides.extend(&piece.doors);
             self.bounds.push(bounds);
+            let terrain = *terrains.entry(piece.areas.clone()).or_insert_with(|| {
+                self.terrains.push(piece.areas.clone());
+                self.terrains.len() as u32 - 1
+            });
             self.polygons.push(Polygon {
                 edges: first_edge..self.edges.len() as u32,
                 doors: first_door..self.door_sides.len() as u32,
                 ground: (first_ground + piece.patch) as u32,
                 level: piece.level,
+                terrain,
                 has_links: false,
+                has_throats: false,
             });
         }
     }
@@ -225,6 +264,8 @@ impl Graph {
             if let Some(other) = self.polygons[across as usize].edges().find(faces_back) {
                 self.edges[index].twin = other as u32;
                 self.edges[other].twin = index as u32;
+                let is_border = self.terrain_of(polygon) != self.terrain_of(across);
+                (self.edges[index].is_border, self.edges[other].is_border) = (is_border, is_border);
             } else {
                 self.edges[index].across = NONE;
             }
@@ -311,6 +352,7 @@ impl Graph {
         edge.across != NONE
             && (!edge.to_door
                 || self.barring_door(edge.polygon, edge.across, barrier, access).is_none())
+            && !(edge.is_border && self.is_trespass(edge.polygon, edge.across, access))
     }
 
     #[inline]

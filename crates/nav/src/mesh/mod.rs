@@ -6,22 +6,29 @@ mod graph;
 mod locate;
 mod rooms;
 mod stitch;
+mod terrain;
+mod throats;
 mod trace;
 mod turns;
+mod volumes;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use graph::{Barrier, Direction, Edge, Graph, NONE};
-pub(crate) use rooms::Reachable;
 pub use {former::FormerMesh, rooms::NoWayBack};
+pub(crate) use {rooms::Reachable, terrain::FORD_SPACING};
 
-use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, plane::lift};
+use crate::{BakeSettings, Doorway, Link, Tile, TileCoord, Volume, plane::lift};
 use doors::{Piece, Zone};
 use rooms::Rooms;
 use stitch::Boundary;
+use volumes::Footprint;
 
 /// A point on the mesh. One from before an update is looked up again by its position.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -51,21 +58,39 @@ pub struct Wall {
     pub outward: Vec3,
 }
 
-/// Where agents of one size can walk. It depends only on its current tiles, doorways and links,
+/// What is laid over the baked tiles, and can change without a bake.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Overlay {
+    /// By [`DoorId`](crate::DoorId).
+    pub doorways: Vec<Doorway>,
+    /// By [`LinkId`](crate::LinkId).
+    pub links: Vec<Link>,
+    /// Boxes whose ground has a cost of its own, by [`AreaId`](crate::AreaId).
+    pub areas: Vec<Volume>,
+    /// Boxes that agents keep their radius from, and do not stand on.
+    pub obstacles: Vec<Volume>,
+}
+
+/// Where agents of one size can walk. It depends only on its current tiles and [`Overlay`],
 /// not on the updates that led to them.
 #[derive(Debug, Clone)]
 pub struct NavMesh {
     settings: BakeSettings,
-    tiles: BTreeMap<TileCoord, PlacedTile>,
+    tiles: Tiles,
     pub(crate) graph: Graph,
     pub(crate) rooms: Rooms,
 }
 
-/// A tile with the work that is kept until it, its doorways or its neighbours change.
+/// A mesh shares with the one before it those that did not change.
+type Tiles = BTreeMap<TileCoord, Arc<PlacedTile>>;
+
+/// A tile with the work that is kept until it, its overlay or its neighbours change.
 #[derive(Debug, Clone, Default)]
 struct PlacedTile {
     baked: Tile,
     zones: Vec<Zone>,
+    footprints: Vec<Footprint>,
     pieces: Vec<Piece>,
     boundaries: Vec<Boundary>,
 }
@@ -81,7 +106,8 @@ impl NavMesh {
         &self.settings
     }
 
-    /// Replaces the given tiles, and all doorways and links. An empty tile removes one.
+    /// Replaces the given tiles, and its whole overlay with doorways and links. An empty tile
+    /// removes one.
     pub fn update(&mut self, tiles: Vec<(TileCoord, Tile)>, doorways: &[Doorway], links: &[Link]) {
         self.replace(tiles, doorways, links);
     }
@@ -93,35 +119,46 @@ impl NavMesh {
         doorways: &[Doorway],
         links: &[Link],
     ) -> FormerMesh {
-        let graph = std::mem::take(&mut self.graph);
-        let former = FormerMesh(Self { graph, ..Self::new(self.settings.clone()) });
+        let overlay =
+            Overlay { doorways: doorways.into(), links: links.into(), ..Overlay::default() };
+        let changed = self.changed(tiles, &overlay);
+        Arc::new(std::mem::replace(self, changed)).into()
+    }
+
+    /// This mesh with the given tiles replaced, under another overlay. An empty tile removes one.
+    /// It can be made on one thread while this one is in use on others.
+    pub fn changed(&self, new_tiles: Vec<(TileCoord, Tile)>, overlay: &Overlay) -> Self {
+        let (settings, mut tiles) = (self.settings.clone(), self.tiles.clone());
         let mut changed = BTreeSet::new();
-        for (coord, baked) in tiles {
+        for (coord, baked) in new_tiles {
             changed.insert(coord);
             if baked.is_empty() {
-                self.tiles.remove(&coord);
+                tiles.remove(&coord);
             } else {
-                self.tiles.insert(coord, PlacedTile { baked, ..PlacedTile::default() });
+                tiles.insert(coord, Arc::new(PlacedTile { baked, ..PlacedTile::default() }));
             }
         }
-        let mut zones = doors::zones_by_tile(doorways, &self.settings);
-        for (&coord, tile) in &mut self.tiles {
+        let mut zones = doors::zones_by_tile(&overlay.doorways, &settings);
+        let mut footprints = volumes::footprints_by_tile(overlay, &settings);
+        for (&coord, tile) in &mut tiles {
             let zones = zones.remove(&coord).unwrap_or_default();
-            if tile.pieces.is_empty() || zones != tile.zones {
-                tile.pieces = doors::cut(&tile.baked, &zones);
-                tile.zones = zones;
+            let footprints = footprints.remove(&coord).unwrap_or_default();
+            if changed.contains(&coord) || zones != tile.zones || footprints != tile.footprints {
+                let tile = Arc::make_mut(tile);
+                let pieces = doors::cut(&tile.baked, &zones);
+                tile.pieces = volumes::cut(pieces, &tile.baked, &footprints);
+                (tile.zones, tile.footprints) = (zones, footprints);
                 changed.insert(coord);
             }
         }
         let affected: BTreeSet<_> = changed.into_iter().flat_map(stitch::with_neighbours).collect();
         for coord in affected {
-            let boundaries = stitch::boundaries(coord, &self.tiles, &self.settings);
-            self.tiles.entry(coord).and_modify(|tile| tile.boundaries = boundaries);
+            let boundaries = stitch::boundaries(coord, &tiles, &settings);
+            tiles.entry(coord).and_modify(|tile| Arc::make_mut(tile).boundaries = boundaries);
         }
-        self.graph = Graph::new(&self.tiles, &self.settings);
-        self.graph.add_links(links);
-        self.rooms = Rooms::new(&self.graph);
-        former
+        let mut graph = Graph::new(&tiles, &settings);
+        graph.add_links(&overlay.links);
+        Self { settings, tiles, rooms: Rooms::new(&graph), graph }
     }
 
     /// The tiles that have something walkable, in order.

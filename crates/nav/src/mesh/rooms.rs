@@ -3,10 +3,10 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Barrier, Direction, Graph, NONE, NavMesh, Place};
+use super::{Barrier, Direction, Graph, NONE, NavMesh, Place, throats::NARROW};
 use crate::{Access, DoorId, LinkId, sets::Sets};
 
-/// A room is connected polygons in the same door zones, or in none.
+/// A room is connected polygons in the same door zones and areas, or in none.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Rooms {
     room_of: Vec<u32>,
@@ -83,7 +83,7 @@ impl Rooms {
         let mut sets = Sets::new(graph.polygons.len());
         let mut exits = Vec::new();
         for edge in graph.edges.iter().filter(|edge| edge.across != NONE) {
-            if graph.doors_of(edge.polygon) != graph.doors_of(edge.across) {
+            if edge.is_border || graph.doors_of(edge.polygon) != graph.doors_of(edge.across) {
                 exits.push((edge.polygon, edge.across, None));
             } else if edge.polygon < edge.across {
                 sets.join(edge.polygon, edge.across);
@@ -134,8 +134,16 @@ impl Rooms {
         to: Place,
         access: &impl Access,
     ) -> Option<Place> {
-        let reached = self.spread(graph, reachable, from, Some(to), Direction::Forwards, access);
-        (!reached).then(|| self.closest(graph, &reachable.found, from, to.position, access))
+        let is_forbidden = to.polygon != NONE && graph.is_forbidden(to.polygon, access);
+        let until = (!is_forbidden).then_some(to);
+        if self.spread(graph, reachable, from, until, Direction::Forwards, access) {
+            return None;
+        }
+        let closest = self.closest(graph, &reachable.found, from, to.position, access);
+        // Its whole body keeps out of the fire, not just its middle.
+        let back =
+            (closest.position - to.position).xz().normalize_or_zero() * graph.narrow / NARROW;
+        Some(if is_forbidden { graph.slide(closest, back, access).0 } else { closest })
     }
 
     /// Finds the rooms that can be walked to from a place or, going backwards, from which it can
@@ -162,16 +170,16 @@ impl Rooms {
             }
             done += 1;
             for &(next, link) in &self.rooms[room as usize].exits {
+                let (from, to) = match direction {
+                    Direction::Forwards => (room, next),
+                    Direction::Backwards => (next, room),
+                };
                 let open = || match (link.map(|index| &graph.links[index]), direction) {
                     (Some(link), _) => link.leads(direction) && access.may_use(link.id),
-                    (None, Direction::Forwards) => {
-                        self.barring_door(graph, room, next, access).is_none()
-                    }
-                    (None, Direction::Backwards) => {
-                        self.barring_door(graph, next, room, access).is_none()
-                    }
+                    (None, _) => self.barring_door(graph, from, to, access).is_none(),
                 };
-                if !is_found[next as usize] && open() {
+                let [here, there] = [from, to].map(|it| self.rooms[it as usize].polygons[0]);
+                if !is_found[next as usize] && open() && !graph.is_trespass(here, there, access) {
                     is_found[next as usize] = true;
                     found.push(next);
                 }
@@ -191,7 +199,8 @@ impl Rooms {
         graph.barring_door(from, to, Barrier::Zone, access)
     }
 
-    /// One who starts against a barred door is given a place clear of it, if there is one.
+    /// One who starts against a barred door or in a forbidden area is given a place clear of it, if
+    /// there is one.
     fn closest(
         &self,
         graph: &Graph,
@@ -200,7 +209,9 @@ impl Rooms {
         target: Vec3,
         access: &impl Access,
     ) -> Place {
-        let is_clear = |polygon| graph.shut_door_at(polygon, access).is_none();
+        let is_clear = |polygon| {
+            graph.shut_door_at(polygon, access).is_none() && !graph.is_forbidden(polygon, access)
+        };
         let (mut least, mut best) = (f32::INFINITY, from);
         if is_clear(from.polygon) {
             least = from.position.distance_squared(target);

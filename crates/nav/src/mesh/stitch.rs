@@ -3,12 +3,10 @@
 //! Sides are matched by overlap, not by shared corners, so seams and door cuts need no agreement
 //! about where corners go.
 
-use std::collections::BTreeMap;
-
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::{PlacedTile, doors::Piece};
+use super::{Tiles, doors::Piece};
 use crate::{
     BakeSettings, TileCoord,
     bake::Heights,
@@ -48,7 +46,7 @@ struct Candidate<'a> {
 
 pub(super) fn boundaries(
     coord: TileCoord,
-    tiles: &BTreeMap<TileCoord, PlacedTile>,
+    tiles: &Tiles,
     settings: &BakeSettings,
 ) -> Vec<Boundary> {
     let side = f32::from(settings.tile_cells);

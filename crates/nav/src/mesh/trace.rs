@@ -26,6 +26,28 @@ impl NavMesh {
         self.graph.current(from).is_some_and(|from| self.walk_straight(from, to, access).is_some())
     }
 
+    /// Whether a straight walk reaches `to`, and over no dearer ground than the way by `corner`.
+    pub(crate) fn is_short_cut(
+        &self,
+        from: Place,
+        corner: Vec3,
+        to: Vec3,
+        access: &impl Access,
+    ) -> bool {
+        let (graph, [start, corner, end]) =
+            (&self.graph, [from.position, corner, to].map(|it| it.xz()));
+        let is_cheaper = || {
+            let (polygon, first) = graph.price(from.polygon, start, corner, access)?;
+            // The way on may run along a border, where a trace cannot tell which side it is on.
+            let cost = graph.cost(graph.terrain_of(from.polygon), access);
+            let second =
+                graph.price(polygon, corner, end, access)?.1.min(cost * corner.distance(end));
+            Some(graph.price(from.polygon, start, end, access)?.1 <= first + second + 0.01)
+        };
+        self.walk_straight(from, to, access).is_some()
+            && (graph.fords.is_empty() || is_cheaper().unwrap_or(true))
+    }
+
     /// Where a straight walk from a current place arrives, if it reaches `to`.
     pub(crate) fn walk_straight(
         &self,

@@ -14,6 +14,8 @@ pub(crate) struct Turn {
     /// The cosine of half the wall's angle there.
     sharpness: f32,
     doors: Range<u32>,
+    /// Its fords, if it is on a border.
+    pub fords: Range<u32>,
     /// How a way bends here when only the leaves of its doors are in the way. See [`Graph::bend`].
     round_leaves: Option<Vec2>,
     /// An edge that starts there.
@@ -25,6 +27,14 @@ impl Turn {
     /// Whether a door's zone reaches it.
     pub fn is_at_door(&self) -> bool {
         !self.doors.is_empty()
+    }
+
+    /// At a jutting corner, the unit vector away from the wall, and the cosine of the angle within
+    /// which this is the wall's nearest point.
+    pub(super) fn outlook(&self) -> Option<(Vec2, f32)> {
+        const SLACK: f32 = 0.1;
+        let spread = (1.0 - self.sharpness.powi(2)).max(0.0).sqrt() - SLACK;
+        (self.into_wall != Vec2::ZERO).then_some((-self.into_wall, spread))
     }
 
     /// Whether a path that arrives this way passes the corner, rather than running into it.
@@ -130,11 +140,12 @@ impl Graph {
                 into_wall,
                 self.turn_doors.len() - first_door,
             ),
+            fords: self.add_corner_fords(fan),
             edge: fan[0] as u32,
             visibility: OnceLock::new(),
             doors: first_door as u32..self.turn_doors.len() as u32,
         };
-        if into_wall == Vec2::ZERO && turn.doors.is_empty() {
+        if into_wall == Vec2::ZERO && turn.doors.is_empty() && turn.fords.is_empty() {
             return;
         }
         self.turns.push(turn.clone());

@@ -3,6 +3,8 @@
 //! A shortest path is straight except at corners. So the search looks out from the start, through
 //! ever narrower portals from polygon to polygon, and each corner that it sees becomes a root that
 //! looks into the shadow behind that corner. Distances are exact, as seen from above.
+//!
+//! Where ground has costs, views end at the borders of areas, and go on from the fords there.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -14,7 +16,8 @@ use super::{
 };
 use crate::{
     Access, Place,
-    mesh::{Barrier, Graph, NONE},
+    mesh::{Barrier, Edge, Graph, NONE},
+    plane::closest_on_segment,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -26,6 +29,9 @@ pub(super) struct Search {
     /// The least distance so far to each turn and link.
     nearest: Vec<f32>,
     barrier: Barrier,
+    /// What a metre of each terrain counts as. Empty if borders make no difference.
+    costs: Vec<f32>,
+    cheapest: f32,
     /// Whether views that a corner in the open split apart are joined again. That keeps floods
     /// small, but a view's parents then no longer tell which polygons a line crosses.
     pub joins_views: bool,
@@ -48,6 +54,29 @@ impl Search {
         self.queue.clear();
     }
 
+    /// Reads what ground costs, for the runs that follow. With `always`, views end at borders
+    /// even if it all costs the same.
+    pub fn weigh(&mut self, graph: &Graph, access: &impl Access, always: bool) {
+        self.costs.clear();
+        if graph.terrains.len() > 1 {
+            self.costs.extend((0..graph.terrains.len() as u32).map(|it| graph.cost(it, access)));
+            if !always && self.costs.iter().all(|&cost| cost == 1.0) {
+                self.costs.clear();
+            }
+        }
+        self.cheapest = self.costs.iter().copied().fold(1.0, f32::min);
+    }
+
+    #[inline]
+    pub fn is_weighted(&self) -> bool {
+        !self.costs.is_empty()
+    }
+
+    #[inline]
+    pub fn cost_in(&self, graph: &Graph, polygon: u32) -> f32 {
+        if self.is_weighted() { self.costs[graph.terrain_of(polygon) as usize] } else { 1.0 }
+    }
+
     pub fn run(
         &mut self,
         graph: &Graph,
@@ -59,7 +88,7 @@ impl Search {
         self.clear();
         (self.barrier, self.joins_views) = (barrier, objective.only_goal().is_none());
         self.latest.resize(RECENT_VIEWS, NONE);
-        self.nearest.resize(graph.turns.len() + graph.links.len(), f32::INFINITY);
+        self.nearest.resize(graph.first_ford_slot() as usize + graph.fords.len(), f32::INFINITY);
         self.roots.push(Root {
             point: from.position.xz(),
             polygon: from.polygon,
@@ -109,6 +138,7 @@ impl Search {
             entrance: NONE,
             origin: root.point,
             distance: root.distance,
+            cost: self.cost_in(graph, root.polygon),
             right: Vec2::ZERO,
             left: Vec2::ZERO,
             entered: true,
@@ -117,6 +147,7 @@ impl Search {
         self.views.push(whole);
         if let Some(goal) = objective.only_goal()
             && let Some(visibility) = Visibility::of(graph, &root)
+            && (self.is_weighted() || !visibility.meets_border)
         {
             return self.expand_cached(
                 &View { right, left, ..whole },
@@ -131,7 +162,7 @@ impl Search {
         while let Some(&View { polygon, .. }) = self.views.get(done) {
             for edge in graph.edges_of(polygon) {
                 if edge.touches(root.point, graph.tolerance)
-                    && graph.may_cross(edge, self.barrier, access)
+                    && self.sees_through(edge, graph, access)
                     && self.views[first..].iter().all(|view| view.polygon != edge.across)
                 {
                     self.views.push(View {
@@ -169,18 +200,23 @@ impl Search {
     ) {
         let seen_in = self.views.len() as u32 - 1;
         if view.distance_to(goal).is_some() && visibility.shows(polygon) {
-            let trace = graph.trace(view.polygon, view.origin, goal, access);
+            let walk = graph.price(view.polygon, view.origin, goal, access);
             // Ending in another polygon is arriving on another storey, unless the two touch there.
-            let rise = graph.height(trace.polygon, goal) - graph.height(polygon, goal);
-            if !trace.blocked && (trace.polygon == polygon || rise.abs() < 0.05) {
-                objective.visit(seen_in, &View { polygon, ..*view });
+            let rise = |end| graph.height(end, goal) - graph.height(polygon, goal);
+            if let Some((_, price)) = walk.filter(|it| it.0 == polygon || rise(it.0).abs() < 0.05) {
+                let distance = view.distance + price;
+                objective.visit(seen_in, &View { polygon, distance, cost: 0.0, ..*view });
             }
         }
         for corner in &visibility.corners {
-            let distance = view.distance + corner.distance;
+            let distance = view.distance + view.cost * corner.distance;
             if distance < self.nearest[corner.turn as usize]
                 && view.distance_to(corner.point).is_some()
-                && let Some(into_wall) = graph.bend(corner.turn, self.barrier, access)
+                && let Some(into_wall) = match graph.ford_in(corner.turn) {
+                    Some(ford) => (!graph.is_trespass(view.polygon, ford.polygon, access))
+                        .then_some(Vec2::ZERO),
+                    None => graph.bend(corner.turn, self.barrier, access),
+                }
             {
                 let (point, polygon, slot) = (corner.point, corner.polygon, corner.turn);
                 self.add_root(
@@ -233,8 +269,16 @@ impl Search {
         objective: &mut impl Objective,
     ) {
         objective.visit(index, view);
+        if self.is_weighted() {
+            self.add_fords(graph.fords_from(view.polygon), index, view, graph, access, objective);
+        }
         for edge in graph.edges_of(view.polygon).iter().filter(|edge| edge.turn != NONE) {
-            if let Some(distance) = view.distance_to(edge.from)
+            if self.is_weighted()
+                && let fords = graph.turns[edge.turn as usize].fords.clone()
+                && !fords.is_empty()
+            {
+                self.add_fords(fords, index, view, graph, access, objective);
+            } else if let Some(distance) = view.distance_to(edge.from)
                 && distance < self.nearest[edge.turn as usize]
                 && let Some(into_wall) = graph.bend(edge.turn, self.barrier, access)
             {
@@ -254,10 +298,12 @@ impl Search {
             let Some(to_foot) = view.distance_to(link.from.position.xz()) else {
                 continue;
             };
-            let distance = to_foot + link.from.position.distance(link.to.position);
+            let length = link.from.position.distance(link.to.position);
+            let distance = to_foot + length * access.link_cost(link.id).max(1.0);
             if distance < self.nearest[slot]
                 && link.leads(objective.direction())
                 && access.may_use(link.id)
+                && !graph.is_trespass(link.from.polygon, link.to.polygon, access)
             {
                 let (point, polygon, slot) = (link.to.position.xz(), link.to.polygon, slot as u32);
                 self.add_root(
@@ -269,12 +315,43 @@ impl Search {
         }
     }
 
+    /// Makes roots of those of `fords` that are in view. One that leads into the view's own ground
+    /// shows nothing new, unless it is at a corner.
+    fn add_fords(
+        &mut self,
+        fords: impl Iterator<Item = u32>,
+        seen_in: u32,
+        view: &View,
+        graph: &Graph,
+        access: &impl Access,
+        objective: &impl Objective,
+    ) {
+        for index in fords {
+            let (ford, slot) = (&graph.fords[index as usize], graph.first_ford_slot() + index);
+            let (point, polygon) = (ford.point, ford.polygon);
+            if let Some(distance) = view.distance_to(point)
+                && distance < self.nearest[slot as usize]
+                && (ford.is_corner || graph.terrain_of(polygon) != graph.terrain_of(view.polygon))
+                && !graph.is_trespass(view.polygon, polygon, access)
+                && graph.barring_door(view.polygon, polygon, self.barrier, access).is_none()
+            {
+                let root = Root { point, polygon, distance, seen_in, slot, into_wall: Vec2::ZERO };
+                self.add_root(root, true, objective);
+            }
+        }
+    }
+
+    #[inline]
+    fn sees_through(&self, edge: &Edge, graph: &Graph, access: &impl Access) -> bool {
+        !(edge.is_border && self.is_weighted()) && graph.may_cross(edge, self.barrier, access)
+    }
+
     /// A root that sees nothing new still rules out longer ways to its corner.
     fn add_root(&mut self, root: Root, sees_more: bool, objective: &impl Objective) {
         self.nearest[root.slot as usize] = root.distance;
         if sees_more {
             self.enqueue(
-                root.distance + objective.beyond_point(root.point),
+                root.distance + self.cheapest * objective.beyond_point(root.point),
                 self.roots.len() as u32 | IS_ROOT,
             );
         }
@@ -298,11 +375,16 @@ impl Search {
 
         for edge in graph.edges_of(view.polygon) {
             let Some((right, left)) = view.portal(edge, entrance) else { continue };
-            if !graph.may_cross(edge, self.barrier, access) {
+            if !self.sees_through(edge, graph, access) {
                 continue;
             }
-            let estimate = view.distance
-                + objective.through_portal(view.origin, view.origin + right, view.origin + left);
+            let rest =
+                objective.through_portal(view.origin, view.origin + right, view.origin + left);
+            let mut estimate = view.distance + self.cheapest * rest;
+            if view.cost > self.cheapest {
+                let to_portal = closest_on_segment(Vec2::ZERO, right, left).length();
+                estimate += (view.cost - self.cheapest) * to_portal;
+            }
             if estimate <= objective.limit() {
                 let side = |towards: Vec2| towards.normalize_or_zero();
                 self.add_view(

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     any_angle::Search,
-    route::follow_views,
+    route::Buffers,
     view::{Objective, View},
 };
 use crate::{
@@ -28,7 +28,8 @@ pub struct Flood {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Reach {
-    /// The walking distance in metres, as seen from above, plus the full length of any links.
+    /// The walking distance in metres, as seen from above, plus the full length of any links. Each
+    /// metre in an area or on a link counts as its cost.
     pub distance: f32,
     /// The last corner on the way, or the source if the way is straight.
     pub via: Vec3,
@@ -130,10 +131,10 @@ impl Flood {
 
     /// The way from the source to a place. Empty if the flood did not get there.
     pub fn route(&self, mesh: &NavMesh, place: Place) -> Vec<Vec3> {
-        self.best_view(mesh, place).map_or_else(Vec::new, |(_, view, place)| {
-            follow_views(&mesh.graph, &self.search, view, place, &mut Default::default())
-                .points()
-                .collect()
+        self.best_view(mesh, place).map_or_else(Vec::new, |(distance, view, place)| {
+            let mut buffers = Buffers::default();
+            buffers.list_legs(&mesh.graph, &self.search, view, (place, distance));
+            buffers.lay_path(&mesh.graph, &self.search).points().collect()
         })
     }
 
@@ -175,6 +176,7 @@ impl Flood {
     fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
         self.views.limit = limit;
         if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
+            self.search.weigh(&mesh.graph, access, false);
             self.search.run(&mesh.graph, from, Barrier::Leaf, access, &mut self.views);
         }
     }

@@ -3,6 +3,7 @@
 mod any_angle;
 mod flood;
 mod path;
+mod refract;
 mod route;
 mod view;
 mod visibility;
@@ -11,7 +12,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 pub use flood::{Flood, Reach};
 pub use path::Path;
-pub(crate) use visibility::Visibility;
+pub(crate) use {path::Pinch, visibility::Visibility};
 
 use crate::{
     Access, NavMesh, Place,
@@ -29,7 +30,7 @@ pub struct Scratch {
 }
 
 impl NavMesh {
-    /// The shortest path, or if there is no route, the path to the reachable point that is closest
+    /// The shortest path or, where ground has costs, about the cheapest; or if there is no route, the path to the reachable point that is closest
     /// to `to`.
     pub fn find_path(
         &self,
@@ -52,12 +53,20 @@ impl NavMesh {
             distance: f32::INFINITY,
             view: None,
         };
+        scratch.search.weigh(graph, access, false);
         scratch.search.run(graph, from, Barrier::Zone, access, &mut objective);
         let Some(view) = objective.view else {
             return Path::starting_at(from);
         };
-        let mut path = route::follow_views(graph, &scratch.search, view, goal, &mut scratch.route);
+        let Scratch { search, route, .. } = scratch;
+        route.list_legs(graph, search, view, (goal, objective.distance));
+        if search.is_weighted() {
+            refract::refract(graph, &mut route.legs, access);
+        }
+        let mut path = route.lay_path(graph, search);
         path.complete = substitute.is_none();
+        path.cost = path.length + route.surcharge(access);
+        path.join_pinches(graph);
         path
     }
 }

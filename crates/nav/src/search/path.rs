@@ -1,10 +1,13 @@
 //! A found path.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{DoorId, LinkId, Place};
+use crate::{DoorId, LinkId, Place, mesh::Graph};
+
+/// Metres of wider ground that it takes to wait between one narrow way and the next.
+const WAITING_ROOM: f32 = 3.5;
 
 /// A way over the mesh, from its start to its end.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,9 +17,14 @@ pub struct Path {
     pub complete: bool,
     /// Its length over the ground, in metres.
     pub length: f32,
+    /// The same, with each metre in an area or on a link counted as its cost.
+    #[serde(default)]
+    pub cost: f32,
     /// Most paths fit inline, where a walker reads them without a cache miss.
     pub(crate) points: SmallVec<[Point; 8]>,
     pub(crate) doors: Vec<DoorCrossing>,
+    #[serde(default)]
+    pub(crate) pinches: Vec<Pinch>,
     /// The mesh that it is known to be clear on.
     pub(crate) stamp: u32,
 }
@@ -38,6 +46,18 @@ pub(crate) struct DoorCrossing {
     pub door: DoorId,
     pub from: f32,
     pub to: f32,
+}
+
+/// Where a path passes a throat, or an end of a link.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pinch {
+    /// It is the same for every path that passes there.
+    pub place: Vec3,
+    pub forwards: bool,
+    /// Metres from the start.
+    pub at: f32,
+    /// Whether there is no room to wait between it and the one before, or the start.
+    pub is_joined: bool,
 }
 
 impl Path {
@@ -76,12 +96,42 @@ impl Path {
     pub(super) fn starting_at(start: Place) -> Self {
         let mut points = SmallVec::new();
         points.push(Point { position: start.position, distance: 0.0, corner: true, link: None });
-        Self { complete: false, length: 0.0, points, doors: Vec::new(), stamp: start.stamp }
+        let (doors, pinches) = Default::default();
+        Self { complete: false, length: 0.0, cost: 0.0, points, doors, pinches, stamp: start.stamp }
     }
 
-    pub(super) fn add_corner(&mut self, position: Vec3, link: Option<LinkId>) {
-        if position != self.end() || link.is_some() {
-            self.add(position, true, link);
+    pub(super) fn add_corner(&mut self, position: Vec3) {
+        if position != self.end() {
+            self.add(position, true, None);
+        }
+    }
+
+    pub(super) fn add_link(&mut self, link: LinkId, end: Vec3) {
+        let (start, walked) = (self.end(), self.length);
+        self.add(end, true, Some(link));
+        let forwards = start.to_array() < end.to_array();
+        self.pinches.extend([
+            Pinch { place: start, forwards, at: walked, is_joined: false },
+            Pinch { place: end, forwards, at: self.length, is_joined: true },
+        ]);
+    }
+
+    /// Finds which pinches are parts of one narrow way. Ground widens only at a jutting corner,
+    /// where there is a throat, so one look between each two is enough.
+    pub(super) fn join_pinches(&mut self, graph: &Graph) {
+        for index in 0..self.pinches.len() {
+            let before = index.checked_sub(1).map(|before| self.pinches[before].at);
+            let Pinch { at, is_joined, .. } = self.pinches[index];
+            let is_narrow = |distance: f32| {
+                let [here, on] = [distance, distance + 0.1].map(|it| self.point_at(it));
+                let place = graph.locate(here, 0.1, 0.5);
+                place.is_some_and(|it| graph.is_narrow(it, (on - here).xz().normalize_or_zero()))
+            };
+            self.pinches[index].is_joined = is_joined
+                || match before {
+                    Some(before) => at - before < WAITING_ROOM || is_narrow(before.midpoint(at)),
+                    None => is_narrow(0.0) && is_narrow(at / 2.0),
+                };
         }
     }
 

@@ -1,11 +1,13 @@
 //! Turns a search's chain of views into a path over the ground.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{Path, any_angle::Search};
+use super::{Path, Pinch, any_angle::Search};
 use crate::{
-    Place,
+    Access, LinkId, Place,
     access::every_door,
     mesh::{Graph, NONE},
 };
@@ -20,69 +22,123 @@ const HEIGHT_ERROR: f32 = 0.08;
 pub(super) struct Buffers {
     chain: Vec<u32>,
     crossed: Vec<(u32, f32)>,
+    pub legs: Vec<Leg>,
 }
 
-/// The path from the search's start to `goal`, which is seen in view `last`.
-pub(super) fn follow_views(
-    graph: &Graph,
-    search: &Search,
-    last: u32,
-    goal: Place,
-    buffers: &mut Buffers,
-) -> Path {
-    let Buffers { chain, crossed } = buffers;
-    chain.clear();
-    let mut at = last;
-    while let Some(view) = search.views.get(at as usize) {
-        chain.push(at);
-        at = if view.parent == NONE {
-            search.roots[view.root as usize].seen_in
-        } else {
-            view.parent
-        };
-    }
-    chain.reverse();
+/// A straight part of a path.
+#[derive(Debug, Clone)]
+pub(super) struct Leg {
+    pub from: Place,
+    pub to: Place,
+    /// The views that it passes through, in the chain. Empty if they are not known.
+    pub views: Range<usize>,
+    /// What a metre of it counts as, and what all of it does.
+    pub cost: f32,
+    pub price: f32,
+    /// The ways that its start can slide, if that is a ford.
+    pub border: [Vec2; 2],
+    /// The link that follows it, and that link's far end.
+    link: Option<(LinkId, Vec3)>,
+}
 
-    let root_of = |view: &u32| search.views[*view as usize].root;
-    let mut path = Path::starting_at(graph.place(search.roots[0].polygon, search.roots[0].point));
-    let mut legs = chain.chunk_by(|a, b| root_of(a) == root_of(b)).peekable();
-    while let Some(views) = legs.next() {
-        let next = legs.peek().map(|views| &search.roots[root_of(&views[0]) as usize]);
-        let link = next
-            .and_then(|root| graph.links.get((root.slot as usize).checked_sub(graph.turns.len())?));
-        let end = match (link, next) {
-            (Some(link), _) => link.from,
-            (None, Some(root)) => graph.place(root.polygon, root.point),
-            (None, None) => goal,
-        };
-        cross(graph, search, views, end, crossed);
-        add_leg(&mut path, graph, crossed, end.position);
-        if let Some(link) = link {
-            path.add_corner(link.to.position, Some(link.id));
+impl Buffers {
+    /// Finds the legs from the search's start to `goal`, which is seen in view `last`, at `distance`.
+    pub fn list_legs(
+        &mut self,
+        graph: &Graph,
+        search: &Search,
+        last: u32,
+        (goal, distance): (Place, f32),
+    ) {
+        let Self { chain, legs, .. } = self;
+        chain.clear();
+        let mut at = last;
+        while let Some(view) = search.views.get(at as usize) {
+            chain.push(at);
+            at = if view.parent == NONE {
+                search.roots[view.root as usize].seen_in
+            } else {
+                view.parent
+            };
+        }
+        chain.reverse();
+
+        legs.clear();
+        let root_of = |view: &u32| search.views[*view as usize].root;
+        let mut done = 0;
+        for views in chain.chunk_by(|a, b| root_of(a) == root_of(b)) {
+            let root = &search.roots[root_of(&views[0]) as usize];
+            let first = done;
+            done += views.len();
+            let next = chain.get(done).map(|view| &search.roots[root_of(view) as usize]);
+            let link = next.and_then(|root| {
+                graph.links.get((root.slot as usize).checked_sub(graph.turns.len())?)
+            });
+            let to = match (link, next) {
+                (Some(link), _) => link.from,
+                (None, Some(root)) => graph.place(root.polygon, root.point),
+                (None, None) => goal,
+            };
+            // Neither a leap nor a joined view records the polygons that it passes.
+            let is_known =
+                !(search.joins_views || (views.len() == 1 && root.polygon != to.polygon));
+            let (from, cost) =
+                (graph.place(root.polygon, root.point), search.cost_in(graph, root.polygon));
+            // A leap to the goal may have passed over other ground, so the search must be asked.
+            let price = match next {
+                None if search.is_weighted() => distance - root.distance,
+                _ => cost * root.point.distance(to.position.xz()),
+            };
+            legs.push(Leg {
+                from,
+                to,
+                views: if is_known { first..done } else { 0..0 },
+                cost,
+                price,
+                border: graph.ford_in(root.slot).map_or([Vec2::ZERO; 2], |ford| ford.along),
+                link: link.map(|link| (link.id, link.to.position)),
+            });
         }
     }
-    path
+
+    /// The path along the legs.
+    pub fn lay_path(&mut self, graph: &Graph, search: &Search) -> Path {
+        let Self { chain, crossed, legs } = self;
+        let mut path = Path::starting_at(legs[0].from);
+        for leg in legs.iter() {
+            cross(graph, search, &chain[leg.views.clone()], leg, crossed);
+            add_leg(&mut path, graph, crossed, leg.to.position);
+            if let Some((link, end)) = leg.link {
+                path.add_link(link, end);
+            }
+        }
+        path
+    }
+
+    /// The metres that areas and links add to the legs' length.
+    pub fn surcharge(&self, access: &impl Access) -> f32 {
+        let of_leg = |leg: &Leg| {
+            let [from, to] = [leg.from.position, leg.to.position];
+            let on_link = |(link, end)| to.distance(end) * (access.link_cost(link).max(1.0) - 1.0);
+            leg.price - from.xz().distance(to.xz()) + leg.link.map_or(0.0, on_link)
+        };
+        self.legs.iter().map(of_leg).sum()
+    }
 }
 
 /// The polygons on a straight leg, each with the metres walked to reach it.
-fn cross(graph: &Graph, search: &Search, views: &[u32], end: Place, crossed: &mut Vec<(u32, f32)>) {
-    let root = &search.roots[search.views[views[0] as usize].root as usize];
-    let heading = (end.position.xz() - root.point).normalize_or_zero();
+fn cross(graph: &Graph, search: &Search, views: &[u32], leg: &Leg, crossed: &mut Vec<(u32, f32)>) {
+    let (from, to) = (leg.from.position.xz(), leg.to.position.xz());
+    let heading = (to - from).normalize_or_zero();
     crossed.clear();
     crossed.extend(views.iter().map(|&view| &search.views[view as usize]).map(|view| {
         let entrance = graph.edges.get(view.entrance as usize);
-        (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(root.point, heading)))
+        (view.polygon, entrance.map_or(0.0, |edge| edge.crossing(from, heading)))
     }));
-    // Neither a leap nor a joined view records the polygons that it passes.
-    if search.joins_views || (views.len() == 1 && root.polygon != end.polygon) {
-        crossed.truncate(1);
-        graph.trace_with(
-            root.polygon,
-            root.point,
-            end.position.xz(),
-            &every_door,
-            |polygon, along| crossed.push((polygon, along)),
-        );
+    if views.is_empty() {
+        crossed.push((leg.from.polygon, 0.0));
+        let enter = |polygon, along| crossed.push((polygon, along));
+        graph.trace_with(leg.from.polygon, from, to, &every_door, enter);
     }
 }
 
@@ -121,11 +177,21 @@ fn add_leg(path: &mut Path, graph: &Graph, crossed: &[(u32, f32)], end: Vec3) {
     for Vec2 { x: along, y: height } in profile.kept {
         path.add_ground_point(crate::plane::lift(start.xz() + heading * along, height));
     }
-    path.add_corner(end, None);
+    path.add_corner(end);
     let stretch = if length > 0.0 { (path.length - walked) / length } else { 0.0 };
     for (door, from, to) in doors {
         path.add_door(door, walked + from * stretch, walked + to * stretch);
     }
+    let first = path.pinches.len();
+    for throat in crossed.iter().flat_map(|&(polygon, _)| graph.throats_near(polygon)) {
+        if let Some((share, forwards)) = throat.crossing(start.xz(), end.xz())
+            && path.pinches[first..].iter().all(|pinch| pinch.place != throat.middle)
+        {
+            let at = walked + share * length * stretch;
+            path.pinches.push(Pinch { place: throat.middle, forwards, at, is_joined: false });
+        }
+    }
+    path.pinches[first..].sort_by(|a, b| a.at.total_cmp(&b.at));
 }
 
 /// Thins (distance, height) samples to those needed to stay near the ground.

@@ -24,7 +24,7 @@ pub(super) trait Objective {
     fn visit(&mut self, index: u32, view: &View);
 }
 
-/// A place that paths run straight from: the start, a corner, or the far end of a link.
+/// A place that paths run straight from: the start, a corner, a ford, or the far end of a link.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Root {
     pub point: Vec2,
@@ -32,7 +32,7 @@ pub(super) struct Root {
     pub distance: f32,
     /// The view that it was seen in; [`NONE`] for the start.
     pub seen_in: u32,
-    /// Its index among the turns, followed by the links.
+    /// Its index among the turns, followed by the links and the fords.
     pub slot: u32,
     pub into_wall: Vec2,
 }
@@ -47,6 +47,8 @@ pub(super) struct View {
     pub entrance: u32,
     pub origin: Vec2,
     pub distance: f32,
+    /// What a metre from the root counts as.
+    pub cost: f32,
     /// Unit vectors along the sides of the wedge. Zero for a side that is unbounded.
     pub right: Vec2,
     pub left: Vec2,
@@ -62,7 +64,7 @@ impl View {
         let offset = point - self.origin;
         let seen = self.right.perp_dot(offset) >= -self.tolerance
             && self.left.perp_dot(offset) <= self.tolerance;
-        seen.then(|| self.distance + offset.length())
+        seen.then(|| self.distance + self.cost * offset.length())
     }
 
     /// The right and left ends, from the root, of the part of a far edge that is in view.

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3Swizzles};
 
 use super::{
     any_angle::Search,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     access::every_door,
-    mesh::{Barrier, Edge, Graph},
+    mesh::{Barrier, Edge, Graph, Place},
 };
 
 /// A corner that sees more than this is not cached, which bounds the memory and the first use.
@@ -25,6 +25,8 @@ pub(crate) struct Visibility {
     pub(super) corners: Box<[VisibleCorner]>,
     /// The polygons in sight, sorted.
     polygons: Box<[u32]>,
+    /// Whether it ends at the border of an area, and so is of no use to a search that ignores them.
+    pub(super) meets_border: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,42 +40,40 @@ pub(super) struct VisibleCorner {
 impl Visibility {
     /// `None` for a corner that sees a door or a link, as what it sees depends on who asks.
     pub(super) fn of<'a>(graph: &'a Graph, root: &Root) -> Option<&'a Self> {
-        let turn = graph.turns.get(root.slot as usize)?;
-        turn.visibility.get_or_init(|| Self::compute(graph, turn.edge).map(Box::new)).as_deref()
+        let (cache, polygon) = match graph.turns.get(root.slot as usize) {
+            Some(turn) => (&turn.visibility, graph.edges[turn.edge as usize].polygon),
+            None => graph.ford_in(root.slot).map(|ford| (&ford.visibility, ford.polygon))?,
+        };
+        let compute = || Self::compute(graph, graph.place(polygon, root.point), root.slot);
+        cache.get_or_init(|| compute().map(Box::new)).as_deref()
     }
 
     pub(super) fn shows(&self, polygon: u32) -> bool {
         self.polygons.binary_search(&polygon).is_ok()
     }
 
-    fn compute(graph: &Graph, edge: u32) -> Option<Self> {
+    fn compute(graph: &Graph, from: Place, slot: u32) -> Option<Self> {
         thread_local!(static SEARCH: Cell<Search> = Cell::default());
         let mut search = SEARCH.take();
-        let visibility = Self::compute_with(&mut search, graph, &graph.edges[edge as usize]);
+        let visibility = Self::compute_with(&mut search, graph, from, slot);
         SEARCH.set(search);
         visibility
     }
 
-    fn compute_with(search: &mut Search, graph: &Graph, edge: &Edge) -> Option<Self> {
+    fn compute_with(search: &mut Search, graph: &Graph, from: Place, slot: u32) -> Option<Self> {
         let mut visible = VisiblePolygons { graph, polygons: Vec::new(), failed: false };
-        search.run(
-            graph,
-            graph.place(edge.polygon, edge.from),
-            Barrier::Leaf,
-            &every_door,
-            &mut visible,
-        );
+        search.weigh(graph, &every_door, true);
+        search.run(graph, from, Barrier::Leaf, &every_door, &mut visible);
         if visible.failed {
             return None;
         }
         visible.polygons.sort_unstable();
         visible.polygons.dedup();
         let useful = |root: &&Root| {
-            let (here, there) =
-                (&graph.turns[edge.turn as usize], &graph.turns[root.slot as usize]);
-            root.slot != edge.turn
-                && there.can_round(root.point - edge.from)
-                && here.can_round(edge.from - root.point)
+            let way = root.point - from.position.xz();
+            let can_round =
+                |slot: u32, way| graph.turns.get(slot as usize).is_none_or(|it| it.can_round(way));
+            root.slot != slot && can_round(root.slot, way) && can_round(slot, -way)
         };
         let corner = |root: &Root| VisibleCorner {
             point: root.point,
@@ -82,7 +82,13 @@ impl Visibility {
             distance: root.distance,
         };
         let corners = search.roots[1..].iter().filter(useful).map(corner).collect();
-        Some(Self { corners, polygons: visible.polygons.as_slice().into() })
+        let meets_border = search.roots[1..].iter().any(|root| graph.ford_in(root.slot).is_some())
+            || visible
+                .polygons
+                .iter()
+                .flat_map(|&it| graph.edges_of(it))
+                .any(|edge| edge.is_border);
+        Some(Self { corners, polygons: visible.polygons.as_slice().into(), meets_border })
     }
 }
 

@@ -11,7 +11,8 @@ const HORIZON: f32 = 1.0;
 /// How long overlapping bodies take to part, in seconds.
 const PARTING_TIME: f32 = 0.15;
 
-const MAX_WALLS: usize = 4;
+/// Walls, and bodies that are near enough to touch.
+const MAX_WALLS: usize = 10;
 
 /// Allows the velocities whose part along `normal` is at least `least`.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +23,7 @@ struct Limit {
 
 #[derive(Default)]
 pub(super) struct Limits {
-    limits: [Limit; MAX_WALLS + MAX_NEIGHBOURS],
+    limits: [Limit; MAX_WALLS + MAX_NEIGHBOURS + 2],
     count: usize,
     walls: usize,
 }

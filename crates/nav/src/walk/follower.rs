@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Crowd};
-use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, access::every_door};
+use super::{Body, Crowd, turns::NarrowWay};
+use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, access::DoorsAside};
 
 /// How near a corner, in metres, a walker starts looking for the one after it.
 const CORNER_REACH: f32 = 1.5;
@@ -31,11 +31,16 @@ pub(super) struct PathFollower {
     /// The least way left so far, and the seconds since it last shrank.
     least_left: f32,
     pub stalled: f32,
+    /// What waiting for others has added to that.
+    #[serde(default)]
+    pub queued: f32,
 }
 
 impl PathFollower {
-    pub fn new(path: Path, stop_within: f32) -> Self {
+    pub fn new(mut path: Path, stop_within: f32) -> Self {
         let stop_within = if stop_within > 0.0 { stop_within.min(f32::MAX) } else { 0.0 };
+        let end = path.length - stop_within;
+        path.pinches.retain(|pinch| pinch.at <= end + HEADWAY);
         let mut follower = Self {
             path,
             stop_within,
@@ -44,6 +49,7 @@ impl PathFollower {
             drift: f32::MAX,
             least_left: f32::MAX,
             stalled: 0.0,
+            queued: 0.0,
         };
         // A link must be reached on foot first, even if it is the whole path.
         follower.target = follower.next_on_foot().unwrap_or(0);
@@ -97,6 +103,13 @@ impl PathFollower {
         ahead.map(|crossing| crossing.door)
     }
 
+    /// The narrow way that it is nearing, in or leaving.
+    #[inline]
+    pub fn narrow_way(&self, position: Vec3) -> Option<NarrowWay<'_>> {
+        let pinches = Some(&self.path.pinches).filter(|pinches| !pinches.is_empty())?;
+        NarrowWay::at(pinches, self.walked(position))
+    }
+
     /// Moves the target on to the next corner once that can be walked to directly.
     pub fn round_corners(&mut self, mesh: &NavMesh, place: Place, open: &impl Access) {
         while let Some(corner) = self.target()
@@ -107,7 +120,7 @@ impl PathFollower {
             let at_corner =
                 distance < mesh.graph.tolerance && (corner.y - place.position.y).abs() < 0.5;
             let sees_next =
-                || mesh.walk_straight(place, self.path.points[next].position, open).is_some();
+                || mesh.is_short_cut(place, corner, self.path.points[next].position, open);
             if !(at_corner || (self.strayed && sees_next())) {
                 break;
             }
@@ -127,13 +140,14 @@ impl PathFollower {
     }
 
     /// Whether the path can still be walked from here, doors aside.
-    pub fn is_clear(&mut self, mesh: &NavMesh, place: Place) -> bool {
+    pub fn is_clear(&mut self, mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
+        let access = &DoorsAside(access);
         if self.path.stamp != place.stamp {
             let mut corners =
                 self.path.points.iter().skip(self.target).filter(|point| point.corner);
             let end = corners.try_fold(place, |from, corner| match corner.link {
                 Some(_) => mesh.graph.current(Place::off_mesh(corner.position)),
-                None => mesh.walk_straight(from, corner.position, &every_door),
+                None => mesh.walk_straight(from, corner.position, access),
             });
             if end.is_none() {
                 return false;
@@ -141,7 +155,8 @@ impl PathFollower {
             self.path.stamp = place.stamp;
         }
         if self.drift > MAX_DRIFT {
-            if !self.sees_target(mesh, place) && !self.go_back_a_corner(mesh, place) {
+            if !self.sees_target(mesh, place, access) && !self.go_back_a_corner(mesh, place, access)
+            {
                 return false;
             }
             self.drift = 0.0;
@@ -155,18 +170,21 @@ impl PathFollower {
         self.drift = (self.drift + metres).min(f32::MAX);
     }
 
-    fn sees_target(&self, mesh: &NavMesh, place: Place) -> bool {
-        self.target().is_some_and(|target| mesh.walk_straight(place, target, &every_door).is_some())
+    fn sees_target(&self, mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
+        self.target().is_some_and(|target| mesh.walk_straight(place, target, access).is_some())
     }
 
-    /// A walker that is jostled back round a corner heads for that corner again.
-    fn go_back_a_corner(&mut self, mesh: &NavMesh, place: Place) -> bool {
-        let passed = self.path.points.iter().enumerate().take(self.target).rev();
-        let mut near = passed
+    /// A walker that is jostled back round a corner heads for that corner again. One that would
+    /// have to turn its back on its target for that is better off with a new path.
+    fn go_back_a_corner(&mut self, mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
+        let passed = self.path.points.iter().enumerate().take(self.target).skip(1).rev();
+        let onward = (self.target().unwrap_or_default() - place.position).xz();
+        let near = passed
             .filter(|(_, point)| point.corner)
             .take_while(|(_, point)| point.position.distance(place.position) < CORNER_REACH);
         let found = near
-            .find(|(_, point)| mesh.walk_straight(place, point.position, &every_door).is_some());
+            .filter(|(_, point)| (point.position - place.position).xz().dot(onward) > 0.0)
+            .find(|(_, point)| mesh.walk_straight(place, point.position, access).is_some());
         found.map(|(index, _)| self.target = index).is_some()
     }
 
@@ -175,14 +193,28 @@ impl PathFollower {
         let left = self.left(position);
         if left < self.least_left - HEADWAY {
             (self.least_left, self.stalled) = (left, 0.0);
+            self.queued = (self.queued - HEADWAY).max(0.0);
         } else {
             self.stalled += dt;
         }
     }
 
-    /// Whether `own` touches a huddle of standing bodies that reaches to the end of the path.
-    pub fn joins_group_at_goal(&self, own: &Body, touched: &Body, crowd: &Crowd) -> bool {
-        const MAX_DEPTH: usize = 32;
+    /// It waits or gives way, which is no failure to get on unless it lasts for a minute.
+    pub fn note_wait(&mut self, position: Vec3, dt: f32) {
+        const PATIENCE: f32 = 12.0;
+        self.least_left = self.least_left.max(self.left(position));
+        self.queued += dt / PATIENCE;
+    }
+
+    /// Whether `own` touches a huddle of standing bodies, at most `depth` deep, that reaches to the
+    /// end of the path.
+    pub fn joins_group_at_goal(
+        &self,
+        own: &Body,
+        touched: &Body,
+        crowd: &Crowd,
+        depth: usize,
+    ) -> bool {
         let end = self.path.end();
         let from_end = |body: &Body| body.position.distance(end);
         // Being near the end as the crow flies means nothing with a wall between.
@@ -192,7 +224,7 @@ impl PathFollower {
             return false;
         }
         let mut member = *touched;
-        for _ in 0..MAX_DEPTH {
+        for _ in 0..depth {
             if from_end(&member) <= self.stop_within + member.radius + own.radius {
                 return true;
             }
@@ -200,7 +232,7 @@ impl PathFollower {
             let nearer =
                 around.iter().filter(|body| !body.walking && from_end(body) < from_end(&member));
             match nearer.min_by(|a, b| from_end(a).total_cmp(&from_end(b))) {
-                Some(&next) => member = next,
+                Some(next) => member = next.body,
                 None => break,
             }
         }

@@ -4,8 +4,11 @@ mod avoid;
 mod crowd;
 mod follower;
 mod free_circle;
+mod link;
+mod manners;
 mod poise;
 mod steer;
+mod turns;
 mod walker;
 
 pub use crowd::{Body, Crowd};

@@ -2,8 +2,15 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
-use super::{Body, avoid::Limits, crowd::Neighbours};
+use super::{
+    Body,
+    avoid::{Limits, parting_direction},
+    crowd::{Member, Neighbours},
+};
 use crate::{NavMesh, Place, mesh::NONE};
+
+/// The share of the sum of their radii that walkers keep apart, however they are pressed.
+pub(super) const CLOSEST: f32 = 0.92;
 
 /// Limits for the walls beside a place, so that dodging picks the free side.
 pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> Limits {
@@ -11,9 +18,10 @@ pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> L
     let point = place.position.xz();
     for edge in mesh.graph.edges_of(place.polygon) {
         let max_approach = edge.depth(point).max(0.0) / dt;
+        // One who is at a wall's very end can step round it.
         let beside = || {
-            (point - edge.from).dot(edge.direction) > 0.0
-                && (point - edge.to).dot(edge.direction) < 0.0
+            (point - edge.from).dot(edge.direction) > 2.0 * mesh.graph.tolerance
+                && (point - edge.to).dot(edge.direction) < -2.0 * mesh.graph.tolerance
         };
         // Doors are left to be bumped into, which is how a walker learns that it must wait.
         if max_approach < speed && edge.across == NONE && beside() {
@@ -23,13 +31,42 @@ pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> L
     limits
 }
 
-/// The velocity nearest `wish` that keeps `room` times the usual spacing from each neighbour.
-/// A hindered walker aims to one side, by `swerve` radians more than usual, if the ground `is_open`
-/// that way. The flag tells that it is open on neither side.
+/// Keeps it from touching any walker in this step. Each of two may use half the space between them.
+pub(super) fn keep_apart(
+    limits: &mut Limits,
+    own: &Body,
+    neighbours: &Neighbours,
+    speed: f32,
+    dt: f32,
+) {
+    for (away, spare) in spaces(own, neighbours).filter(|(_, spare)| *spare < speed * dt) {
+        limits.add_wall(away, spare / dt);
+    }
+}
+
+/// The share of a step that keeps within those limits.
+pub(super) fn allowed_share(own: &Body, neighbours: &Neighbours, step: Vec2) -> f32 {
+    let broken = spaces(own, neighbours).filter(|(away, spare)| -away.dot(step) > spare + 1e-4);
+    broken.map(|(away, spare)| spare / -away.dot(step)).fold(1.0, f32::min)
+}
+
+/// The way from each walker that is near, and the metres that `own` may move towards it.
+fn spaces(own: &Body, neighbours: &Neighbours) -> impl Iterator<Item = (Vec2, f32)> {
+    neighbours.iter().filter(|other| other.is_solid).filter_map(|other| {
+        let margin = (own.radius + other.radius) * (1.0 - CLOSEST);
+        let spare = own.gap(other) + margin;
+        // Those who were put inside each other must be free to get out.
+        (spare > -margin).then(|| (parting_direction(own, other), spare.max(0.0) / 2.0))
+    })
+}
+
+/// The velocity nearest `wish` that keeps `room` times the usual spacing from each of `others`, but
+/// is never in a walker. A hindered walker aims to one side, by `swerve` radians more than usual,
+/// if the ground `is_open` that way. The flag tells that it is open on neither side.
 pub(super) fn avoid(
     mut limits: Limits,
     own: &Body,
-    neighbours: &Neighbours,
+    others: impl Iterator<Item = Member>,
     wish: Vec2,
     speed: f32,
     (room, swerve): (f32, f32),
@@ -38,12 +75,10 @@ pub(super) fn avoid(
 ) -> (Vec2, bool) {
     // Everyone tries the same side first, which breaks the symmetry of a head-on meeting.
     const VEER: f32 = 0.35;
-    if room <= 0.0 {
-        return (wish, false);
-    }
-    for other in neighbours.iter() {
-        let share = if other.walking { 0.5 } else { 1.0 };
-        limits.add_body(own, other, (own.radius + other.radius) * room, share, dt);
+    for other in others.filter(|other| other.is_solid || room > 0.0) {
+        let share = if other.dodges() { 0.5 } else { 1.0 };
+        let room = if other.is_solid { room.max(CLOSEST) } else { room };
+        limits.add_body(own, &other, (own.radius + other.radius) * room, share, dt);
     }
     let velocity = limits.nearest_allowed(wish, speed);
     let hindrance = 1.0 - velocity.dot(wish) / wish.length_squared();

@@ -1,9 +1,11 @@
 //! Tests of baking, searching and walking, through the public API.
 
+mod areas;
 mod baking;
 mod doors;
 mod import;
 mod measure;
+mod narrow_ways;
 mod one_way;
 mod peers;
 mod places;

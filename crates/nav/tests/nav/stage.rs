@@ -106,6 +106,18 @@ pub fn path(mesh: &NavMesh, from: Vec3, to: Vec3, access: &impl Access) -> Path 
     mesh.find_path(&mut Scratch::default(), at(mesh, from), at(mesh, to), access)
 }
 
+struct Unlocked<'a, A>(&'a A);
+
+impl<A: Access> Access for Unlocked<'_, A> {
+    fn may_pass(&self, _: DoorId) -> bool {
+        true
+    }
+
+    fn area_cost(&self, area: AreaId) -> f32 {
+        self.0.area_cost(area)
+    }
+}
+
 /// Walkers with goals, who replan when they are pushed off their paths, as a game would have them.
 pub struct Walk<'a> {
     pub mesh: &'a NavMesh,
@@ -115,6 +127,8 @@ pub struct Walk<'a> {
     pub arrived: Vec<bool>,
     pub seconds: f32,
     pub replans: usize,
+    /// Whether the crowd is told only of bodies, and not where they are bound.
+    pub is_blind: bool,
     crowd: Crowd,
     scratch: Scratch,
 }
@@ -140,6 +154,7 @@ impl<'a> Walk<'a> {
             arrived,
             seconds: 0.0,
             replans: 0,
+            is_blind: false,
             crowd: Crowd::default(),
             scratch,
         }
@@ -155,7 +170,10 @@ impl<'a> Walk<'a> {
     }
 
     pub fn tick(&mut self, doors: &impl Access) {
-        self.crowd.rebuild(self.walkers.iter().map(Walker::body));
+        match self.is_blind {
+            true => self.crowd.rebuild(self.walkers.iter().map(Walker::body)),
+            false => self.crowd.gather(&self.walkers, []),
+        }
         self.seconds += TICK;
         for (index, walker) in self.walkers.iter_mut().enumerate() {
             let before = walker.place().position;
@@ -178,7 +196,7 @@ impl<'a> Walk<'a> {
                             &mut self.scratch,
                             walker.place(),
                             self.goals[index],
-                            &open,
+                            &Unlocked(doors),
                         ),
                         0.0,
                     );

@@ -56,7 +56,7 @@ fn two_meeting_in_a_doorway_both_get_through() {
 }
 
 #[test]
-fn twenty_pass_both_ways_through_one_door() {
+fn twenty_who_know_only_each_others_bodies_squeeze_through_one_door() {
     for seed in 0..seeds(3) {
         let mesh = Stage::two_rooms_turned(
             Quat::from_rotation_y(0.02 * (seed % 16) as f32),
@@ -69,6 +69,7 @@ fn twenty_pass_both_ways_through_one_door() {
         });
         let mut walk =
             Walk::between(&mesh, starts.map(|start| (start, start * vec3(-1.5, 1.0, 1.5))));
+        walk.is_blind = true;
         let mut closest = f32::INFINITY;
         walk.finish(25.0, |walk| closest = closest.min(walk.closest_pair()));
         println!(
@@ -104,7 +105,8 @@ fn one_standing_in_a_doorway_gives_way() {
     let mut walk = Walk::between(&mesh, [(Vec3::ZERO, Vec3::ZERO), (WEST, EAST)]);
     walk.finish(12.0, |walk| assert!(walk.closest_pair() > 0.3, "{}", walk.closest_pair()));
     assert!(walk.position(1).distance(EAST) < 0.05);
-    assert!((0.1..2.0).contains(&walk.position(0).length()), "{}", walk.position(0));
+    walk.run_for(3.0, &open);
+    assert!(walk.position(0).length() < 0.05, "{}", walk.position(0));
 }
 
 #[test]

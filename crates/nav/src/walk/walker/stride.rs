@@ -1,0 +1,349 @@
+//! One step along a path.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Progress, SIDESTEP_SPEED, Walker};
+use crate::{
+    Access, DoorId, NavMesh, Place,
+    mesh::{Barrier, NONE},
+    plane::lift,
+    walk::{
+        Crowd,
+        avoid::Limits,
+        crowd::{Member, NOTICE, Neighbours},
+        manners::{LANE, Push, Response, Standing},
+        steer::{allowed_share, avoid, keep_apart, walls_near},
+    },
+};
+
+/// How near its end, in metres, a walk counts as done.
+const ARRIVAL: f32 = 0.02;
+/// Bodies with less space between them than this, in metres, are touching.
+const TOUCH: f32 = 0.1;
+/// Seconds without headway before a walker is stuck.
+const STUCK_AFTER: f32 = 5.0;
+/// Seconds without headway after which it outranks those who would otherwise go first.
+const DESPAIR_AFTER: f32 = 3.5;
+/// Seconds of being held up after which it claims the right of way.
+const INSIST_AFTER: f32 = 0.8;
+/// A held-up walker starts to squeeze past a body that makes no room after the first of these
+/// times, in seconds, and needs no room at all by the second.
+const SQUEEZE: (f32, f32) = (1.5, 4.0);
+/// How many times as soon it does either when there is no way round.
+const HEMMED_IN: f32 = 2.5;
+/// The share of its speed that a dodge must keep among walls, where one that gains nothing is futile.
+const LEADS_ON: f32 = 0.05;
+/// Metres a second that a held-up walker gains in a second, so that it does not twitch at each gap.
+const PICK_UP: f32 = 10.0;
+/// The share of a step aside that walls must leave, for that side to be open.
+const OPEN: f32 = 0.6;
+/// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
+const SWERVE: f32 = 0.8;
+/// Seconds of being held up after which it swerves in full.
+const SWERVE_AFTER: f32 = 0.3;
+/// Seconds without headway after which a walker is held up, however briskly it dodges to and fro.
+const DITHER: f32 = 1.0;
+/// How near a closed door on its path, in metres, a held-up walker counts as waiting for it.
+const QUEUE_LENGTH: f32 = 4.0;
+/// Seconds in which one who files in behind another makes up a gap.
+const CLOSE_UP: f32 = 0.1;
+
+/// What is round a walker as it takes a step.
+pub(super) struct Scene<'a, A> {
+    pub mesh: &'a NavMesh,
+    pub crowd: &'a Crowd,
+    pub neighbours: Neighbours<'a>,
+    pub open: &'a A,
+    pub dt: f32,
+}
+
+impl Walker {
+    pub(super) fn walk(
+        &mut self,
+        mesh: &NavMesh,
+        crowd: &Crowd,
+        open: &impl Access,
+        speed: f32,
+        dt: f32,
+    ) -> Progress {
+        let (own, place) = (self.body(), self.place);
+        let Some(follower) = &mut self.follower else {
+            return Progress::Idle;
+        };
+        follower.round_corners(mesh, place, open);
+        let is_clear = follower.is_clear(mesh, place, open);
+        let Some(target) = follower.target().filter(|_| is_clear) else {
+            return Progress::OffPath;
+        };
+        let to_go = follower.left(own.position) - follower.stop_within;
+        let neighbours = crowd.around(&own, NOTICE);
+        let others = neighbours.iter().map(|other| &other.body).chain(&self.minded);
+        // It tries for a place nearer the middle before it settles for the edge of a large huddle.
+        let depth = if self.impatience > SWERVE_AFTER { 32 } else { 3 };
+        let mut touched = others.filter(|other| !other.walking && own.gap(other) < TOUCH);
+        if to_go <= ARRIVAL
+            || touched.any(|other| follower.joins_group_at_goal(&own, other, crowd, depth))
+        {
+            return Progress::Arrived;
+        }
+        let (standing, allowance) = self.take_turn(crowd, dt);
+        let Some(follower) = &mut self.follower else { return Progress::Idle };
+        if allowance > 0.0 {
+            self.link = follower.take_link(own.position);
+        }
+        if self.link.is_some() {
+            return Progress::Walking;
+        }
+        let in_the_open = self.free_circle.holds(&mesh.graph, place, speed * dt);
+        let door = if in_the_open { None } else { door_shut_on(mesh, place, target, open) };
+        let pace = speed.min(to_go / dt).min(allowance / CLOSE_UP.max(dt));
+        let is_queueing = allowance < speed * CLOSE_UP * 0.3;
+        // Its place in the file comes before any rank, or it would block the one that it waits for.
+        let standing = if is_queueing { Standing::Walking } else { standing };
+        let onward = (target - own.position).xz();
+        let wish = match is_queueing || door.is_some() {
+            true => Vec2::ZERO,
+            false => (onward / dt).clamp_length_max(pace),
+        };
+
+        let scene = Scene { mesh, crowd, neighbours, open, dt };
+        let is_alone = scene.neighbours.is_empty() && self.minded.is_empty();
+        let response = if is_alone { None } else { self.respond(&scene, standing, wish) };
+        self.manners.is_waiting = is_queueing;
+        self.manners.push = match response {
+            Some(Response::GoOn(push)) => Some(push),
+            None if !is_alone => {
+                self.claim_lane(crowd, standing, wish, onward.length().max(LANE / 2.0).min(to_go))
+            }
+            _ => None,
+        };
+        let gives_way = matches!(response, Some(Response::Stand | Response::MakeRoom(..)));
+        if gives_way || is_queueing || door.is_some() {
+            self.bearing = onward;
+            self.wait(&scene, response, speed);
+            return match (door, &self.follower) {
+                (Some(door), _) => Progress::AtDoor(door),
+                (_, Some(it)) if it.queued > STUCK_AFTER => Progress::Stuck,
+                _ => Progress::Walking,
+            };
+        }
+        let (velocity, is_hemmed_in) = match is_alone {
+            true => (self.poise.steady(wish, self.poise.is_about_turn(wish), dt), false),
+            false => self.dodge(&scene, wish, speed, in_the_open),
+        };
+        let bumped = self.move_at(&scene, velocity, wish, in_the_open);
+        self.take_stock(&scene, (own.position, wish, speed), bumped, is_hemmed_in)
+    }
+
+    /// Its standing among others, and the metres that it may go on for now.
+    fn take_turn(&mut self, crowd: &Crowd, dt: f32) -> (Standing, f32) {
+        let usual = match self.impatience > INSIST_AFTER && !self.is_on_errand {
+            true => Standing::HeldUp,
+            false => Standing::Walking,
+        };
+        let way = self.narrow_way().filter(|_| crowd.has_manners);
+        let Some((end, left, is_through)) = way.map(|it| (*it.last, it.left(), it.is_through()))
+        else {
+            (self.manners.turn, self.manners.waited) = (None, 0.0);
+            return (usual, f32::MAX);
+        };
+        let turn = crowd.turns.of(self.id).filter(|_| !is_through);
+        let is_given = turn.is_some_and(|turn| turn.is_given);
+        self.manners.turn = is_given.then_some((end.place, end.forwards));
+        if is_through {
+            self.manners.waited = 0.0;
+        } else if !is_given && self.manners.is_waiting {
+            self.manners.waited += dt;
+        }
+        let standing = if is_given || is_through { Standing::InTurn(-left) } else { usual };
+        (standing, turn.map_or(f32::MAX, |turn| turn.allowance))
+    }
+
+    pub(super) fn respond(
+        &mut self,
+        Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
+        standing: Standing,
+        wish: Vec2,
+    ) -> Option<Response> {
+        let (own, place, rank) = (self.body(), self.place, self.manners.rank(self.id, standing));
+        let room = |way: Vec2| {
+            let end = mesh.graph.slide(place, way, *open).0.position;
+            (end - place.position).xz().dot(way.normalize_or_zero())
+        };
+        self.manners.respond((&own, rank, wish), (crowd, neighbours), room, *dt)
+    }
+
+    /// `straight` is the metres for which it keeps to its wish.
+    fn claim_lane(
+        &self,
+        crowd: &Crowd,
+        standing: Standing,
+        wish: Vec2,
+        straight: f32,
+    ) -> Option<Push> {
+        let is_desperate = self.manners.desperation > 0;
+        let way = wish.try_normalize()?;
+        (crowd.has_manners && (standing > Standing::Walking || is_desperate)).then(|| Push {
+            rank: self.manners.rank(self.id, standing),
+            way,
+            length: straight.min(LANE),
+            insists: is_desperate || self.impatience > INSIST_AFTER,
+        })
+    }
+
+    /// Stands, or makes room.
+    fn wait(&mut self, scene: &Scene<impl Access>, response: Option<Response>, speed: f32) {
+        match response {
+            Some(Response::MakeRoom(push, share)) => {
+                self.make_room(scene, push, speed.max(SIDESTEP_SPEED) * share)
+            }
+            _ => _ = self.poise.steady(Vec2::ZERO, false, scene.dt),
+        }
+        self.manners.is_waiting |= response.is_some();
+        self.manners.calm_down(false, scene.dt);
+        self.impatience = (self.impatience - scene.dt / 2.0).max(0.0);
+        self.follower.iter_mut().for_each(|it| it.note_wait(self.place.position, scene.dt));
+    }
+
+    pub(super) fn make_room(&mut self, scene: &Scene<impl Access>, push: Push, speed: f32) {
+        let (own, dt) = (self.body(), scene.dt);
+        let mut limits = walls_near(scene.mesh, self.place, speed, dt);
+        keep_apart(&mut limits, &own, &scene.neighbours, speed, dt);
+        let velocity = limits.nearest_allowed(push.way * speed, speed);
+        let velocity = self.poise.steady(velocity, true, dt);
+        self.move_at(scene, velocity, Vec2::ZERO, false);
+        self.manners.push = Some(push);
+    }
+
+    /// The velocity that its neighbours allow, and whether there is no way round them.
+    fn dodge(
+        &mut self,
+        Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
+        wish: Vec2,
+        speed: f32,
+        in_the_open: bool,
+    ) -> (Vec2, bool) {
+        let (own, place, dt) = (self.body(), self.place, *dt);
+        let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
+        let mut limits =
+            if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
+        keep_apart(&mut limits, &own, neighbours, speed, dt);
+        if let Some((shunned, distance)) = self.shunned {
+            let (away, apart) = (own.position.xz() - shunned).normalize_and_length();
+            limits.add_wall(away, (apart - distance).max(0.0) / dt);
+        }
+        let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
+        let is_open = |dodge: Vec2| {
+            let step = dodge.normalize_or_zero() * own.radius;
+            in_the_open
+                || dodge.dot(wish) > LEADS_ON * wish.length_squared() && {
+                    let end = mesh.graph.slide(place, step, *open).0.position;
+                    (end - own.position).xz().dot(step) > OPEN * own.radius.powi(2)
+                }
+        };
+        let push = self.manners.push;
+        let stays = |other: &&Member| push.is_none_or(|push| !push.moves(other, crowd));
+        let minded = self.minded.iter().copied().map(Member::plain);
+        let others = neighbours.iter().filter(stays).copied().chain(minded);
+        let (dodge, is_hemmed_in) =
+            avoid(limits, &own, others, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
+        let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
+        self.bearing = self.poise.bearing(wish);
+        let is_wary = self.impatience > SWERVE_AFTER;
+        let fastest = if is_wary { own.velocity.length() + PICK_UP * dt } else { speed };
+        let steadied = self.poise.steady(dodge.clamp_length_max(fastest), has_room, dt);
+        (steadied, is_hemmed_in || !in_the_open && steadied == Vec2::ZERO)
+    }
+
+    /// Moves, and gives the door that was in the way, if one was.
+    pub(super) fn move_at(
+        &mut self,
+        Scene { mesh, neighbours, open, dt, .. }: &Scene<impl Access>,
+        velocity: Vec2,
+        wish: Vec2,
+        in_the_open: bool,
+    ) -> Option<DoorId> {
+        let (own, place, step) = (self.body(), self.place, velocity * dt);
+        let mut bumped = None;
+        if in_the_open {
+            self.place.position = lift(own.position.xz() + step, own.position.y);
+        } else {
+            (self.place, bumped) = mesh.graph.slide(place, step, *open);
+            // A wall may have turned the step towards someone.
+            let taken = |to: Place| (to.position - own.position).xz();
+            let share = allowed_share(&own, neighbours, taken(self.place));
+            if share < 1.0 {
+                let shorter = mesh.graph.slide(place, taken(self.place) * share, *open).0;
+                let fits = allowed_share(&own, neighbours, taken(shorter)) == 1.0;
+                self.place = if fits { shorter } else { place };
+            }
+        }
+        let achieved = (self.place.position - own.position).xz();
+        let deflected = achieved.distance(step) > mesh.graph.tolerance / 2.0;
+        if let Some(follower) = &mut self.follower {
+            follower.stray(if deflected { f32::MAX } else { velocity.distance(wish) * dt });
+        }
+        bumped
+    }
+
+    /// What a step from `before` has come to.
+    fn take_stock(
+        &mut self,
+        Scene { crowd, neighbours, open, dt, .. }: &Scene<impl Access>,
+        (before, wish, speed): (Vec3, Vec2, f32),
+        bumped: Option<DoorId>,
+        is_hemmed_in: bool,
+    ) -> Progress {
+        let (own, dt) = (self.body(), *dt);
+        let Some(follower) = &mut self.follower else { return Progress::Idle };
+        let held_up = (own.position - before).xz().dot(wish) < 0.3 * wish.length_squared() * dt;
+        let is_pushing = self.manners.push.is_some_and(|push| {
+            push.insists
+                && neighbours.iter().any(|it| it.is_solid && push.clearance(&own, it) < TOUCH)
+        });
+        self.manners.calm_down(is_pushing, dt);
+        let closed = |&door: &DoorId| !open.may_pass(door);
+        // Someone who is only standing in the way is no queue.
+        let is_queueing = held_up && neighbours.iter().any(|other| other.walking);
+        let awaited = || follower.doors_ahead(before, QUEUE_LENGTH).find(closed);
+        let door = (is_queueing || bumped.is_some()).then(awaited).flatten();
+        // One who is kept from the door by another may ask it to move, but not squeeze past it.
+        if let Some(door) = door.filter(|_| bumped.is_some() || !crowd.has_manners) {
+            (follower.stalled, self.impatience) = (0.0, 0.0);
+            return Progress::AtDoor(door);
+        }
+        if held_up && bumped.is_some() {
+            return Progress::OffPath;
+        }
+        let change = match held_up || follower.stalled > DITHER {
+            true if is_hemmed_in => HEMMED_IN * dt,
+            true => dt,
+            false if is_pushing => 0.0,
+            false => -dt / 2.0,
+        };
+        self.impatience = (self.impatience + change).clamp(0.0, SQUEEZE.1);
+        if let Some(door) = door {
+            follower.stalled = 0.0;
+            return Progress::AtDoor(door);
+        }
+        follower.note_headway(own.position, if speed > 0.0 { dt } else { 0.0 });
+        if is_pushing && follower.stalled > DESPAIR_AFTER && self.manners.desperation == 0 {
+            self.manners.outrank(0);
+        }
+        if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
+    }
+}
+
+/// The door that has shut right against a walker, between it and `target`. Its zone does not keep
+/// out one who is in it already, who would walk on into the leaf.
+fn door_shut_on(mesh: &NavMesh, place: Place, target: Vec3, open: &impl Access) -> Option<DoorId> {
+    let graph = &mesh.graph;
+    let door = graph.shut_door_at(place.polygon, open)?;
+    // A path may have a corner on the leaf itself.
+    let (from, to) = (place.position.xz(), target.xz());
+    let beyond = to + (to - from).normalize_or_zero() * ARRIVAL;
+    let edge = graph.trace(place.polygon, from, beyond, open).obstacle?;
+    let is_leaf = edge.across != NONE
+        && graph.barring_door(edge.polygon, edge.across, Barrier::Leaf, open) == Some(door);
+    is_leaf.then_some(door)
+}
