@@ -5,6 +5,7 @@ mod hearing;
 mod landmass;
 mod levels;
 mod light;
+mod lived_in;
 mod measure;
 mod paths;
 #[path = "../../crates/nav/tests/nav/peers.rs"]
@@ -39,6 +40,9 @@ enum Part {
     Paths,
     Walking,
     Baking,
+    Areas,
+    Crates,
+    Heightfield,
     Ticks,
 }
 
@@ -79,17 +83,24 @@ fn main() -> Result {
     if wanted(Part::Light) {
         light::run()?;
     }
-    if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking].into_iter().any(wanted) {
+    if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking, Part::Areas].into_iter().any(wanted) {
         let levels = levels::read(flags.levels.as_deref())?;
-        let parts: [(_, fn(&levels::Level) -> Result); 4] = [
+        let parts: [(_, fn(&levels::Level) -> Result); 5] = [
             (Part::Hearing, hearing::run),
             (Part::Paths, paths::run),
             (Part::Walking, walking::run),
             (Part::Baking, baking::run),
+            (Part::Areas, lived_in::areas),
         ];
         for (_, run) in parts.into_iter().filter(|(part, _)| wanted(*part)) {
             levels.iter().try_for_each(run)?;
         }
+    }
+    if wanted(Part::Crates) {
+        lived_in::crates()?;
+    }
+    if wanted(Part::Heightfield) {
+        lived_in::heightfield()?;
     }
     if wanted(Part::Ticks) {
         let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor)?;

@@ -23,7 +23,7 @@ pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
         (0..).zip(&trips).map(|(id, (start, _))| Walker::new(id, radius, height, *start)).collect();
     let (mut crowd, mut scratch) = (Crowd::default(), Scratch::default());
     let mut tick = |is_first: bool| {
-        crowd.rebuild(walkers.iter().map(Walker::body));
+        crowd.gather(&walkers, []);
         for (walker, (_, goal)) in walkers.iter_mut().zip(&trips) {
             if is_first || walker.step(mesh, &crowd, &open, SPEED, TICK) == Progress::OffPath {
                 walker.follow(mesh.find_path(&mut scratch, walker.place(), *goal, &open), 0.0);

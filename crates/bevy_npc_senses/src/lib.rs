@@ -84,7 +84,7 @@
 //! |---|---|
 //! | [`interest`] | noises, smells and sights |
 //! | [`senses`], [`walls`], [`faction`] | sight, hearing and memory, with or without a behaviour |
-//! | [`navigation`] | the navmesh, agents and doors |
+//! | [`navigation`] | the navmesh, agents, doors, links, areas and platforms |
 //! | [`light`], [`evidence`], [`alarm`], [`bark`] | darkness, things out of place, panels and spoken lines |
 //! | [`guard`], [`civilian`], [`flock`], [`cover`] | the ready-made behaviours |
 //! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to make your own from |

@@ -41,7 +41,7 @@ pub fn check(args: &Args) -> Result<(), Failure> {
             let cause = if path.is_dir() { "holds no" } else { "is not named as a" };
             found.faults.push(Fault::in_file(
                 path.display(),
-                format!("{cause} `*.defs.ron`, `*.level.ron`, `*.scenario.ron` or mesh file"),
+                format!("{cause} `*.defs.ron`, `*.level.ron`, `*.scenario.ron`, `*.navmesh` or mesh file"),
             ));
         }
     }

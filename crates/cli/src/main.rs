@@ -1,5 +1,6 @@
-//! `npc-senses`: checks defs, levels and scenarios, runs scenarios, and answers path queries.
+//! `npc-senses`: checks defs, levels and scenarios, runs scenarios, bakes navmeshes and answers path queries.
 
+mod bake;
 mod check;
 mod path;
 mod run;
@@ -24,6 +25,8 @@ enum Command {
     Run(run::Args),
     /// Bake a level, and answer path queries from standard input, `x y z x y z` a line
     Path(path::Args),
+    /// Bake a level into a file, which a game loads as an asset and `path` reads
+    Bake(bake::Args),
 }
 
 fn main() -> ExitCode {
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::check(&args),
         Command::Run(args) => run::run(&args),
         Command::Path(args) => path::answer(&args),
+        Command::Bake(args) => bake::bake(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -60,7 +64,7 @@ fn number_in(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f6
 }
 
 /// Writes a whole file, naming it in any error.
-fn write_file(path: &std::path::Path, content: String) -> Result<(), Failure> {
+fn write_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Result<(), Failure> {
     std::fs::write(path, content)
         .map_err(|error| format!("{}: cannot be written: {error}", path.display()).into())
 }

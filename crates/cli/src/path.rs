@@ -9,32 +9,29 @@ use std::{
 use bevy::prelude::*;
 use bevy_npc_senses::{
     navigation::{
-        NavSettings,
-        mesh::{Access, BakeSettings, Baker, NavMesh, Scratch},
+        BakedNavMesh, NavSettings,
+        mesh::{Access, BakeSettings, NavMesh, Scratch},
     },
-    scenario::Level,
+    scenario::{FileKind, Level},
 };
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 
-use crate::{Failure, number_in, svg, write_file};
+use crate::{
+    Failure,
+    bake::{Size, bake_for_game},
+    svg, write_file,
+};
 
 /// A bake that is over sooner shows no bar.
 const LONG_BAKE: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A level in RON, an OBJ or glTF mesh, or a Moving AI `.map`
+    /// A level in RON, an OBJ or glTF mesh, a Moving AI `.map`, or a baked `.navmesh`
     level: PathBuf,
-    /// The agent's radius, in metres
-    #[arg(long, default_value_t = 0.3, value_parser = number_in(0.0..=100.0))]
-    radius: f64,
-    /// The agent's height, in metres
-    #[arg(long, default_value_t = 1.8, value_parser = number_in(0.1..=100.0))]
-    height: f64,
-    /// Which library bakes the tiles [default: the plugin's own default]
-    #[arg(long, value_parser = ["oxidized", "rerecast"])]
-    baker: Option<String>,
+    #[command(flatten)]
+    size: Size,
     /// Draw the mesh and the paths from above
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -48,15 +45,28 @@ struct Answer {
 }
 
 pub fn answer(args: &Args) -> Result<(), Failure> {
-    let level = Level::open(&args.level)?;
-    let mut settings = BakeSettings::for_agent(args.radius as f32, args.height as f32);
-    if let Some(baker) = &args.baker {
-        settings.baker = if baker == "oxidized" { Baker::Oxidized } else { Baker::Rerecast };
-    }
+    let in_file = |error: &dyn std::fmt::Display| format!("{}: {error}", args.level.display());
+    let baked = if FileKind::of(&args.level) == Some(FileKind::NavMesh) {
+        BakedNavMesh::open(&args.level).map_err(|error| in_file(&error))?
+    } else {
+        let level = Level::open(&args.level)?;
+        if !level.generates_links() {
+            let mesh = bake(&level, &args.size.settings()).map_err(|error| in_file(&error))?;
+            return answer_on(&mesh, &level.unlocked_doors(), args);
+        }
+        bake_for_game(&level, &args.size).map_err(|error| in_file(&error))?
+    };
+    let mesh = baked.meshes().find(|mesh| args.size.fits(mesh.settings()));
+    let mesh =
+        mesh.ok_or_else(|| in_file(&"was baked for another size of agent, or by another baker"))?;
+    answer_on(&mesh, &baked.access(), args)
+}
+
+fn bake(level: &Level, settings: &BakeSettings) -> Result<NavMesh, Failure> {
     let bar = ProgressBar::hidden().with_style(ProgressStyle::with_template(
         "baking {wide_bar} {pos}/{len} tiles, {eta} left",
     )?);
-    let mesh = level.bake(&settings, |done, total| {
+    let mesh = level.bake(settings, |done, total| {
         if bar.is_hidden() && bar.elapsed() > LONG_BAKE {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
@@ -64,7 +74,10 @@ pub fn answer(args: &Args) -> Result<(), Failure> {
         bar.set_position(done as u64);
     });
     bar.finish_and_clear();
-    let mesh = mesh.map_err(|error| format!("{}: {error}", args.level.display()))?;
+    Ok(mesh?)
+}
+
+fn answer_on(mesh: &NavMesh, access: &impl Access, args: &Args) -> Result<(), Failure> {
     if mesh.is_empty() {
         eprintln!(
             "{}: warning: there is no ground that an agent of this size can walk on",
@@ -77,12 +90,12 @@ pub fn answer(args: &Args) -> Result<(), Failure> {
         let query = parse_query(&String::from_utf8_lossy(&line?))
             .map_err(|cause| format!("standard input:{}: {cause}", index + 1))?;
         if let Some([from, to]) = query {
-            let answer = find(&mesh, &mut scratch, from, to, &level.unlocked_doors());
+            let answer = find(mesh, &mut scratch, from, to, access);
             writeln!(out, "{}", serde_json::to_string(&answer)?)?;
             drawn.extend(args.svg.is_some().then_some(answer.points));
         }
     }
-    args.svg.as_deref().map_or(Ok(()), |file| write_file(file, svg::draw(&mesh, &drawn)))
+    args.svg.as_deref().map_or(Ok(()), |file| write_file(file, svg::draw(mesh, &drawn)))
 }
 
 /// `None` for a blank line or a comment.

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use bevy_npc_senses::{defs::def_kind, prelude::*, save::SaveAppExt};
 use bevy_rapier3d::{
+    prelude::Velocity,
     parry::{
         math::Pose as Placement,
         query::{DefaultQueryDispatcher, Ray},
@@ -10,6 +11,7 @@ use bevy_rapier3d::{
     },
     plugin::{PhysicsSet, ReadRapierContext},
     rapier::{
+        geometry::Collider as Solid,
         control::{CharacterLength, KinematicCharacterController},
         pipeline::{QueryFilter, QueryPipeline},
     },
@@ -132,15 +134,20 @@ fn walk(
     others: Query<(&Pose, &Hitbox), Without<Player>>,
     physics: ReadRapierContext,
     (intent, defs, time): (Res<Intent>, Res<Defs>, Res<Time>),
+    mut commands: Commands,
 ) -> Result {
     let (mut player, mut transform, mut perceivable, mut hitbox) = player.into_inner();
     let (def, dt) = (defs.of::<PlayerDef>().get("player".into()), time.delta_secs());
     let physics = physics.single()?;
+    // A crate is in the way, and a teapot is not.
+    let is_bulky = |it: &Solid| it.shape().compute_local_aabb().extents().min_element() > def.step_height;
+    let is_fixed = |it: &Solid| it.parent().is_none_or(|body| !physics.rigidbody_set.bodies[body].is_dynamic());
+    let blocks = |_, it: &Solid| is_fixed(it) || is_bulky(it);
     let level = physics.simulation.broad_phase.as_query_pipeline(
         &DefaultQueryDispatcher,
         &physics.rigidbody_set.bodies,
         &physics.colliders.colliders,
-        QueryFilter::exclude_dynamic().exclude_sensors(),
+        QueryFilter::new().exclude_sensors().predicate(&blocks),
     );
     let feet = transform.translation;
 
@@ -162,6 +169,14 @@ fn walk(
         };
         let wanted = intent.walk.clamp_length_max(1.0) * speed * player.pace;
         let velocity = player.velocity.xz().move_towards(wanted, def.acceleration * dt);
+        let way = Vec3::new(wanted.x, 0.0, wanted.y).normalize_or_zero();
+        let arm = Ray::new(feet + Vec3::Y * 2.0 * def.step_height, way);
+        if let Some((handle, _)) = level.cast_ray(&arm, 1.5 * def.radius, true).filter(|_| way != Vec3::ZERO)
+            && !is_fixed(&level.colliders[handle])
+            && let Some(pushed) = physics.colliders.collider_entity(handle)
+        {
+            commands.entity(pushed).try_insert(Velocity::linear(way * def.crouch_speed));
+        }
         let nudge = jostle(feet, &hitbox, &others).clamp_length_max(def.run_speed * dt);
         let feet = feet + slide(&level, feet, velocity * dt + nudge, &hitbox, def, dt);
         let (height, fall) = settle(&level, feet, player.velocity.y, def, dt);

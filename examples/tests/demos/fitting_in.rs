@@ -10,6 +10,8 @@ mod collision_groups;
 mod default_schedule;
 #[path = "../../head_bone.rs"]
 mod head_bone;
+#[path = "../../ladder.rs"]
+mod ladder;
 #[path = "../../level_states.rs"]
 mod level_states;
 #[path = "../../own_inspect.rs"]
@@ -179,4 +181,16 @@ fn the_controller_keeps_its_pace_climbs_and_gives_up_at_any_frame_rate() {
         let stuck = NavStatus::Failed(bevy_npc_senses::navigation::NavFailure::Stuck);
         assert_eq!(stage.get::<NavAgent>(agent).status(), stuck);
     }
+}
+
+#[test]
+fn the_game_takes_a_guard_up_a_ladder_and_down_again_at_its_own_pace() {
+    let mut stage = Stage::on(ladder::game());
+    let guard = the::<Guard>(stage.tick());
+    for height in [3.0, 0.0] {
+        stage.run_until(10.0, |stage| stage.get::<NavAgent>(guard).is_on_link());
+        let seconds = stage.run_until(4.0, |stage| !stage.get::<NavAgent>(guard).is_on_link());
+        assert!((seconds - 3.0).abs() < 0.15 && (stage.feet_of(guard).y - height).abs() < 0.06, "{seconds}");
+    }
+    assert_eq!(stage.problems(), [""; 0]);
 }

@@ -62,7 +62,7 @@ impl Panels<'_, '_> {
         let walks = self.iter().filter(|it| suit(it.0, it.2)).filter_map(|(who, place, _)| {
             let goal = paths.standing_place(mesh, place, Some(here))?;
             let path = paths.find(agent, here.position, goal.position).ok()?;
-            path.complete.then_some((FloatOrd(path.length), who, place))
+            path.complete.then_some((FloatOrd(path.cost), who, place))
         });
         walks.min_by_key(|(length, who, _)| (*length, *who)).map(|(_, who, place)| (who, place))
     }

@@ -123,9 +123,12 @@ fn give_cues(
             agent.and_then(NavAgent::wanted_facing).and_then(|it| it.with_y(0.0).try_normalize());
         let label =
             if tactics.is_some_and(OwnTactics::in_charge) { labels.last() } else { labels.first() };
+        // Being carried is not walking.
+        let rider = agent.filter(|agent| agent.boarded_at().is_some());
+        let velocity = rider.map_or(pose.velocity(), NavAgent::desired_velocity);
         *cues = AnimationCues {
-            speed: pose.velocity().xz().length(),
-            velocity: pose.rotation().inverse() * pose.velocity(),
+            speed: velocity.xz().length(),
+            velocity: pose.rotation().inverse() * velocity,
             wanted_speed: agent.map_or(0.0, NavAgent::wanted_speed),
             turn: cues
                 .facing

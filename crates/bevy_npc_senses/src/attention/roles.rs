@@ -112,7 +112,7 @@ fn closest(
         })
         .min();
 
-    // One flood serves all who are of one size and can use the same doors and links.
+    // One flood serves all who are of one size and can use the same doors, links and areas.
     let mut on_foot = None;
     let navigation = paths.navigation();
     let mut runners: Vec<_> = runners
@@ -132,7 +132,8 @@ fn closest(
                 std::ptr::eq(*agent, model)
                     || navigation.mesh_for(agent).is_some_and(|other| std::ptr::eq(mesh, other))
                         && mesh.connected(*place, own)
-                        && (&agent.keys, agent.opens_doors) == (&model.keys, model.opens_doors)
+                        && (&agent.keys, agent.opens_doors, agent.def)
+                            == (&model.keys, model.opens_doors, model.def)
                         && *no_way_back == traps
             })
             .map(|(pose, _, place, _)| (pose.who(), place))

@@ -173,13 +173,13 @@ impl Routes<'_, '_, '_, '_, '_> {
         let goal = self.paths.standing_place(mesh, place, agent.place())?.position;
         let direct = self.path(self.here, goal)?;
         if self.is_safe(&[&direct]) {
-            return Some((direct.length, None));
+            return Some((direct.cost, None));
         }
         self.find_ways_out();
         let detours = self.ways_out.iter().flatten().filter_map(|first| {
             let via = first.end();
             let second = self.path(via, goal)?;
-            self.is_safe(&[first, &second]).then_some((first.length + second.length, Some(via)))
+            self.is_safe(&[first, &second]).then_some((first.cost + second.cost, Some(via)))
         });
         detours.min_by_key(|(length, _)| FloatOrd(*length))
     }

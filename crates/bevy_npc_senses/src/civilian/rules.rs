@@ -42,6 +42,7 @@ impl PersonItem<'_, '_> {
         if let Some(senses) = def.senses.filter(|senses| *senses != self.perceiver.def) {
             self.perceiver.def = senses;
         }
+        crate::navigation::NavAgent::take_def(&mut self.agent, def.nav_agent);
     }
 
     fn decide(&mut self, def: &CivilianDef, interests: &DefTable<InterestDef>) {

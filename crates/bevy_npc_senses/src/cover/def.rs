@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     defs::{Checked, DefName, Interval, def_kind, named},
     interest::InterestDef,
+    navigation::NavAgentDef,
     senses::PerceiverDef,
 };
 
@@ -69,6 +70,8 @@ def_kind! {
     pub struct GunmanDef in "gunmen" {
         /// The senses that it is given. With `None` it keeps those of its `Perceiver`.
         senses: Option<DefName> = None => named::<PerceiverDef>(),
+        /// How it gets about. With `None` it keeps the def of its `NavAgent`.
+        nav_agent: Option<DefName> = None => named::<NavAgentDef>(),
         /// What it looks for in cover.
         cover: DefName = "cover".into() => named::<CoverDef>(),
         /// Whether it looks for cover at all. If not, it fights from where it stands.

@@ -37,8 +37,9 @@ pub(super) fn legs() -> NavAgent {
 fn fit(
     (mut agent, mut perceiver): (Mut<NavAgent>, Mut<Perceiver>),
     build: (f32, f32, f32),
-    senses: Option<DefName>,
+    (senses, legs): (Option<DefName>, Option<DefName>),
 ) {
+    NavAgent::take_def(&mut agent, legs);
     if (agent.radius, agent.height, agent.turn_speed) != build {
         (agent.radius, agent.height, agent.turn_speed) = build;
     }
@@ -60,10 +61,10 @@ pub(super) fn fit_bodies(
             flocking.def = name;
         }
         let def = sheep_defs.get(name);
-        fit(body, (def.radius, def.height, def.turn_speed), def.senses);
+        fit(body, (def.radius, def.height, def.turn_speed), (def.senses, def.nav_agent));
     });
     for (dog, body) in &mut dogs {
         let def = defs.of::<DogDef>().get(dog.def);
-        fit(body, (def.radius, def.height, def.turn_speed), Some(def.senses));
+        fit(body, (def.radius, def.height, def.turn_speed), (Some(def.senses), def.nav_agent));
     }
 }

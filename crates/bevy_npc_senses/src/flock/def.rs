@@ -3,6 +3,7 @@
 use crate::{
     defs::{DefName, Interval, def_kind, named},
     interest::InterestDef,
+    navigation::NavAgentDef,
     senses::PerceiverDef,
 };
 
@@ -11,6 +12,8 @@ def_kind! {
     pub struct SheepDef in "sheep" {
         /// The senses that it is given. With `None` it keeps those of its `Perceiver`.
         senses: Option<DefName> = Some("animal".into()) => named::<PerceiverDef>(),
+        /// How it gets about. With `None` it keeps the def of its `NavAgent`.
+        nav_agent: Option<DefName> = Some("animal".into()) => named::<NavAgentDef>(),
         /// Metres from its middle that others keep out of.
         radius: f32 = 0.45 => 0.02..=20.0,
         /// Metres from its feet to its back.
@@ -71,6 +74,8 @@ def_kind! {
     pub struct DogDef in "dogs" {
         /// The senses that it is given, besides its nose for wolves.
         senses: DefName = "animal".into() => named::<PerceiverDef>(),
+        /// How it gets about. With `None` it keeps the def of its `NavAgent`.
+        nav_agent: Option<DefName> = Some("dog".into()) => named::<NavAgentDef>(),
         /// Metres from its middle that others keep out of.
         radius: f32 = 0.3 => 0.02..=20.0,
         /// Metres from its feet to its back.

@@ -3,6 +3,7 @@
 use crate::{
     defs::{DefName, def_kind, named},
     interest::InterestDef,
+    navigation::NavAgentDef,
     senses::PerceiverDef,
 };
 
@@ -11,6 +12,8 @@ def_kind! {
     pub struct GuardDef in "guards" {
         /// The senses that it is given. With `None` it keeps those of its `Perceiver`.
         senses: Option<DefName> = None => named::<PerceiverDef>(),
+        /// How it gets about. With `None` it keeps the def of its `NavAgent`.
+        nav_agent: Option<DefName> = None => named::<NavAgentDef>(),
         /// Whether it is a sentry or camera, which turns but never leaves its place.
         stationary: bool = false,
         /// Metres a second on its rounds.

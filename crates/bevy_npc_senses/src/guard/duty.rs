@@ -95,6 +95,7 @@ pub(super) fn apply_defs(
         if let Some(senses) = def.senses.filter(|senses| *senses != perceiver.def) {
             perceiver.def = senses;
         }
+        NavAgent::take_def(&mut agent, def.nav_agent);
         if attention.cooldown != def.switch_cooldown {
             attention.cooldown = def.switch_cooldown;
         }

@@ -1,9 +1,10 @@
-//! Which doors and links an agent may use.
+//! Which doors, links and areas an agent may use, and what they cost it.
 
-use bevy_npc_senses_nav::{Access, DoorId, LinkId, NoWayBack};
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{Access, AreaId, DoorId, LinkId, NoWayBack};
 
-use super::{Door, DoorState, NavAgent, Navigation};
-use crate::defs::DefName;
+use super::{Door, DoorState, NavAgent, NavAgentDef, Navigation, link::LinkNote};
+use crate::defs::{DefName, Defs};
 
 /// What paths need to know of a door.
 #[derive(Clone, Copy)]
@@ -40,20 +41,47 @@ impl Keyring<'_> {
     }
 }
 
-struct AgentAccess<'a> {
+/// The doors that `doors` allows, less `traps`, and the links and areas of an agent's def.
+pub(super) struct AgentAccess<'a, D> {
     navigation: &'a Navigation,
-    keyring: Keyring<'a>,
-    no_way_back: NoWayBack,
+    def: DefName,
+    doors: D,
+    traps: NoWayBack,
 }
 
-impl Access for AgentAccess<'_> {
+impl<D: Fn(DoorId) -> bool + Sync> Access for AgentAccess<'_, D> {
     fn may_pass(&self, door: DoorId) -> bool {
-        self.navigation.lock(door).is_some_and(|lock| self.keyring.can_pass(lock.state, lock.key))
-            && self.no_way_back.doors.binary_search(&door).is_err()
+        (self.doors)(door) && self.traps.doors.binary_search(&door).is_err()
     }
 
     fn may_use(&self, link: LinkId) -> bool {
-        self.no_way_back.links.binary_search(&link).is_err()
+        let uses = |note: &LinkNote| self.navigation.agent_def(self.def).uses(note.kind.kind);
+        self.navigation.link_note(link).is_none_or(uses)
+            && self.traps.links.binary_search(&link).is_err()
+    }
+
+    fn link_cost(&self, link: LinkId) -> f32 {
+        self.navigation.link_note(link).map_or(1.0, |note| note.kind.cost)
+    }
+
+    fn area_cost(&self, area: AreaId) -> f32 {
+        let note = self.navigation.passages.area_notes.get(area.0 as usize);
+        note.map_or(1.0, |&(kind, cost)| self.navigation.agent_def(self.def).cost_of(kind, cost))
+    }
+}
+
+/// A copy of the defs, so that an [`Access`] needs nothing but the [`Navigation`].
+#[derive(Default)]
+pub(super) struct AgentDefs {
+    revision: u64,
+    named: Vec<(DefName, NavAgentDef)>,
+    fallback: NavAgentDef,
+}
+
+pub(super) fn copy_defs(defs: Res<Defs>, mut navigation: ResMut<Navigation>) {
+    if navigation.defs.revision != defs.revision() {
+        let named = defs.of::<NavAgentDef>().iter().map(|(name, def)| (name, def.clone()));
+        (navigation.defs.revision, navigation.defs.named) = (defs.revision(), named.collect());
     }
 }
 
@@ -68,14 +96,30 @@ impl Navigation {
         |door: DoorId| self.lock(door).is_some_and(|lock| lock.state != DoorState::Locked)
     }
 
-    /// The doors and links that an agent can get through, less any that would cut it off from its
+    /// What areas cost an agent, and the doors and links that it can get through, less any that would cut it off from its
     /// [`home`](NavAgent::home).
     pub fn access<'a>(&'a self, agent: &'a NavAgent) -> impl Access + 'a {
-        AgentAccess {
-            navigation: self,
-            keyring: agent.keyring(),
-            no_way_back: self.no_way_back(agent),
-        }
+        let keyring = agent.keyring();
+        let doors =
+            move |door| self.lock(door).is_some_and(|it| keyring.can_pass(it.state, it.key));
+        AgentAccess { traps: self.no_way_back(agent), ..self.access_by(agent.def, doors) }
+    }
+
+    /// The links and areas of a def, with these doors.
+    pub(super) fn access_by<D>(&self, def: DefName, doors: D) -> AgentAccess<'_, D> {
+        AgentAccess { navigation: self, def, doors, traps: NoWayBack::default() }
+    }
+
+    fn agent_def(&self, name: DefName) -> &NavAgentDef {
+        self.defs
+            .named
+            .iter()
+            .find(|(other, _)| *other == name)
+            .map_or(&self.defs.fallback, |it| &it.1)
+    }
+
+    pub(super) fn link_note(&self, link: LinkId) -> Option<&LinkNote> {
+        self.passages.link_notes.get(link.0 as usize)
     }
 
     /// The doors and links that would cut an agent off from its home.
@@ -88,7 +132,7 @@ impl Navigation {
         };
         let find = || {
             let (home, mesh) = (agent.home.filter(|_| has_traps())?, self.mesh_for(agent)?);
-            let access = |door| self.lock(door).is_some_and(lasts);
+            let access = self.access_by(agent.def, |door| self.lock(door).is_some_and(lasts));
             Some(mesh.no_way_back(agent.place()?, self.footing(mesh, home)?, &access))
         };
         find().unwrap_or_default()

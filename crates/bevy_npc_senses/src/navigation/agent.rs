@@ -4,10 +4,10 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use bevy_npc_senses_nav::{DoorId, Place, Walker};
+use bevy_npc_senses_nav::{Body, DoorId, Place, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{NavFailure, Navigation, access::Keyring};
+use super::{Crossing, NavFailure, Navigation, access::Keyring, riding::Ride};
 use crate::{
     defs::DefName,
     sim::{Pose, Problems},
@@ -79,6 +79,17 @@ pub struct NavAgent {
     #[serde(default)]
     #[reflect(default)]
     pub home: Option<Vec3>,
+    /// The name of its [`NavAgentDef`](super::NavAgentDef), which says what areas cost it and which
+    /// links it uses.
+    #[serde(default = "person")]
+    #[reflect(default = "person")]
+    pub def: DefName,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(super) crossing: Option<Box<Crossing>>,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(super) ride: Option<Box<Ride>>,
     pub(super) order: Option<Order>,
     pub(super) status: NavStatus,
     pub(super) facing: Option<Vec3>,
@@ -93,6 +104,10 @@ pub struct NavAgent {
     #[serde(default)]
     #[reflect(default)]
     pub(super) has_stood: bool,
+}
+
+fn person() -> DefName {
+    "person".into()
 }
 
 fn check_plugin(world: DeferredWorld, _: HookContext) {
@@ -150,6 +165,9 @@ impl NavAgent {
             keys: Vec::new(),
             motion: Motion::Library,
             home: None,
+            def: person(),
+            crossing: None,
+            ride: None,
             order: None,
             status: NavStatus::Idle,
             facing: None,
@@ -267,6 +285,41 @@ impl NavAgent {
     /// Whether it is crossing a [`NavLink`](super::NavLink).
     pub fn is_on_link(&self) -> bool {
         self.walker.as_ref().is_some_and(|walker| walker.on_link().is_some())
+    }
+
+    /// The link that it is crossing, or its step off a platform.
+    pub fn crossing(&self) -> Option<&Crossing> {
+        self.crossing.as_deref()
+    }
+
+    /// Where it got onto the moving platform that carries it, if one does.
+    pub fn boarded_at(&self) -> Option<Vec3> {
+        self.ride.as_ref().map(|ride| ride.boarded_at)
+    }
+
+    /// Whether it stands in a queue at a narrow way, or is making room for someone.
+    pub fn is_giving_way(&self) -> bool {
+        self.walker.as_ref().is_some_and(Walker::is_giving_way)
+    }
+
+    /// On this tick, it also goes round a character who is no agent, and whom it takes to be here.
+    pub(crate) fn mind(&mut self, id: u64, position: Vec3, velocity: Vec3) {
+        let body = Body {
+            id,
+            position,
+            velocity,
+            radius: self.radius,
+            height: self.height,
+            walking: false,
+        };
+        self.walker.iter_mut().for_each(|walker| walker.mind(body));
+    }
+
+    /// Takes the def that a behaviour's own def names, if it names one.
+    pub(crate) fn take_def(agent: &mut Mut<Self>, def: Option<DefName>) {
+        if let Some(def) = def.filter(|def| *def != agent.def) {
+            agent.def = def;
+        }
     }
 
     /// On this tick, no dodge takes it within `distance` metres of a place.

@@ -1,20 +1,20 @@
-//! Bakes changed tiles off the main thread, and puts each in force on its own fixed tick.
+//! Finds the tiles that have changed, and puts each change in force on its own fixed tick.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, LazyLock},
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::Arc,
 };
 
-use bevy::{
-    prelude::*,
-    tasks::{AsyncComputeTaskPool, Task},
-};
-use bevy_npc_senses_nav::{BakeSettings, NavMesh, Tile, TileCoord, bake_tile};
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{BakeSettings, NavMesh, Tile, TileCoord, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::{
     NavSettings, Navigation, Passages,
+    baked::{BakedFiles, BakedTiles},
+    batch::{Batch, Source},
     geometry::{Geometry, Piece},
+    loose::LooseThings,
     tile_at,
 };
 use crate::sim::{Problems, Simulation, mix};
@@ -23,18 +23,39 @@ use crate::sim::{Problems, Simulation, mix};
 #[derive(Resource, Default)]
 pub(super) struct Baking {
     bakers: Vec<MeshBaker>,
-    /// Whether the game has colliders that Rapier has yet to take in.
-    awaits_rapier: bool,
+    /// Whether the game has colliders that Rapier has yet to take in, or a file is loading.
+    is_waiting: bool,
 }
 
 impl Baking {
     /// Whether the ground at a position is about to change.
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
-        self.awaits_rapier
+        self.is_waiting
             || self.bakers.iter().any(|baker| {
                 let coord = tile_at(position.xz(), baker.settings.tile_size());
-                baker.pending.contains_key(&coord) && !baker.is_restless(coord)
+                (baker.pending.contains(&coord) || baker.dirty.contains(&coord))
+                    && !baker.is_restless(coord)
             })
+    }
+
+    /// For each size, a hash of the colliders in each tile.
+    pub fn hashes(&self) -> impl Iterator<Item = (&BakeSettings, &BTreeMap<TileCoord, u64>)> {
+        self.bakers.iter().map(|baker| (&baker.settings, &baker.baked_from))
+    }
+
+    /// The tiles in force, less those that are about to be replaced.
+    pub fn baked_tiles(&self, navigation: &Navigation) -> Vec<(BakeSettings, Arc<BakedTiles>)> {
+        let of_size = |(baker, mesh): (&MeshBaker, &Arc<NavMesh>)| {
+            let current =
+                baker.baked_from.iter().filter(|(coord, _)| !baker.pending.contains(coord));
+            let mut tiles: BakedTiles =
+                current.map(|(coord, hash)| (*coord, (*hash, default()))).collect();
+            for (coord, tile) in mesh.tiles() {
+                tiles.entry(coord).and_modify(|it| it.1 = tile.clone());
+            }
+            (baker.settings.clone(), Arc::new(tiles))
+        };
+        self.bakers.iter().zip(&navigation.meshes).map(of_size).collect()
     }
 }
 
@@ -46,38 +67,13 @@ struct MeshBaker {
     /// bake, so a loaded game, whose colliders are all new, bakes just what the saved one would.
     baked_from: BTreeMap<TileCoord, u64>,
     dirty: BTreeSet<TileCoord>,
-    /// Each with the tick on which it is due.
-    pending: BTreeMap<TileCoord, (u64, Bake)>,
+    /// The changes under way, earliest first, and their tiles.
+    batches: VecDeque<Batch>,
+    pending: BTreeSet<TileCoord>,
+    /// What is cut out of its mesh.
+    obstacles: Vec<Volume>,
     /// How many bakes in a row of each tile were out of date when they landed.
     outdated: BTreeMap<TileCoord, u8>,
-}
-
-/// Whoever wants the tile first bakes it, so a pool that the game keeps busy holds up no tick.
-struct Bake {
-    tile: Arc<LazyLock<Tile, Box<dyn FnOnce() -> Tile + Send>>>,
-    task: Option<Task<()>>,
-}
-
-impl Bake {
-    fn of(work: impl FnOnce() -> Tile + Send + 'static) -> Self {
-        Self { tile: Arc::new(LazyLock::new(Box::new(work))), task: None }
-    }
-
-    fn start(mut self) -> Self {
-        // The web has no other thread to wait for.
-        let pool = AsyncComputeTaskPool::try_get().filter(|_| cfg!(not(target_family = "wasm")));
-        let tile = self.tile.clone();
-        self.task = pool.map(|pool| pool.spawn(async move { _ = LazyLock::force(&tile) }));
-        self
-    }
-
-    fn is_running(&self) -> bool {
-        self.task.as_ref().is_some_and(|task| !task.is_finished())
-    }
-
-    fn finish(&self) -> Tile {
-        LazyLock::force(&self.tile).clone()
-    }
 }
 
 impl MeshBaker {
@@ -87,7 +83,9 @@ impl MeshBaker {
             pieces: default(),
             baked_from: default(),
             dirty: default(),
+            batches: default(),
             pending: default(),
+            obstacles: default(),
             outdated: default(),
         };
         geometry.pieces().for_each(|piece| baker.place(piece, true, problems));
@@ -96,7 +94,7 @@ impl MeshBaker {
 
     /// Adds a piece to the tiles that it touches, or takes it out.
     fn place(&mut self, piece: &Piece, present: bool, problems: &Problems) {
-        let (min, max) = piece.shape.bounds();
+        let (min, max) = piece.bounds;
         let coords = self.settings.tiles_touching(min, max).unwrap_or_else(|error| {
             problems.report(format!(
                 "a collider from {min} to {max} is left out of the navmesh: {error}"
@@ -118,14 +116,15 @@ impl MeshBaker {
     }
 
     /// A tile that is already baking waits its turn, so a collider in motion costs one bake at a time.
-    fn start_bakes(&mut self, due: u64, problems: &Problems) {
+    fn start_bakes(&mut self, files: &BakedFiles) -> Vec<(TileCoord, Source)> {
+        let mut tiles = Vec::new();
         for coord in std::mem::take(&mut self.dirty) {
             let pieces = self.pieces.get(&coord);
             let hash = pieces.map(|pieces| pieces.iter().map(|piece| piece.hash).fold(0, mix));
             if hash == self.baked_from.get(&coord).copied() {
                 continue;
             }
-            if self.pending.contains_key(&coord) {
+            if !self.pending.insert(coord) {
                 self.dirty.insert(coord);
                 continue;
             }
@@ -133,38 +132,60 @@ impl MeshBaker {
                 Some(hash) => self.baked_from.insert(coord, hash),
                 None => self.baked_from.remove(&coord),
             };
-            let shapes: Vec<_> =
-                pieces.into_iter().flatten().map(|piece| piece.shape.clone()).collect();
-            let (settings, problems) = (self.settings.clone(), problems.clone());
-            let work = move || {
-                bake_tile(coord, &shapes, &settings).unwrap_or_else(|error| {
-                    problems.report(format!(
-                        "navmesh tile ({}, {}) is left empty: {error}",
-                        coord.x, coord.z
-                    ));
-                    Tile::default()
-                })
-            };
-            self.pending.insert(coord, (due, Bake::of(work).start()));
+            let file = files
+                .tiles(&self.settings)
+                .find(|it| it.get(&coord).is_some_and(|it| Some(it.0) == hash));
+            let bake = || Source::Pieces(pieces.cloned().unwrap_or_default());
+            tiles.push((coord, file.cloned().map_or_else(bake, Source::File)));
         }
+        tiles
     }
 
-    /// Tiles from one change land together, or agents would see half of it.
-    fn take_due(&mut self, tick: u64, wait: bool) -> Vec<(TileCoord, Tile)> {
-        let unfinished =
-            self.pending.values().filter(|(due, bake)| *due <= tick && !wait && bake.is_running());
-        let unfinished = unfinished.map(|(due, _)| *due).min();
-        let landed = self.pending.extract_if(.., |_, (due, _)| {
-            *due <= tick && unfinished.is_none_or(|late| *due < late)
-        });
-        let tiles: Vec<_> = landed.map(|(coord, (_, bake))| (coord, bake.finish())).collect();
-        for (coord, _) in &tiles {
-            let streak = self.outdated.entry(*coord).or_default();
-            *streak = streak.saturating_add(1);
+    /// Puts the changes that are due in force. Tiles from one change land together, or agents would
+    /// see half of it.
+    fn land(
+        &mut self,
+        mesh: &mut Arc<NavMesh>,
+        (tick, wait): (u64, bool),
+        passages: &Passages,
+        new_tiles: &mut Vec<TileCoord>,
+    ) {
+        while let Some(batch) = self.batches.front_mut() {
+            let overlay =
+                |it: &Batch| passages.overlay(it.obstacles.as_ref().unwrap_or(&self.obstacles));
+            let is_ready = batch.prepare(mesh, overlay);
+            let Some(mut batch) =
+                self.batches.pop_front_if(|it| it.due <= tick && (is_ready || wait))
+            else {
+                break;
+            };
+            for coord in batch.coords() {
+                self.pending.remove(&coord);
+                new_tiles.push(coord);
+                if self.dirty.contains(&coord) {
+                    let streak = self.outdated.entry(coord).or_default();
+                    *streak = streak.saturating_add(1);
+                }
+            }
+            if let Some(obstacles) = batch.obstacles.take() {
+                new_tiles.extend(self.tiles_changed_by(&obstacles));
+                self.obstacles = obstacles;
+            }
+            *mesh = batch.finish(mesh, &passages.overlay(&self.obstacles));
         }
-        self.outdated
-            .retain(|coord, _| self.dirty.contains(coord) || self.pending.contains_key(coord));
-        tiles
+        self.outdated.retain(|coord, _| self.dirty.contains(coord) || self.pending.contains(coord));
+    }
+
+    /// Where there would be a difference if these were the obstacles.
+    fn tiles_changed_by(&self, obstacles: &[Volume]) -> Vec<TileCoord> {
+        let lacks = |sorted: &[Volume], one: &Volume| {
+            let same_x = sorted[sorted.partition_point(|it| it.center.x < one.center.x)..].iter();
+            !same_x.take_while(|it| it.center.x == one.center.x).any(|it| it == one)
+        };
+        let new = obstacles.iter().filter(|it| lacks(&self.obstacles, it));
+        let gone = self.obstacles.iter().filter(|it| lacks(obstacles, it));
+        let tiles = |(min, max)| self.settings.tiles_touching(min, max).unwrap_or_default();
+        new.chain(gone).map(Volume::bounds).flat_map(tiles).collect()
     }
 
     /// Whether something in a tile keeps moving, so that there is no use in waiting for it.
@@ -177,7 +198,8 @@ impl MeshBaker {
 pub(super) fn bake(
     mut baking: ResMut<Baking>,
     mut geometry: ResMut<Geometry>,
-    mut navigation: ResMut<Navigation>,
+    (mut navigation, mut loose): (ResMut<Navigation>, ResMut<LooseThings>),
+    mut files: BakedFiles,
     (settings, sim, problems): (Res<NavSettings>, Res<Simulation>, Res<Problems>),
 ) {
     let navigation = &mut *navigation;
@@ -199,32 +221,57 @@ pub(super) fn bake(
     } else {
         baking.bakers =
             sizes.clone().map(|size| MeshBaker::new(size.clone(), &geometry, &problems)).collect();
-        navigation.meshes = sizes.cloned().map(NavMesh::new).collect();
+        navigation.meshes = sizes.cloned().map(NavMesh::new).map(Arc::new).collect();
         navigation.new_passages = true;
     }
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
     navigation.former.clear();
+    if let Some(first) = baking.bakers.first() {
+        loose.sort_out(&first.obstacles, &first.settings, &settings);
+    }
+    let is_loading = files.are_loading();
     for (baker, mesh) in baking.bakers.iter_mut().zip(&mut navigation.meshes) {
         // A restarted clock must not leave tiles waiting for a tick that is now far off.
         let latest = sim.tick() + settings.bake_delay;
-        baker.pending.values_mut().for_each(|(due, _)| *due = latest.min(*due));
-        baker.start_bakes(latest, &problems);
-        let tiles = baker.take_due(sim.tick(), settings.wait_for_tiles);
-        let former = (!tiles.is_empty() || navigation.new_passages).then(|| {
-            navigation.new_tiles.extend(tiles.iter().map(|(coord, _)| *coord));
-            navigation.revision += 1;
-            mesh.replace(tiles, &navigation.passages.doorways, &navigation.passages.links)
-        });
-        navigation.former.push(former);
+        baker.batches.iter_mut().for_each(|batch| batch.due = latest.min(batch.due));
+        let tiles = if is_loading { Vec::new() } else { baker.start_bakes(&files) };
+        let bakes = tiles.iter().filter(|(_, source)| matches!(source, Source::Pieces(_)));
+        navigation.tiles_baked += bakes.count() as u64;
+        let is_free = baker.batches.iter().all(|batch| batch.obstacles.is_none());
+        let obstacles =
+            (is_free && loose.at_rest != baker.obstacles).then(|| loose.at_rest.clone());
+        if !tiles.is_empty() || obstacles.is_some() {
+            let mut batch = Batch::start(latest, tiles, (&baker.settings, &problems));
+            batch.obstacles = obstacles;
+            baker.batches.push_back(batch);
+        }
+        let (before, passages) = (mesh.clone(), &navigation.passages);
+        baker.land(
+            mesh,
+            (sim.tick(), settings.wait_for_tiles),
+            passages,
+            &mut navigation.new_tiles,
+        );
+        if navigation.new_passages && Arc::ptr_eq(&before, mesh) {
+            *mesh = Arc::new(mesh.changed(Vec::new(), &passages.overlay(&baker.obstacles)));
+        }
+        let has_changed = !Arc::ptr_eq(&before, mesh);
+        navigation.revision += u64::from(has_changed);
+        navigation.former.push(has_changed.then(|| before.into()));
     }
-    baking.awaits_rapier = geometry.awaits_rapier();
+    navigation.new_tiles.sort_unstable();
+    navigation.new_tiles.dedup();
+    baking.is_waiting = geometry.awaits_rapier() || is_loading;
     let pending = baking.bakers.iter().map(|baker| baker.pending.len() + baker.dirty.len()).sum();
     navigation.tiles_pending = pending;
-    navigation.is_settled = !baking.awaits_rapier
+    navigation.is_settled = !baking.is_waiting
         && baking.bakers.iter().all(|baker| {
-            baker.pending.keys().chain(&baker.dirty).all(|coord| baker.is_restless(*coord))
+            baker.pending.iter().chain(&baker.dirty).all(|coord| baker.is_restless(*coord))
         });
+    if navigation.is_settled && navigation.mesh().is_some() {
+        files.compare(&baking);
+    }
 }
 
 /// The tiles themselves are saved: one that is about to be replaced cannot be baked again.
@@ -243,6 +290,10 @@ struct SavedSize {
     pending: Vec<(TileCoord, u64, Tile)>,
     #[serde(default)]
     outdated: Vec<(TileCoord, u8)>,
+    #[serde(default)]
+    obstacles: Vec<Volume>,
+    #[serde(default)]
+    next_obstacles: Option<(u64, Vec<Volume>)>,
 }
 
 pub(super) fn save(world: &mut World) -> Saved {
@@ -252,10 +303,14 @@ pub(super) fn save(world: &mut World) -> Saved {
         tiles: mesh.tiles().map(|(coord, tile)| (coord, tile.clone())).collect(),
         baked_from: baker.baked_from.clone().into_iter().collect(),
         pending: baker
-            .pending
+            .batches
             .iter()
-            .map(|(coord, (due, bake))| (*coord, *due, bake.finish()))
+            .flat_map(|batch| {
+                batch.tiles().into_iter().map(|(coord, tile)| (coord, batch.due, tile))
+            })
             .collect(),
+        obstacles: baker.obstacles.clone(),
+        next_obstacles: baker.batches.iter().find_map(|it| Some((it.due, it.obstacles.clone()?))),
         outdated: baker.outdated.clone().into_iter().collect(),
     });
     Saved {
@@ -272,13 +327,22 @@ pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Sa
         baker.baked_from = size.baked_from.into_iter().collect();
         baker.outdated = size.outdated.into_iter().collect();
         baker.dirty.extend(baker.baked_from.keys());
-        baker.pending = size
-            .pending
-            .into_iter()
-            .map(|(coord, due, tile)| (coord, (due, Bake::of(move || tile))))
-            .collect();
-        let mut mesh = NavMesh::new(size.settings);
-        mesh.update(size.tiles, &passages.doorways, &passages.links);
+        let mut changes = BTreeMap::<_, (Vec<_>, _)>::new();
+        for (coord, due, tile) in size.pending {
+            baker.pending.insert(coord);
+            changes.entry(due).or_default().0.push((coord, Source::Ready(tile)));
+        }
+        if let Some((due, obstacles)) = size.next_obstacles {
+            changes.entry(due).or_default().1 = Some(obstacles);
+        }
+        for (due, (tiles, obstacles)) in changes {
+            let mut batch = Batch::start(due, tiles, (&size.settings, world.resource()));
+            batch.obstacles = obstacles;
+            baker.batches.push_back(batch);
+        }
+        baker.obstacles = size.obstacles;
+        let overlay = passages.overlay(&baker.obstacles);
+        let mesh = Arc::new(NavMesh::new(size.settings).changed(size.tiles, &overlay));
         bakers.push(baker);
         meshes.push(mesh);
     }

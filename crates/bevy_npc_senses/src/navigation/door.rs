@@ -4,8 +4,11 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::{Doorway, Link};
 use serde::{Deserialize, Serialize};
 
-use super::{Door, DoorState, Navigation, Passages, access::Lock};
-use crate::sim::{Poses, SimId, Who};
+use super::{
+    Door, DoorState, LinkKind, NavArea, Navigation, Passages, access::Lock, def::AREA_COSTS,
+    link::LinkNote, link_survey::LinkSurvey,
+};
+use crate::sim::{Poses, Problems, SimId, Who};
 
 /// An agent has opened a door, or shut it behind itself.
 #[derive(Message, Clone, Debug)]
@@ -19,8 +22,8 @@ pub struct DoorUsed {
     pub state: DoorState,
 }
 
-/// A way between two places that are not joined by ground, such as a ladder. Agents cross it in a
-/// straight line, and [`is_on_link`](super::NavAgent::is_on_link) tells when.
+/// A way between two places that are not joined by ground, such as a ladder. A [`LinkKind`] beside
+/// it says who may use it and how, and [`LinkUsed`](super::LinkUsed) tells when someone does.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(SimId)]
@@ -56,14 +59,13 @@ pub(super) fn distance_to(doorway: &Doorway, position: Vec3) -> f32 {
 
 pub(super) fn list_passages(
     doors: Query<(Entity, &SimId, &Door, Option<&ChildOf>)>,
-    links: Query<(Entity, &SimId, &NavLink)>,
-    poses: Poses,
+    links: Query<(Entity, &SimId, &NavLink, Option<&LinkKind>)>,
+    areas: Query<(Entity, &SimId, &NavArea, Option<&Name>)>,
+    (poses, survey, problems): (Poses, Res<LinkSurvey>, Res<Problems>),
     mut navigation: ResMut<Navigation>,
     (mut passages, mut order): (Local<Passages>, Local<Vec<Who>>),
 ) {
-    passages.doors.clear();
-    passages.doorways.clear();
-    passages.links.clear();
+    passages.clear();
     navigation.locks.clear();
     order.extend(doors.iter().map(|(entity, &id, ..)| Who { id, entity }));
     order.sort_unstable();
@@ -74,16 +76,37 @@ pub(super) fn list_passages(
             navigation.locks.push(Lock::of(door));
         }
     }
-    order.extend(links.iter().map(|(entity, &id, _)| Who { id, entity }));
+    order.extend(links.iter().map(|(entity, &id, ..)| Who { id, entity }));
     order.sort_unstable();
-    let links = links.iter_many(order.drain(..).map(|who| who.entity)).map(|(.., link)| Link {
-        from: link.from,
-        to: link.to,
-        two_way: link.two_way,
+    let placed = links.iter_many(order.drain(..).map(|who| who.entity));
+    let placed = placed.map(|(entity, &id, &NavLink { from, to, two_way }, kind)| {
+        let kind = kind.copied().filter(|it| it.cost.is_finite()).unwrap_or_default();
+        (
+            Link { from, to, two_way },
+            LinkNote { who: Some(Who { id, entity }), kind, clearance: 0.0 },
+        )
     });
-    passages
-        .links
-        .extend(links.filter(|link| (link.from + link.to).is_finite() && link.from != link.to));
+    let is_sound =
+        |(link, _): &(Link, _)| (link.from + link.to).is_finite() && link.from != link.to;
+    for (link, note) in placed.filter(is_sound).chain(survey.links.iter().copied()) {
+        passages.links.push(link);
+        passages.link_notes.push(note);
+    }
+    order.extend(areas.iter().map(|(entity, &id, ..)| Who { id, entity }));
+    order.sort_unstable();
+    for (entity, _, area, name) in areas.iter_many(order.drain(..).map(|who| who.entity)) {
+        if !area.size.is_finite()
+            || !(AREA_COSTS.contains(&area.cost) || area.cost == f32::INFINITY)
+        {
+            problems.report(format!(
+                "the `NavArea` of {} is left out: it needs a finite size, and a cost from 0.01 to 1000 or infinity",
+                Problems::name(entity, name)
+            ));
+        } else if let Some(place) = poses.of(entity) {
+            passages.areas.push(area.volume(&place));
+            passages.area_notes.push((area.kind, area.cost));
+        }
+    }
     navigation.new_passages = *passages != navigation.passages;
     // Even when nothing has changed, a restarted level's doors are new entities under the old ids.
     std::mem::swap(&mut *passages, &mut navigation.passages);

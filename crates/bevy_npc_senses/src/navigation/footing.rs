@@ -30,8 +30,11 @@ pub(super) fn find_footing(
     (navigation, baking): (Res<Navigation>, Res<Baking>),
     (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
-    let mesh_changed = navigation.new_passages || !navigation.new_tiles.is_empty();
+    let mesh_changed = navigation.former.iter().any(Option::is_some);
     for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, drift)| {
+        if agent.ride.is_some() {
+            return;
+        }
         let shift = agent.expected.distance_squared(pose.position());
         let resized = agent
             .walker
@@ -50,9 +53,10 @@ pub(super) fn find_footing(
         }
         let teleported = shift > settings.snap_sideways.powi(2);
         agent.expected = pose.position();
-        if fit && agent.is_on_link() && !teleported {
+        if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
             return;
         }
+        agent.crossing.take_if(|crossing| crossing.note.is_none());
         // A newcomer waits for ground that is about to be replaced, as when one level follows another.
         let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
         let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
@@ -174,7 +178,7 @@ fn crosses_new_tile(agent: &NavAgent, mesh: &NavMesh, navigation: &Navigation) -
     let (min, max) = agent.path().fold((agent.expected, agent.expected), |(min, max), corner| {
         (min.min(corner), max.max(corner))
     });
-    mesh.settings()
-        .tiles_touching(min, max)
-        .is_ok_and(|tiles| tiles.iter().any(|tile| navigation.new_tiles.contains(tile)))
+    mesh.settings().tiles_touching(min, max).is_ok_and(|tiles| {
+        tiles.iter().any(|tile| navigation.new_tiles.binary_search(tile).is_ok())
+    })
 }

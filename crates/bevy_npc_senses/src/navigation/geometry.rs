@@ -3,24 +3,28 @@
 use std::sync::Arc;
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use bevy_npc_senses_nav::Shape;
+use bevy_npc_senses_nav::{BakeError, Shape};
 
-use super::{Door, NavSettings};
+use super::{
+    Door, NavSettings, Platform,
+    loose::{Loose, LooseThings},
+    riding::Laden,
+};
 use crate::{
-    physics::{Bodies, PlacedShape, Solid, SolidId, Solids},
+    physics::{Bodies, Part, PlacedShape, Solid, SolidId, Solids},
     sim::{Carries, Pose, Problems, mix},
     walls::Veil,
 };
 
 /// Overrides whether a collider, and those below it, go into the navmesh. Without it, all do but
-/// dynamic bodies, sensors, veils, characters and doors.
+/// dynamic bodies, sensors, veils, characters, doors and platforms.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[component(immutable)]
 #[reflect(Component, Default)]
 pub enum NavBaking {
     /// Baked, and baked again whenever it moves.
     Always,
-    /// Left out.
+    /// Left out. Agents do not go round it even if it is dynamic.
     #[default]
     Never,
 }
@@ -29,7 +33,14 @@ pub enum NavBaking {
 #[derive(Clone)]
 pub(super) struct Piece {
     pub hash: u64,
-    pub shape: Arc<Shape>,
+    pub bounds: (Vec3, Vec3),
+    part: Arc<Part>,
+}
+
+impl Piece {
+    pub fn shape(&self) -> Result<Arc<Shape>, BakeError> {
+        self.part.triangles()
+    }
 }
 
 #[derive(Resource, Default)]
@@ -70,7 +81,7 @@ impl Geometry {
 
 /// Which rule a collider falls under is cached, until any of the markers comes or goes.
 pub(super) fn watch_markers(app: &mut App) {
-    type Markers = (NavBaking, Door, Veil, Pose, Carries);
+    type Markers = (NavBaking, Door, Veil, Pose, Carries, Platform);
     app.add_observer(|_: On<Insert, Markers>, mut geometry: ResMut<Geometry>| {
         geometry.markers_changed = true
     })
@@ -82,17 +93,25 @@ pub(super) fn watch_markers(app: &mut App) {
 pub(super) fn find_changes(
     (solids, bodies): (Solids, Bodies),
     markers: Query<
-        (Option<&ChildOf>, Option<&NavBaking>, Has<Door>, Has<Veil>, (Has<Pose>, Has<Carries>)),
+        (
+            Option<&ChildOf>,
+            Option<&NavBaking>,
+            Has<Door>,
+            Has<Veil>,
+            (Has<Pose>, Has<Carries>, Has<Platform>),
+        ),
         Allow<Disabled>,
     >,
     (settings, problems): (Res<NavSettings>, Res<Problems>),
-    mut geometry: ResMut<Geometry>,
+    (mut geometry, mut loose, laden): (ResMut<Geometry>, ResMut<LooseThings>, Res<Laden>),
 ) {
+    loose.all.clear();
     let Some(all) = solids.all() else { return };
     let rule_of = |mut entity: Entity| loop {
-        let (parent, rule, door, veil, (character, body)) = markers.get(entity).ok()?;
-        if let Some(rule) =
-            rule.copied().or((door || veil || character || body).then_some(NavBaking::Never))
+        let (parent, rule, door, veil, (character, body, platform)) = markers.get(entity).ok()?;
+        if let Some(rule) = rule
+            .copied()
+            .or((door || veil || character || body || platform).then_some(NavBaking::Never))
         {
             break Some(rule);
         }
@@ -119,9 +138,20 @@ pub(super) fn find_changes(
         slot.present = true;
         let wanted = match slot.rule {
             Some(rule) => rule == NavBaking::Always && solid.is_enabled(),
-            None => !solid.is_sensor() && solids.admits(solid) && !solids.is_loose(solid),
+            None if solid.is_sensor() || !solids.admits(solid) => false,
+            None => {
+                let motion = solids.motion_if_loose(solid);
+                loose.all.extend(motion.map(|(velocity, spin)| {
+                    let volume = solid.volume();
+                    let speed = velocity.length() + spin * volume.half_size.length();
+                    Loose { volume, velocity, speed }
+                }));
+                motion.is_none()
+            }
         };
-        let outdated = slot.baked.take_if(|baked| !wanted || !baked.shape.is_current(solid));
+        let outdated = slot.baked.take_if(|baked| {
+            !wanted || !baked.shape.is_current(solid) && !laden.0.contains(&solid.entity())
+        });
         removed.extend(outdated.into_iter().flat_map(|baked| baked.pieces));
         if wanted && slot.baked.is_none() {
             let baked = Baked::new(solid, &settings, &problems);
@@ -138,18 +168,16 @@ pub(super) fn find_changes(
 impl Baked {
     fn new(solid: Solid, settings: &NavSettings, problems: &Problems) -> Self {
         let (shape, entity) = (solid.placed_shape(), solid.entity());
-        let parts = shape.triangles(settings.half_space_extent).unwrap_or_else(|error| {
+        let parts = shape.parts(settings.half_space_extent).unwrap_or_else(|error| {
             problems
                 .report(format!("the collider of {entity} is left out of the navmesh: {error}"));
             Vec::new()
         });
-        let pieces =
-            parts.into_iter().map(|part| Piece { hash: hash(&part), shape: Arc::new(part) });
+        let pieces = parts.into_iter().map(|part| Piece {
+            hash: part.fold_bits(mix),
+            bounds: part.bounds(),
+            part: Arc::new(part),
+        });
         Self { shape, pieces: pieces.collect() }
     }
-}
-
-fn hash(shape: &Shape) -> u64 {
-    let coordinates = shape.vertices().iter().flat_map(Vec3::to_array).map(f32::to_bits);
-    coordinates.chain(shape.triangles().iter().flatten().copied()).map(u64::from).fold(0, mix)
 }

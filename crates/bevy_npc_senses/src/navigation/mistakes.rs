@@ -2,8 +2,9 @@
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::{Motion, NavAgent, NavSettings, Navigation};
+use super::{Motion, NavAgent, NavAgentDef, NavSettings, Navigation};
 use crate::{
+    defs::Defs,
     physics::{Bodies, WallSettings},
     sim::{Pose, Problems, SimId, Simulation},
 };
@@ -16,16 +17,20 @@ const IGNORED: u32 = 3;
 pub(super) fn check_ground(
     agents: Query<(&Pose, &NavAgent, Option<&Name>)>,
     (navigation, settings, walls): (Res<Navigation>, Res<NavSettings>, Res<WallSettings>),
-    (sim, problems): (Res<Simulation>, Res<Problems>),
+    (sim, defs, problems): (Res<Simulation>, Res<Defs>, Res<Problems>),
     mut lost_for: Local<HashMap<SimId, f32>>,
 ) {
     if !sim.every(INTERVAL, SimId::default()) || !navigation.is_settled() {
         return;
     }
+    let known = defs.of::<NavAgentDef>();
+    agents.iter().for_each(|(_, agent, _)| _ = known.require(agent.def));
     let before = std::mem::take(&mut *lost_for);
     let walkers =
         agents.iter().filter(|(pose, agent, _)| pose.is_up() && agent.motion != Motion::Rooted);
-    for (pose, agent, name) in walkers.filter(|(_, agent, _)| agent.walker.is_none()) {
+    for (pose, agent, name) in
+        walkers.filter(|(_, agent, _)| agent.walker.is_none() && agent.ride.is_none())
+    {
         let seconds = before.get(&pose.id()).map_or(INTERVAL, |seconds| seconds + INTERVAL);
         lost_for.insert(pose.id(), seconds);
         if seconds < settings.loading_time {

@@ -2,30 +2,51 @@
 
 mod access;
 mod agent;
+mod area;
+mod baked;
 mod baking;
+mod batch;
+mod def;
 mod door;
 mod door_manners;
 mod footing;
 mod geometry;
+mod link;
+mod link_survey;
+mod loose;
 mod mistakes;
 mod paths;
 mod plan;
+mod platform;
+mod riding;
 mod root_motion;
 mod walk;
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{BakeSettings, Doorway, FormerMesh, Link, NavMesh, Place, TileCoord};
+use bevy_npc_senses_nav::{
+    BakeSettings, Doorway, FormerMesh, Link, NavMesh, Overlay, Place, TileCoord, Volume,
+};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::def::AREA_COSTS;
 pub use self::{
     agent::{Motion, NavAgent, NavStatus},
+    area::NavArea,
+    baked::{BakedNavMesh, BakedNavMeshError, UseNavMesh},
+    def::NavAgentDef,
     door::{DoorUsed, NavLink},
     geometry::NavBaking,
+    link::{Crossing, LinkKind, LinkMover, LinkUsed},
+    link_survey::GeneratedLinks,
     paths::{NavFailure, Paths, with_flood},
+    platform::{Platform, Shuttle},
     root_motion::RootMotion,
 };
 pub use crate::door::{Door, DoorState};
 use crate::{
+    defs::{DefName, DefsAppExt},
     door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt},
     sim::{NpcStage, PluginNeeds, PrepareSet, SimulationPlugin, Who},
@@ -35,8 +56,8 @@ use crate::{
 /// The navmesh itself, and what its queries take and give.
 pub mod mesh {
     pub use bevy_npc_senses_nav::{
-        Access, BakeError, BakeSettings, Baker, DoorId, Flood, FormerMesh, LinkId, NavMesh,
-        NoWayBack, Path, Place, Reach, Scratch, TileCoord, Wall,
+        Access, AreaId, BakeError, BakeSettings, Baker, DoorId, Flood, FormerMesh, LinkId, NavMesh,
+        NoWayBack, Overlay, Path, Place, Reach, Scratch, TileCoord, Volume, Wall,
     };
 }
 
@@ -78,6 +99,14 @@ pub struct NavSettings {
     pub retries: u8,
     /// Seconds that an agent may be without ground, as while a level loads, before that is reported.
     pub loading_time: f32,
+    /// Metres a second below which a dynamic body is at rest, and is cut out of the mesh.
+    pub rest_speed: f32,
+    /// Metres that it may then be nudged before the mesh changes.
+    pub nudge: f32,
+    /// Metres between a link's end and a platform that stops there, at most.
+    pub platform_reach: f32,
+    /// Seconds that an agent waits for a platform, or for the game to take it across a link.
+    pub link_timeout: f32,
 }
 
 impl Default for NavSettings {
@@ -98,6 +127,10 @@ impl Default for NavSettings {
             half_space_extent: 50.0,
             retries: 2,
             loading_time: 8.0,
+            rest_speed: 0.05,
+            nudge: 0.1,
+            platform_reach: 1.2,
+            link_timeout: 60.0,
         }
     }
 }
@@ -105,7 +138,9 @@ impl Default for NavSettings {
 /// The meshes in force, and the doors on them.
 #[derive(Resource, Default)]
 pub struct Navigation {
-    meshes: Vec<NavMesh>,
+    meshes: Vec<Arc<NavMesh>>,
+    defs: access::AgentDefs,
+    tiles_baked: u64,
     passages: Passages,
     /// The state and key of each doorway's door.
     locks: Vec<access::Lock>,
@@ -120,28 +155,53 @@ pub struct Navigation {
     snap: Vec2,
 }
 
-/// Doors and links, in order of id.
+/// Doors, links and areas, in order of id.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Passages {
     doors: Vec<Who>,
     doorways: Vec<Doorway>,
     links: Vec<Link>,
+    #[serde(default)]
+    link_notes: Vec<link::LinkNote>,
+    #[serde(default)]
+    areas: Vec<Volume>,
+    /// Each one's kind and cost.
+    #[serde(default)]
+    area_notes: Vec<(DefName, f32)>,
+}
+
+impl Passages {
+    fn clear(&mut self) {
+        self.doors.clear();
+        self.doorways.clear();
+        self.links.clear();
+        self.link_notes.clear();
+        self.areas.clear();
+        self.area_notes.clear();
+    }
+
+    fn overlay(&self, obstacles: &[Volume]) -> Overlay {
+        let mut overlay = Overlay::default();
+        (overlay.doorways, overlay.links) = (self.doorways.clone(), self.links.clone());
+        (overlay.areas, overlay.obstacles) = (self.areas.clone(), obstacles.into());
+        overlay
+    }
 }
 
 impl Navigation {
     /// The mesh for the smallest agents, once it has any ground.
     pub fn mesh(&self) -> Option<&NavMesh> {
-        self.meshes.first().filter(|mesh| !mesh.is_empty())
+        self.meshes.first().map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
     }
 
     /// The mesh that an agent walks on, once it has any ground. One too big for all takes the last.
     pub fn mesh_for(&self, agent: &NavAgent) -> Option<&NavMesh> {
-        self.meshes.get(self.size_of(agent)).filter(|mesh| !mesh.is_empty())
+        self.meshes.get(self.size_of(agent)).map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
     }
 
     /// The index of an agent's mesh.
     fn size_of(&self, agent: &NavAgent) -> usize {
-        let fits = |mesh: &NavMesh| {
+        let fits = |mesh: &Arc<NavMesh>| {
             agent.radius <= mesh.settings().agent_radius
                 && agent.height <= mesh.settings().agent_height
         };
@@ -159,12 +219,28 @@ impl Navigation {
         self.tiles_pending
     }
 
+    /// How many tiles have been baked so far, not counting any taken from a [`UseNavMesh`].
+    pub fn tiles_baked(&self) -> u64 {
+        self.tiles_baked
+    }
+
+    /// The areas on the mesh, each with its kind.
+    pub fn areas(&self) -> impl Iterator<Item = (Volume, DefName)> {
+        self.passages.areas.iter().copied().zip(self.passages.area_notes.iter().map(|it| it.0))
+    }
+
+    /// The two ends of each link, generated ones too, and its kind.
+    pub fn links(&self) -> impl Iterator<Item = (Vec3, Vec3, DefName)> {
+        let links = self.passages.links.iter().zip(&self.passages.link_notes);
+        links.map(|(link, note)| (link.from, link.to, note.kind.kind))
+    }
+
     /// Rises whenever a mesh changes. A `Place` is good only until then.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    /// The tiles that took effect this tick.
+    /// The tiles whose ground changed this tick, by a bake or a loose body, in order.
     pub fn new_tiles(&self) -> &[TileCoord] {
         &self.new_tiles
     }
@@ -197,14 +273,47 @@ impl Plugin for NavigationPlugin {
         if !app.is_plugin_added::<DoorPlugin>() {
             app.add_plugins(DoorPlugin);
         }
-        let prepare =
-            (geometry::find_changes, door::list_passages, baking::bake, footing::find_footing);
+        let has_decks = |decks: Res<platform::Decks>, laden: Res<riding::Laden>| {
+            !decks.0.is_empty() || !laden.0.is_empty()
+        };
+        let in_transit = |in_transit: Res<walk::InTransit>| !in_transit.0.is_empty();
+        let prepare = (
+            access::copy_defs.run_if(resource_changed::<crate::defs::Defs>),
+            riding::board.run_if(has_decks),
+            geometry::find_changes,
+            door::list_passages,
+            baking::bake,
+            link_survey::survey.run_if(link_survey::is_wanted),
+            footing::find_footing,
+        );
+        let shuttles = platform::move_shuttles.run_if(any_with_component::<Shuttle>);
+        let decks = (platform::list_decks, riding::carry.run_if(has_decks)).chain();
+        app.add_systems(FixedPreUpdate, shuttles)
+            .add_systems(FixedUpdate, decks.in_set(NpcStage::Prepare).before(PrepareSet::Poses))
+            .add_systems(
+                PostUpdate,
+                riding::carry.run_if(has_decks).before(TransformSystems::Propagate),
+            );
         app.register_type::<(NavAgent, NavBaking, NavLink, NavSettings, RootMotion)>()
             .register_type::<(Glass, Soundproof, Veil)>()
             .init_resource::<NavSettings>()
             .init_resource::<Navigation>()
             .init_resource::<geometry::Geometry>()
             .init_resource::<baking::Baking>()
+            .init_resource::<link_survey::LinkSurvey>()
+            .init_resource::<loose::LooseThings>()
+            .init_resource::<platform::Decks>()
+            .init_resource::<riding::Laden>()
+            .init_resource::<walk::InTransit>()
+            .register_type::<(GeneratedLinks, LinkKind, NavArea, Platform, Shuttle)>()
+            .add_def_kind::<NavAgentDef>()
+            .add_built_in_defs("built-in agents", include_str!("nav_agents.defs.ron"))
+            .add_plugins(baked::plugin)
+            .add_message::<LinkUsed>()
+            .save_resource::<link_survey::LinkSurvey>("npc_link_survey")
+            .save_component::<LinkKind>("npc_link_kind")
+            .save_component::<NavArea>("npc_nav_area")
+            .identify_by::<NavArea>()
             .add_message::<DoorUsed>()
             .save_state("navigation", baking::save, baking::restore)
             .save_component::<NavAgent>("nav_agent")
@@ -222,6 +331,7 @@ impl Plugin for NavigationPlugin {
                         mistakes::check_ground,
                         mistakes::check_bodies,
                         walk::walk,
+                        (riding::ride, link::follow_crossings).chain().run_if(in_transit),
                     )
                         .chain_ignore_deferred()
                         .in_set(NpcStage::Move),

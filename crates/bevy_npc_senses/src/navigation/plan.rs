@@ -33,7 +33,7 @@ pub(super) fn plan_paths(
         agent.waiting = Some(waited);
         // Ground that is still baking may be just what it needs.
         let early = agent.walker.is_none() && !paths.navigation().is_settled();
-        if !early && !agent.is_on_link() {
+        if !early && !agent.is_on_link() && agent.ride.is_none() && agent.crossing.is_none() {
             jobs.push(Job { waited, who: pose.who(), plan: Err(NavFailure::NotBaked) });
         }
     }

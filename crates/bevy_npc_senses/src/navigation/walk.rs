@@ -1,28 +1,39 @@
 //! Moves agents along their paths.
 
+use std::cell::RefCell;
+
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Access, Body, Crowd, DoorId, Progress, Walker};
 use smallvec::SmallVec;
 
 use super::{
-    DoorState, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation, RootMotion,
-    access::Keyring,
+    DoorState, LinkMover, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation,
+    RootMotion, access::Keyring, loose::LooseThings,
 };
-use crate::sim::{Effort, Pose, Simulation, for_each_parallel};
+use crate::sim::{Effort, Outbox, Pose, Simulation, for_each_parallel};
 
 /// Metres a second below which an agent does not turn to face its way.
 const CREEPING: f32 = 0.2;
 
+/// Those who are on a link or a platform, or have just been, in order of id.
+#[derive(Resource, Default)]
+pub(super) struct InTransit(pub Vec<Entity>);
+
 pub(super) fn walk(
     mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Option<&mut RootMotion>)>,
     (navigation, settings, sim): (Res<Navigation>, Res<NavSettings>, Res<Simulation>),
-    mut crowd: Local<Crowd>,
+    (loose, mut in_transit): (Res<LooseThings>, ResMut<InTransit>),
+    (mut crowd, mut fixed, mut crossers): (Local<Crowd>, Local<Vec<Body>>, Local<Outbox<Entity>>),
 ) {
-    crowd.rebuild(agents.iter().filter_map(|(pose, agent, ..)| {
-        if agent.motion == Motion::Rooted && pose.is_up() {
-            let (id, position) = (pose.id().get(), pose.position());
-            let (radius, height) = (agent.radius, agent.height);
-            return Some(Body {
+    fixed.clone_from(&loose.bodies);
+    // The crowd takes the walkers first, so one pass finds both.
+    let fixed = RefCell::new(&mut *fixed);
+    let walkers = agents.iter().filter_map(|(pose, agent, ..)| {
+        let is_mobile = pose.is_active() && agent.motion != Motion::Rooted;
+        if !is_mobile && pose.is_up() {
+            let (id, position, radius, height) =
+                (pose.id().get(), pose.position(), agent.radius, agent.height);
+            fixed.borrow_mut().push(Body {
                 id,
                 position,
                 velocity: Vec3::ZERO,
@@ -31,32 +42,34 @@ pub(super) fn walk(
                 walking: false,
             });
         }
-        let mut body = agent.walker.as_ref()?.body();
-        if !pose.is_active() {
-            (body.velocity, body.walking) = (Vec3::ZERO, false);
-        }
-        Some(body)
-    }));
+        agent.walker.as_ref().filter(|_| is_mobile)
+    });
+    crowd.gather(walkers, std::iter::from_fn(|| fixed.borrow_mut().pop()));
     let crowd = &*crowd;
     let has_locks = navigation.locks.iter().any(|lock| lock.at_rest == DoorState::Locked);
     for_each_parallel(&mut agents, Effort::Great, |(pose, agent, mut transform, root)| {
         let agent = agent.into_inner();
         agent.velocity = Vec3::ZERO;
         let pace = root.map(|mut root| root.take_pace(sim.dt()));
-        if !pose.is_active() {
-            return;
-        }
-        if let Some(position) =
-            step(agent, pace, crowd, (&navigation, has_locks), &settings, sim.dt())
+        // A platform or the game moves these.
+        let is_carried = agent.ride.is_some()
+            || agent.crossing.as_ref().is_some_and(|it| it.link().mover != LinkMover::Library);
+        if pose.is_active()
+            && let Some(position) =
+                step(agent, pace, crowd, (&navigation, has_locks), &settings, sim.dt())
             && position != agent.expected
+            && !is_carried
         {
             agent.expected = position;
             if agent.motion == Motion::Library {
-                match pose.mount() {
-                    Some(mount) => mount.shift(&mut transform, position - pose.position()),
-                    None => transform.translation = position,
-                }
+                put(&mut transform, pose, (pose.position(), position));
             }
+        }
+        if is_carried || agent.crossing.is_some() || agent.is_on_link() {
+            crossers.push(pose.id(), pose.who().entity);
+        }
+        if !pose.is_active() {
+            return;
         }
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
             && agent.order.is_some()
@@ -69,6 +82,16 @@ pub(super) fn walk(
             turn(&mut transform, pose, wanted, agent.turn_speed.to_radians() * sim.dt());
         }
     });
+    in_transit.0.clear();
+    in_transit.0.extend(crossers.drain());
+}
+
+/// Moves a character's feet from one place to another.
+pub(super) fn put(transform: &mut Transform, pose: &Pose, (from, to): (Vec3, Vec3)) {
+    match pose.mount() {
+        Some(mount) => mount.shift(transform, to - from),
+        None => transform.translation = to,
+    }
 }
 
 /// Gives the agent's new position, if it is on a mesh. `pace` is its animation's, in metres a second.
@@ -97,8 +120,9 @@ fn step(
                     || planned.as_ref().is_none_or(|planned| planned.contains(&door)))
         })
     };
-    let progress = walker.step(mesh, crowd, &open, speed, dt);
+    let progress = walker.step(mesh, crowd, &navigation.access_by(agent.def, open), speed, dt);
     let position = walker.place().position;
+    let is_waiting = walker.is_giving_way() || walker.on_link().is_some();
     agent.velocity = walker.velocity();
     if agent.status != NavStatus::Walking || agent.waiting.is_some() {
         return Some(position);
@@ -106,7 +130,8 @@ fn step(
     let barred =
         matches!(progress, Progress::AtDoor(door) if !navigation.access(agent).may_pass(door));
     let order = agent.order.as_mut()?;
-    let is_pushing = agent.motion == Motion::Game && progress == Progress::Walking && speed > 0.0;
+    let is_pushing =
+        agent.motion == Motion::Game && progress == Progress::Walking && speed > 0.0 && !is_waiting;
     let progress =
         if is_pushing && order.is_held(agent.expected, dt) { Progress::Stuck } else { progress };
     match progress {
@@ -129,7 +154,7 @@ fn step(
 }
 
 /// Turns about the world's up axis, by at most `limit` radians.
-fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
+pub(super) fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
     const ALIGNED: f32 = 1e-3;
     let angle = wanted.angle_to(pose.facing().xz());
     if angle.abs() > ALIGNED && limit > 0.0 {

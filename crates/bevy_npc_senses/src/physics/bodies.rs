@@ -14,6 +14,7 @@ pub(crate) struct Bodies<'w, 's> {
     context: Query<'w, 's, &'static RapierRigidBodySet, With<DefaultRapierContext>>,
     handles: Query<'w, 's, &'static RapierRigidBodyHandle>,
     movers: Query<'w, 's, (Option<&'static RigidBody>, Has<KinematicCharacterController>)>,
+    rigid: Query<'w, 's, (Entity, &'static RigidBody)>,
     colliders: Query<'w, 's, (&'static Collider, Has<ColliderDisabled>)>,
     reshaped: Query<'w, 's, Entity, Changed<Collider>>,
     sensors: Query<'w, 's, (), With<Sensor>>,
@@ -41,6 +42,12 @@ impl Bodies<'_, '_> {
     /// The entities with a solid collider, not of a dynamic body, that Rapier has yet to take in.
     pub fn unseen(&self) -> impl Iterator<Item = Entity> {
         self.unseen.iter().filter(|entity| !self.is_dynamic(*entity))
+    }
+
+    /// The bodies that the game moves.
+    pub fn kinematic(&self) -> impl Iterator<Item = Entity> {
+        let moves = |body| !matches!(body, RigidBody::Fixed | RigidBody::Dynamic);
+        self.rigid.iter().filter(move |(_, body)| moves(**body)).map(|(entity, _)| entity)
     }
 
     /// Switches its collider on or off, if it has one.

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod mend;
+mod part;
 mod setup;
 mod solid;
 mod solids;
@@ -13,6 +14,7 @@ use bevy_rapier3d::{plugin::PhysicsSet, prelude::CollisionGroups};
 pub(crate) use self::{
     bodies::Bodies,
     mend::mend,
+    part::Part,
     setup::check_physics,
     solid::{PlacedShape, Segment, Solid, SolidId, Stretches},
     solids::Solids,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{BakeError, Shape as Triangles};
+use bevy_npc_senses_nav::{BakeError, Volume};
 use bevy_rapier3d::{
     parry::{
         math::Pose,
@@ -15,6 +15,7 @@ use bevy_rapier3d::{
 };
 use smallvec::SmallVec;
 
+use super::Part;
 use super::triangles::triangulate;
 
 /// A sound has long faded behind this many faces of one mesh.
@@ -90,6 +91,14 @@ impl Solid<'_> {
         self.collider.shape().cast_ray(self.collider.position(), &ray, length, true)
     }
 
+    /// The box round it, along its own axes.
+    pub fn volume(self) -> Volume {
+        let (shape, pose) = (self.collider.shape(), self.collider.position());
+        let bounds = shape.compute_local_aabb();
+        let rotation = if shape.as_ball().is_some() { Quat::IDENTITY } else { pose.rotation };
+        Volume::new(*pose * bounds.center(), bounds.half_extents(), rotation)
+    }
+
     pub fn placed_shape(self) -> PlacedShape {
         PlacedShape { pose: *self.collider.position(), shape: self.collider.shared_shape().clone() }
     }
@@ -109,8 +118,12 @@ impl PlacedShape {
     }
 
     /// A half-space is cut off `half_space_extent` metres to each side.
-    pub fn triangles(&self, half_space_extent: f32) -> Result<Vec<Triangles>, BakeError> {
-        triangulate(&*self.shape.0, self.pose, half_space_extent)
+    pub fn parts(&self, half_space_extent: f32) -> Result<Vec<Part>, BakeError> {
+        if let Some(blocks) = Part::blocks_of(&self.shape, self.pose) {
+            return Ok(blocks);
+        }
+        let parts = triangulate(&*self.shape.0, self.pose, half_space_extent)?;
+        Ok(parts.into_iter().map(Arc::new).map(Part::Whole).collect())
     }
 }
 

@@ -78,9 +78,14 @@ impl Solids<'_, '_> {
 
     /// Whether it belongs to a dynamic body.
     pub fn is_loose(&self, solid: Solid) -> bool {
-        let body =
-            solid.collider.parent().and_then(|it| self.context.single().ok()?.2.bodies.get(it));
-        body.is_some_and(|body| body.is_dynamic())
+        self.motion_if_loose(solid).is_some()
+    }
+
+    /// Its metres and radians a second, if it belongs to a dynamic body.
+    pub fn motion_if_loose(&self, solid: Solid) -> Option<(Vec3, f32)> {
+        let handle = solid.collider.parent()?;
+        let body = self.context.single().ok()?.2.bodies.get(handle)?;
+        body.is_dynamic().then(|| (body.linvel(), body.angvel().length()))
     }
 }
 

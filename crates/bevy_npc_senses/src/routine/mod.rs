@@ -48,6 +48,11 @@ impl Post {
     pub fn hold(&self, pose: &Pose, agent: &mut NavAgent, pacing: Pacing) {
         let Pacing { timer, elapsed, speed } = pacing;
         agent.home = Some(self.position);
+        // A post on a moving platform goes with it.
+        if agent.boarded_at().is_some_and(|it| it.distance(self.position) <= AT_POST) {
+            agent.stop();
+            return agent.face(Some(self.facing));
+        }
         let offset = self.position - pose.position();
         let away = agent.motion != Motion::Rooted
             && (offset.xz().length() > AT_POST || offset.y.abs() > agent.height);

@@ -7,15 +7,16 @@ use bevy::{
     tasks::{ParallelSlice, TaskPool},
 };
 use bevy_npc_senses_nav::{
-    Access, BakeError, BakeSettings, DoorId, Doorway, Link, NavMesh, Shape, bake_tile,
-    shapes_by_tile,
+    Access, AreaId, BakeError, BakeSettings, DoorId, Doorway, Link, LinkId, NavMesh, Overlay,
+    Shape, Volume, bake_tile, shapes_by_tile,
 };
 
-use super::{BlockMaterial, Level};
-use crate::navigation::DoorState;
+use super::{BlockMaterial, Level, headless_app};
+use crate::navigation::{BakedNavMesh, DoorState, NavAgentDef, NavSettings};
 
 impl Level {
     /// Bakes its navmesh on all cores, calling `progress` with the tiles done and their total.
+    /// Generated links are left out: see [`Self::bake_for_game`].
     pub fn bake(
         &self,
         settings: &BakeSettings,
@@ -24,7 +25,10 @@ impl Level {
         settings.validate()?;
         let solids =
             self.boxes.iter().filter(|block| !matches!(block.material, BlockMaterial::Veil(_)));
+        let (loose, solids): (Vec<_>, Vec<_>) =
+            solids.filter(|it| it.moves.is_none()).partition(|it| it.dynamic);
         let solids = solids
+            .into_iter()
             .map(|block| Shape::cuboid(block.center, block.size / 2.0, block.transform().rotation));
         let shapes =
             solids.chain(self.meshes.iter().cloned().map(Ok)).map(|shape| shape.map(Arc::new));
@@ -50,15 +54,75 @@ impl Level {
             to: link.to,
             two_way: !link.one_way,
         });
-        let mut mesh = NavMesh::new(settings.clone());
-        mesh.update(tiles, &doorways.collect::<Vec<_>>(), &links.collect::<Vec<_>>());
-        Ok(mesh)
+        let mut overlay = Overlay::default();
+        (overlay.doorways, overlay.links) = (doorways.collect(), links.collect());
+        let areas = self.fittings.areas.iter();
+        overlay
+            .areas
+            .extend(areas.filter_map(|area| Some(area.ground()?.volume(&area.transform()))));
+        let loose = loose
+            .into_iter()
+            .map(|it| Volume::new(it.center, it.size / 2.0, it.transform().rotation));
+        overlay.obstacles.extend(loose);
+        Ok(NavMesh::new(settings.clone()).changed(tiles, &overlay))
     }
 
-    /// The doors of the mesh from [`Self::bake`] that are not locked.
-    pub fn unlocked_doors(&self) -> impl Access {
-        |door: DoorId| {
-            self.doors.get(door.0 as usize).is_some_and(|door| door.state != DoorState::Locked)
+    /// Bakes it as a game that [spawns](Self::spawn) it would, in an app with this many `threads`.
+    pub fn bake_for_game(
+        &self,
+        settings: &BakeSettings,
+        threads: usize,
+    ) -> Result<BakedNavMesh, BakeError> {
+        settings.validate()?;
+        for (min, max) in self.meshes.iter().map(Shape::bounds) {
+            settings.tiles_touching(min, max)?;
         }
+        for block in &self.boxes {
+            settings
+                .tiles_touching(block.center - block.size / 2.0, block.center + block.size / 2.0)?;
+        }
+        let mut app = headless_app(threads);
+        app.world_mut().resource_mut::<NavSettings>().sizes = vec![settings.clone()];
+        self.spawn(&mut app.world_mut().commands());
+        app.world_mut().flush();
+        loop {
+            app.update();
+            if let Some(baked) = BakedNavMesh::of(app.world()) {
+                return Ok(baked);
+            }
+        }
+    }
+
+    /// Whether it asks for drops and vaults to be found.
+    pub fn generates_links(&self) -> bool {
+        self.fittings.generated_links.is_some()
+    }
+
+    /// The doors of the mesh from [`Self::bake`] that are not locked, and what its areas and links
+    /// cost someone with the default def.
+    pub fn unlocked_doors(&self) -> impl Access {
+        let (areas, person) = (self.fittings.areas.iter(), NavAgentDef::default());
+        let costs =
+            areas.filter_map(|area| area.ground()).map(|it| person.cost_of(it.kind, it.cost));
+        Visitor { level: self, area_costs: costs.collect() }
+    }
+}
+
+struct Visitor<'a> {
+    level: &'a Level,
+    area_costs: Vec<f32>,
+}
+
+impl Access for Visitor<'_> {
+    fn may_pass(&self, door: DoorId) -> bool {
+        self.level.doors.get(door.0 as usize).is_some_and(|door| door.state != DoorState::Locked)
+    }
+
+    fn link_cost(&self, link: LinkId) -> f32 {
+        self.level.links.get(link.0 as usize).and_then(|link| link.cost).unwrap_or(1.0)
+    }
+
+    fn area_cost(&self, area: AreaId) -> f32 {
+        self.area_costs.get(area.0 as usize).copied().unwrap_or(1.0)
     }
 }

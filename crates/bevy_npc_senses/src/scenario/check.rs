@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy_npc_senses_defs::{Faults, Node};
+use bevy_npc_senses_defs::{Fault, Faults, Node};
 
 use super::{Level, Scenario};
-use crate::defs::Defs;
+use crate::{defs::Defs, navigation::BakedNavMesh};
 
 /// What a file holds, going by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum FileKind {
     Mesh,
     /// `*.scenario.ron`
     Scenario,
+    /// `*.navmesh`
+    NavMesh,
 }
 
 impl FileKind {
@@ -33,6 +35,7 @@ impl FileKind {
             (".gltf", Self::Mesh),
             (".glb", Self::Mesh),
             (".map", Self::Mesh),
+            (".navmesh", Self::NavMesh),
         ];
         endings.into_iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, kind)| kind)
     }
@@ -51,6 +54,12 @@ pub fn check_files(
     for (path, kind) in files {
         match kind {
             FileKind::Defs => {}
+            FileKind::NavMesh => {
+                _ = faults.keep(
+                    BakedNavMesh::open(path)
+                        .map_err(|it| Fault::in_file(path.display(), it.to_string())),
+                )
+            }
             FileKind::Level | FileKind::Mesh => _ = faults.keep(Level::open(path)),
             FileKind::Scenario if files.len() == 1 => {
                 _ = faults.keep(Scenario::open(path, &mut defs))

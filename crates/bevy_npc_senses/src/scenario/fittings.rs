@@ -9,6 +9,7 @@ use crate::{
     defs::DefName,
     evidence::Expected,
     light::{Ambient, Lamp, LampKind},
+    navigation::{AREA_COSTS, GeneratedLinks, NavArea},
     senses::Restricted,
     walls::Opening,
 };
@@ -20,6 +21,7 @@ pub(super) struct Fittings {
     pub panels: Vec<PanelEntry>,
     pub openings: Vec<OpeningEntry>,
     pub areas: Vec<AreaEntry>,
+    pub generated_links: Option<GeneratedLinks>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -76,7 +78,16 @@ pub(super) struct AreaEntry {
     size: Vec3,
     #[serde(default)]
     yaw: f32,
+    #[serde(default)]
     pub restricted_to: Vec<DefName>,
+    #[serde(default)]
+    kind: Option<DefName>,
+    #[serde(default)]
+    cost: Option<f32>,
+}
+
+fn turned(center: Vec3, yaw: f32) -> Transform {
+    Transform::from_translation(center).with_rotation(Quat::from_rotation_y(yaw.to_radians()))
 }
 
 fn yes() -> bool {
@@ -117,12 +128,26 @@ impl LampEntry {
 
 impl AreaEntry {
     pub fn check(&self) -> Result<(), String> {
-        if self.restricted_to.is_empty() {
+        if self.restricted_to.is_empty() && self.ground().is_none() {
             return Err(
-                "`restricted_to` must name a faction, or nobody would enforce it".to_owned()
+                "an area needs a `cost`, a `kind`, or a faction in `restricted_to`".to_owned()
             );
         }
+        if let Some(cost) = self.cost.filter(|cost| !AREA_COSTS.contains(cost)) {
+            return Err(format!("`cost` must be from 0.01 to 1000, not {cost}"));
+        }
         check_box(self.center, self.size)
+    }
+
+    /// `None` if it is only restricted.
+    pub fn ground(&self) -> Option<NavArea> {
+        (self.kind.is_some() || self.cost.is_some()).then(|| {
+            NavArea::new(self.kind.unwrap_or_default(), self.size, self.cost.unwrap_or(1.0))
+        })
+    }
+
+    pub fn transform(&self) -> Transform {
+        turned(self.center, self.yaw)
     }
 }
 
@@ -130,10 +155,6 @@ impl Fittings {
     pub fn spawn(&self, commands: &mut Commands) -> Vec<Entity> {
         let name =
             |name: &str, or: &str| Name::new(if name.is_empty() { or } else { name }.to_owned());
-        let turned = |center, yaw: f32| {
-            Transform::from_translation(center)
-                .with_rotation(Quat::from_rotation_y(yaw.to_radians()))
-        };
         let mut spawned = Vec::new();
         spawned.extend(
             self.ambient.map(|it| commands.spawn((Name::new("ambient"), Ambient::new(it))).id()),
@@ -155,9 +176,13 @@ impl Fittings {
         }
         for area in &self.areas {
             let only = Restricted::to(area.restricted_to.iter().map(|it| it.as_str()), area.size);
-            let parts = (name(&area.name, "an area"), turned(area.center, area.yaw), only);
-            spawned.push(commands.spawn(parts).id());
+            let mut entity = commands.spawn((name(&area.name, "an area"), area.transform()));
+            entity.insert_if(only, || !area.restricted_to.is_empty());
+            area.ground().into_iter().for_each(|ground| _ = entity.insert(ground));
+            spawned.push(entity.id());
         }
+        let generated = self.generated_links.iter().cloned();
+        spawned.extend(generated.map(|it| commands.spawn((Name::new("generated links"), it)).id()));
         spawned
     }
 }

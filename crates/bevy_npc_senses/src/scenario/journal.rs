@@ -15,7 +15,7 @@ use crate::{
     interest::NeedMet,
     light::LampSwitched,
     machine::StateChanged,
-    navigation::{DoorState, DoorUsed},
+    navigation::{DoorState, DoorUsed, LinkUsed},
     save::SaveAppExt,
     senses::{Noticed, Spotted},
     sim::{Condition, NpcStage, PluginNeeds, Pose, SimId, Simulation, SimulationPlugin},
@@ -70,6 +70,8 @@ pub enum JournalEvent {
     PutRight { actor: String, thing: String },
     /// See [`Warned`].
     Warned { actor: String, target: String },
+    /// See [`LinkUsed`].
+    Link { actor: String, kind: DefName, is_over: bool },
 }
 
 impl fmt::Display for Happening {
@@ -123,6 +125,10 @@ impl fmt::Display for JournalEvent {
             }
             JournalEvent::PutRight { actor, thing } => write!(f, "{actor} sees to {thing}."),
             JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target} to leave."),
+            JournalEvent::Link { actor, kind, is_over } => {
+                let kind = Some(kind.as_str()).filter(|it| !it.is_empty()).unwrap_or("link");
+                write!(f, "{actor} {} the {kind}.", if *is_over { "is off" } else { "takes" })
+            }
         }
     }
 }
@@ -156,7 +162,7 @@ impl Plugin for JournalPlugin {
         app.add_message::<StateChanged>().add_message::<DoorUsed>().add_message::<NeedMet>();
         app.add_message::<Shot>().add_message::<AlarmRaised>().add_message::<Strike>();
         app.add_message::<LampSwitched>().add_message::<Barked>().add_message::<UneaseChanged>();
-        app.add_message::<PutRight>().add_message::<Warned>();
+        app.add_message::<PutRight>().add_message::<Warned>().add_message::<LinkUsed>();
         app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
             .add_message::<Happening>()
             .save_resource::<Journal>("journal")
@@ -183,10 +189,11 @@ fn write_journal(
         MessageReader<Strike>,
         MessageReader<Barked>,
     ),
-    (mut unease, mut put_right, mut warned): (
+    (mut unease, mut put_right, mut warned, mut links): (
         MessageReader<UneaseChanged>,
         MessageReader<PutRight>,
         MessageReader<Warned>,
+        MessageReader<LinkUsed>,
     ),
     names: Query<(Option<&Name>, Option<&SimId>)>,
     characters: Query<(Entity, &SimId, &Pose, &Condition, Option<&Reported>)>,
@@ -240,6 +247,11 @@ fn write_journal(
         actor: name(it.by),
         door: name(it.door),
         state: it.state,
+    }));
+    events.extend(links.read().map(|it| JournalEvent::Link {
+        actor: name(it.by),
+        kind: it.kind,
+        is_over: it.is_over,
     }));
     events.extend(strikes.read().map(|it| JournalEvent::Strike {
         actor: name(it.attacker),

@@ -3,14 +3,15 @@
 use bevy::prelude::*;
 use bevy_npc_senses_defs::Node;
 use bevy_npc_senses_nav::Shape;
-use bevy_rapier3d::prelude::{Collider, Sensor};
+use bevy_rapier3d::prelude::{Collider, RigidBody, Sensor};
 use serde::{Deserialize, Serialize};
 
 use super::fittings::Fittings;
 use crate::{
     defs::DefName,
     evidence::Expected,
-    navigation::{Door, DoorState, NavLink},
+    navigation::{Door, DoorState, LinkKind, LinkMover, NavLink, Shuttle},
+    sim::SimId,
     walls::{Glass, Soundproof, Veil},
 };
 
@@ -105,6 +106,21 @@ pub(super) struct Block {
     expected: bool,
     #[serde(default = "grey")]
     color: (f32, f32, f32),
+    #[serde(default)]
+    pub dynamic: bool,
+    #[serde(default)]
+    pub moves: Option<Shuttling>,
+}
+
+/// How a box goes to and fro.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Shuttling {
+    pub to: Vec3,
+    #[serde(default)]
+    pub speed: Option<f32>,
+    #[serde(default)]
+    pub wait: Option<f32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -147,6 +163,19 @@ pub(super) struct LinkEntry {
     pub to: Vec3,
     #[serde(default)]
     pub one_way: bool,
+    #[serde(default)]
+    kind: DefName,
+    #[serde(default)]
+    pub cost: Option<f32>,
+}
+
+impl LinkEntry {
+    /// `None` for a plain link.
+    fn kind(&self) -> Option<LinkKind> {
+        let mover = if self.kind == "lift" { LinkMover::Platform } else { LinkMover::Library };
+        let kind = LinkKind::named(self.kind).with_cost(self.cost.unwrap_or(1.0)).moved_by(mover);
+        (kind != LinkKind::default()).then_some(kind)
+    }
 }
 
 impl Block {
@@ -190,6 +219,8 @@ impl Stairs {
                 material: BlockMaterial::Solid,
                 expected: false,
                 color: self.color,
+                dynamic: false,
+                moves: None,
             }
         })
     }
@@ -217,6 +248,15 @@ impl Level {
                 BlockMaterial::Soundproof => entity.insert(Soundproof),
                 BlockMaterial::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
             };
+            if block.dynamic {
+                entity.insert((RigidBody::Dynamic, SimId::default()));
+            }
+            if let Some(Shuttling { to, speed, wait }) = block.moves {
+                let mut shuttle = Shuttle::between(block.center, to);
+                (shuttle.speed, shuttle.wait) =
+                    (speed.unwrap_or(shuttle.speed), wait.unwrap_or(shuttle.wait));
+                entity.insert((RigidBody::KinematicPositionBased, shuttle));
+            }
             spawned.push(entity.insert_if(Expected::default(), || block.expected).id());
         }
         for DoorEntry { name, center, size, yaw, state, key, expected, color } in
@@ -231,6 +271,8 @@ impl Level {
                 material: BlockMaterial::Solid,
                 expected,
                 color,
+                dynamic: false,
+                moves: None,
             };
             let mut door = Door::new(size, state);
             door.key = key;
@@ -239,9 +281,10 @@ impl Level {
         }
         for link in &self.links {
             let join = if link.one_way { NavLink::one_way } else { NavLink::two_way };
-            spawned.push(
-                commands.spawn((Name::new(link.name.clone()), join(link.from, link.to))).id(),
-            );
+            let mut entity =
+                commands.spawn((Name::new(link.name.clone()), join(link.from, link.to)));
+            link.kind().into_iter().for_each(|kind| _ = entity.insert(kind));
+            spawned.push(entity.id());
         }
         for collider in self.meshes.iter().filter_map(collider_of) {
             spawned.push(

@@ -12,10 +12,23 @@ use super::{
     level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs},
 };
 
+use crate::navigation::GeneratedLinks;
+
 const NEWEST_VERSION: u32 = 1;
-const FIELDS: [&str; 12] = [
-    "version", "boxes", "stairs", "doors", "links", "markers", "mesh", "ambient", "lamps",
-    "panels", "openings", "areas",
+const FIELDS: [&str; 13] = [
+    "version",
+    "boxes",
+    "stairs",
+    "doors",
+    "links",
+    "markers",
+    "mesh",
+    "ambient",
+    "lamps",
+    "panels",
+    "openings",
+    "areas",
+    "generated_links",
 ];
 /// Metres from the origin. Past this, `f32` positions are too coarse to walk on.
 const FARTHEST: f32 = 10_000.0;
@@ -61,6 +74,10 @@ impl Level {
                 }
                 "links" => {
                     level.links = list(&field, faults, |link: &LinkEntry| {
+                        if let Some(cost) = link.cost.filter(|cost| !(1.0..=1000.0).contains(cost))
+                        {
+                            return Err(format!("`cost` must be from 1 to 1000, not {cost}"));
+                        }
                         check_place(link.from).and(check_place(link.to))
                     })
                 }
@@ -73,6 +90,12 @@ impl Level {
                         checked.map(|()| light).map_err(|cause| field.value.fault(cause))
                     });
                     level.fittings.ambient = faults.keep(light).flatten();
+                }
+                "generated_links" => {
+                    let limits = field.value.parse().and_then(|limits: GeneratedLinks| {
+                        limits.check().map(|()| limits).map_err(|cause| field.value.fault(cause))
+                    });
+                    level.fittings.generated_links = faults.keep(limits);
                 }
                 "lamps" => level.fittings.lamps = list(&field, faults, LampEntry::check),
                 "panels" => {
@@ -167,6 +190,16 @@ pub(super) fn check_box(center: Vec3, size: Vec3) -> Result<(), String> {
 }
 
 fn check_block(block: &Block) -> Result<(), String> {
+    if let Some(moves) = block.moves {
+        if block.dynamic {
+            return Err("a box cannot both be `dynamic` and have `moves`".to_owned());
+        }
+        if moves.speed.is_some_and(|speed| speed <= 0.0) {
+            return Err("`speed` must be more than 0".to_owned());
+        }
+        check_range("speed", moves.speed, 50.0).and(check_range("wait", moves.wait, 86_400.0))?;
+        check_place(moves.to)?;
+    }
     match block.material {
         BlockMaterial::Veil(clarity) if !(0.0..=1.0).contains(&clarity) => {
             Err(format!("a `Veil` lets through from 0 to 1, not {clarity}"))

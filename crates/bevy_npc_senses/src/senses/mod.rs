@@ -2,6 +2,7 @@
 //! [`Perceiver`], then read its [`Memory`] or the [`Spotted`] and [`Noticed`] messages.
 
 mod awareness;
+mod bystanders;
 mod carrying;
 mod dark;
 mod def;
@@ -249,6 +250,7 @@ impl Plugin for SensesPlugin {
                     dark::light_targets.in_set(SightSet::Describe).run_if(is_dark),
                     dark::keep_readings.in_set(NpcStage::Remember).run_if(is_dark),
                     awareness::remember.in_set(NpcStage::Remember),
+                    bystanders::mind_bystanders.in_set(NpcStage::Assign),
                     (slope::look_at_ground, eye::turn_heads).chain().in_set(NpcStage::Move),
                 ),
             );

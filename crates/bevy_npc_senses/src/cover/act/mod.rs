@@ -60,6 +60,7 @@ pub(super) fn decide(
         if let Some(senses) = def.senses.filter(|senses| *senses != gunman.perceiver.def) {
             gunman.perceiver.def = senses;
         }
+        NavAgent::take_def(&mut gunman.agent, def.nav_agent);
         if gunman.pose.is_active() || gunman.pose.has_fallen() {
             gunman.think(&Context {
                 def,

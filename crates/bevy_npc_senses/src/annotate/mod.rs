@@ -16,6 +16,8 @@
 //! App::new().add_systems(Annotate, annotate_leashes);
 //! ```
 
+mod ways;
+
 use std::fmt::Display;
 
 use bevy::{
@@ -134,6 +136,12 @@ pub(crate) struct TimeOrigin(pub f64);
 
 /// Every tool calls this. On one thread, the answers come in the same order each run.
 pub(crate) fn set_up(app: &mut App) {
+    #[derive(Resource)]
+    struct IsSetUp;
+    if app.world().contains_resource::<IsSetUp>() {
+        return;
+    }
+    app.insert_resource(IsSetUp).add_systems(Annotate, ways::annotate);
     app.init_resource::<TimeOrigin>().edit_schedule(Annotate, |schedule| {
         schedule.set_executor(SingleThreadedExecutor::new());
     });

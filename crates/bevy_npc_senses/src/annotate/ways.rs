@@ -1,0 +1,55 @@
+//! Areas, links, and what keeps an agent from simply walking. Navigation lies below this module,
+//! and so cannot say so itself.
+
+use bevy::prelude::*;
+
+use super::{Annotations, Rgba};
+use crate::{
+    navigation::{NavAgent, Navigation},
+    sim::Pose,
+};
+
+const AREA: Rgba = [45, 212, 191, 200];
+const LINK: Rgba = [232, 121, 249, 220];
+const WAITING: Rgba = [250, 204, 21, 220];
+/// A level's generated links would swamp a recording.
+const MOST_RECORDED_LINKS: usize = 32;
+
+pub(super) fn annotate(
+    navigation: If<Res<Navigation>>,
+    agents: Query<(Entity, &Pose, &NavAgent)>,
+    mut notes: ResMut<Annotations>,
+) {
+    for (entity, pose, agent) in &agents {
+        if let Some(crossing) = agent.crossing().filter(|it| !it.link().kind.as_str().is_empty()) {
+            notes.line(
+                entity,
+                format_args!("Crossing: a link of the kind \"{}\"", crossing.link().kind),
+            );
+        }
+        if agent.boarded_at().is_some() {
+            notes.line(entity, "Riding: a platform carries it");
+            notes.ring(pose.position(), agent.radius, LINK);
+        } else if agent.is_giving_way() {
+            notes.line(entity, "Waiting: another has the right of way");
+            notes.ring(pose.position(), agent.radius, WAITING);
+        }
+    }
+    if !notes.wants_shapes() {
+        return;
+    }
+    for (area, kind) in navigation.areas() {
+        let ground =
+            navigation.mesh().and_then(|it| it.locate(area.center, 1.0, area.half_size.y + 0.5));
+        let middle = area.center.with_y(ground.map_or(area.center.y, |it| it.position.y));
+        let corners = [(-1., -1.), (1., -1.), (1., 1.), (-1., 1.), (-1., -1.)]
+            .map(|(x, z)| middle + area.rotation * (area.half_size * Vec3::new(x, 0.0, z)));
+        corners.windows(2).for_each(|side| notes.segment(side[0], side[1], AREA));
+        notes.text(middle, kind, AREA);
+    }
+    let most = if notes.viewer().is_some() { usize::MAX } else { MOST_RECORDED_LINKS };
+    for (from, to, kind) in navigation.links().take(most) {
+        notes.segment(from, to, LINK);
+        notes.text(from.midpoint(to), kind, LINK);
+    }
+}
