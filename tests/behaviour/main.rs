@@ -20,6 +20,7 @@ mod heights;
 mod hot_reload;
 mod interest;
 mod layers;
+mod lived_in;
 mod loading;
 mod machines;
 mod navigation;

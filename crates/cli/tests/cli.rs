@@ -306,3 +306,28 @@ fn the_projects_own_assets_pass_the_check() {
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+#[test]
+fn a_baked_file_answers_as_its_level_does_and_a_damaged_one_is_refused() {
+    let level = format!(
+        r#"(boxes: [{FLOOR}, {WALL}, (center: (-7, 0.6, 0), size: (5, 1.2, 1), dynamic: true)],
+        areas: [(kind: "water", center: (7, 0, 0), size: (6, 2, 2), cost: 9)])"#
+    );
+    let folder = Folder::with(&[("a.level.ron", &level), ("b.navmesh", "(boxes: [])")]);
+    assert_eq!(folder.run("bake a.level.ron -o a.navmesh").status, 0);
+    let length = |file| folder.feed(&format!("path {file}"), "0 0 -5 0 0 5").lines()[0]["length"].as_f64().unwrap();
+    assert!(length("a.navmesh") > 21.0 && (length("a.navmesh") - length("a.level.ron")).abs() < 0.05);
+    assert_eq!(folder.run("check a.navmesh").status, 0);
+    assert!(folder.run("path a.navmesh --radius 0.5").err.contains("another size of agent"));
+    let file = folder.0.path().join("a.navmesh");
+    fs::write(&file, &fs::read(&file).unwrap()[..100]).unwrap();
+    for (arguments, cause) in [
+        ("path a.navmesh", "a.navmesh: is damaged"),
+        ("check a.navmesh", "a.navmesh: is damaged"),
+        ("path b.navmesh", "b.navmesh: is not a baked navmesh"),
+        ("bake a.level.ron -o missing/a.navmesh", "missing/a.navmesh: cannot be written"),
+    ] {
+        let outcome = folder.run(arguments);
+        assert!(outcome.status == 1 && outcome.err.contains(cause), "{arguments}: {}", outcome.err);
+    }
+}

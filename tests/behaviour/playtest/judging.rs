@@ -172,18 +172,30 @@ fn a_door_may_not_be_shut_on_the_fallen() {
 }
 
 #[test]
-fn bodies_may_overlap_only_in_a_narrow_way() {
+fn only_a_sentry_in_a_narrow_way_may_be_overlapped() {
     let both_at = |place: Vec3| {
         let run = doctor(duel(), ANN, 0.0..99.0, |body, _| body.position = place);
         doctor(run, BOB, 0.0..99.0, |body, _| body.position = place + Vec3::Z * 0.2)
     };
     assert!(kinds(&both_at(at(2.5, 0.0))).contains(&"overlap"), "one wall makes no narrow way");
-    let in_the_quiet = |place: Vec3| {
-        let run = doctor(quiet(), ANN, 0.0..1.0, |body, _| body.position = place);
+    let in_the_quiet = |place: Vec3, is_sentry| {
+        let mut run = doctor(quiet(), ANN, 0.0..1.0, |body, _| body.position = place);
+        run.cast[ANN].is_rooted = is_sentry;
         kinds(&doctor(run, BOB, 0.0..1.0, |body, _| body.position = place + Vec3::Z * 0.2))
     };
-    assert_eq!(in_the_quiet(at(-3.0, 0.0)), ["overlap"]);
-    assert_eq!(in_the_quiet(at(-0.5, 0.0)), NONE);
+    assert_eq!(in_the_quiet(at(-3.0, 0.0), true), ["overlap"]);
+    assert_eq!(in_the_quiet(at(-0.5, 0.0), false), ["overlap"]);
+    assert_eq!(in_the_quiet(at(-0.5, 0.0), true), NONE);
+}
+
+#[test]
+fn nobody_may_stand_in_a_fire() {
+    let standing_in = |kind: &str| {
+        let (mut run, kind) = (quiet(), Some(kind.to_owned()));
+        run.plan.level.areas.push(Area { center: at(-3.0, -3.0), size: Vec3::ONE, kind, ..default() });
+        kinds(&run)
+    };
+    assert_eq!((standing_in("fire"), standing_in("water")), (vec!["in_fire"], vec![]));
 }
 
 #[test]

@@ -14,9 +14,9 @@ mod solid;
 
 pub use self::{
     campaign::{Campaign, Failure, summary},
-    generate::{NIGHT, generate},
+    generate::{LIVED_IN, NIGHT, generate},
     judge::{CHECKS, Check, Finding, judge},
-    plan::{Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Plan},
+    plan::{Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Link, Moves, Plan},
     play::{play, play_in_full},
     recording::{AnyState, Body, Character, DoorUse, Frame, Recording, ShotFired, tick_at},
     shrink::shrink,

@@ -40,8 +40,29 @@ pub struct Layout {
     pub lamps: Vec<Fitting>,
     /// Its alarm panels.
     pub panels: Vec<Fitting>,
-    /// Its restricted areas.
+    /// Its ponds, fires and restricted ground.
     pub areas: Vec<Area>,
+    /// Its ladders and lifts.
+    pub links: Vec<Link>,
+}
+
+/// A way between two storeys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the fields are those of the file")]
+pub struct Link {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub kind: String,
+    pub cost: f32,
+}
+
+/// How a lift goes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Moves {
+    /// Its centre at its other stop.
+    pub to: Vec3,
 }
 
 /// A lamp or a panel.
@@ -55,14 +76,21 @@ pub struct Fitting {
     pub expected: bool,
 }
 
-/// Ground for some factions only.
+/// Ground of a kind of its own, or for some factions only.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "the fields are those of the file")]
 pub struct Area {
     pub center: Vec3,
     pub size: Vec3,
+    #[serde(skip_serializing_if = "is_default")]
+    pub yaw: f32,
+    #[serde(skip_serializing_if = "is_default")]
     pub restricted_to: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: Option<f32>,
 }
 
 /// A box of a level.
@@ -79,6 +107,10 @@ pub struct Block {
     pub pitch: f32,
     #[serde(skip_serializing_if = "is_default")]
     pub material: BlockMaterial,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dynamic: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub moves: Option<Moves>,
 }
 
 /// A door of a level.
@@ -218,7 +250,7 @@ impl Plan {
     pub fn to_text(&self) -> String {
         let defs = self.defs.as_ref().map(|defs| format!("    defs: {},\n", defs.trim().get_ron()));
         format!(
-            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}{}{}{}{}    ),\n{}{})\n",
+            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}{}{}{}{}{}    ),\n{}{})\n",
             self.seed,
             self.seconds,
             defs.unwrap_or_default(),
@@ -228,6 +260,7 @@ impl Plan {
             list("        ", "lamps", &self.level.lamps),
             list("        ", "panels", &self.level.panels),
             list("        ", "areas", &self.level.areas),
+            list("        ", "links", &self.level.links),
             list("    ", "actors", &self.actors),
             list("    ", "timeline", &self.timeline),
         )

@@ -5,7 +5,7 @@ use bevy_npc_senses::{
     civilian::CivilianState,
     combat::Strike,
     guard::GuardDef,
-    navigation::DoorUsed,
+    navigation::{DoorUsed, LinkMover},
     prelude::*,
     scenario::{Scenario, ScenarioRun, headless_app},
     senses::{Eye, Leads},
@@ -136,6 +136,7 @@ impl Recorder {
             return body;
         };
         (body.walk, body.goal) = (agent.status(), agent.goal());
+        body.is_by_lift = agent.crossing().is_some_and(|it| it.link().mover == LinkMover::Platform);
         (body.eye, body.gaze) =
             (eye.position(), (eye.rotation() * Vec3::NEG_Z).xz().normalize_or_zero());
         body.belief = memory.threat().map(|threat| threat.position);

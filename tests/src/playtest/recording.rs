@@ -69,6 +69,8 @@ pub struct Body {
     pub walk: NavStatus,
     /// Where it is walking to.
     pub goal: Option<Vec3>,
+    /// Whether it says that it is waiting for a lift, or riding one.
+    pub is_by_lift: bool,
     /// A bit for each actor that it says that it sees.
     pub sees: u64,
     /// Where it believes that its enemy is.

@@ -16,7 +16,7 @@ pub fn shrink(plan: &Plan, check: &Check) -> Option<(Plan, Finding)> {
     let mut best = cut_short(plan.clone(), check.run(&play(plan))?);
     loop {
         let mut has_shrunk = false;
-        for cut in [actors as Cut, actions, doors, fittings, boxes, upper_floors, waypoints] {
+        for cut in [actors as Cut, actions, doors, fittings, areas, boxes, upper_floors, waypoints] {
             // Big bites first, as most of a game has nothing to do with its bug.
             let mut bite = cut(&mut best.0, 0..0).div_ceil(2);
             while bite > 0 {
@@ -114,6 +114,10 @@ fn fittings(plan: &mut Plan, range: Range<usize>) -> usize {
     lamps + remove(&mut plan.level.panels, rest, |_| true)
 }
 
+fn areas(plan: &mut Plan, range: Range<usize>) -> usize {
+    remove(&mut plan.level.areas, range, |_| true)
+}
+
 /// Anything but ground, since a round that has lost its ramp would be a bug of the shrinker's making.
 fn boxes(plan: &mut Plan, range: Range<usize>) -> usize {
     let ground = plan.level.boxes.first().map(|block| block.center);
@@ -126,6 +130,7 @@ fn boxes(plan: &mut Plan, range: Range<usize>) -> usize {
 fn upper_floors(plan: &mut Plan, range: Range<usize>) -> usize {
     let ground = plan.level.boxes.first().map(|block| block.center);
     let range = if range.contains(&0) { 0..usize::MAX } else { 0..0 };
+    remove(&mut plan.level.links, range.clone(), |_| true);
     remove(&mut plan.level.boxes, range, |block| {
         Some(block.center) != ground && is_ground(&block.name)
     })
@@ -133,7 +138,7 @@ fn upper_floors(plan: &mut Plan, range: Range<usize>) -> usize {
 }
 
 fn is_ground(name: &str) -> bool {
-    name.starts_with("floor") || name.starts_with("ramp")
+    ["floor", "ramp", "lift"].iter().any(|kind| name.starts_with(kind))
 }
 
 fn waypoints(plan: &mut Plan, range: Range<usize>) -> usize {

@@ -7,7 +7,7 @@ use bevy::{
 };
 use bevy_npc_senses::scenario::BlockMaterial;
 
-use super::{Block, DoorLeaf};
+use super::{Area, Block, DoorLeaf};
 
 /// A turned box.
 #[derive(Clone, Debug)]
@@ -34,6 +34,10 @@ impl Solid {
     pub fn of_door(door: &DoorLeaf) -> Self {
         let DoorLeaf { name, center, size, yaw, .. } = door.clone();
         Self::of_block(&Block { name, center, size, yaw, ..default() })
+    }
+
+    pub fn of_area(&Area { center, size, yaw, .. }: &Area) -> Self {
+        Self::of_block(&Block { center, size, yaw, ..default() })
     }
 
     pub fn to_local(&self, point: Vec3) -> Vec3 {

@@ -37,7 +37,7 @@ pub(super) fn furnish(site: &mut Site, rng: &mut Pcg32) {
     }
 }
 
-fn fits(site: &Site, room: usize, piece: &Solid) -> bool {
+pub(super) fn fits(site: &Site, room: usize, piece: &Solid) -> bool {
     let room = &site.rooms[room];
     let steps = [-1.0, -0.5, 0.0, 0.5, 1.0];
     let mut footprint =

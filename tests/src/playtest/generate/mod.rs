@@ -4,6 +4,7 @@
 mod cast;
 mod furniture;
 mod house;
+mod lived_in;
 mod night;
 mod site;
 mod timeline;
@@ -21,6 +22,8 @@ const AFTERMATH: f32 = 100.0;
 
 /// The first seed of the games that are played by night.
 pub const NIGHT: u64 = 1_000_000;
+/// The first seed of those that are played by day again, among areas, links and loose crates.
+pub const LIVED_IN: u64 = 2_000_000;
 
 /// The game of a seed.
 pub fn generate(seed: u64) -> Plan {
@@ -29,6 +32,9 @@ pub fn generate(seed: u64) -> Plan {
     furniture::furnish(&mut site, rng);
     let actors = cast::cast(&site, rng);
     let timeline = timeline::write(&site, &actors, rng);
+    if seed >= LIVED_IN {
+        lived_in::move_in(&mut site, &actors, rng);
+    }
     let end = timeline.last().map_or(0.0, |(time, _)| *time).ceil();
 
     let mut plan = Plan::default();
@@ -39,7 +45,7 @@ pub fn generate(seed: u64) -> Plan {
     let yaw = if rng.random_bool(0.5) { rng.random_range(1..90) as f32 } else { 0.0 };
     let shift = Vec3::new(rng.random_range(-12.0..0.0), 0.0, rng.random_range(-12.0..0.0));
     turn_and_shift(&mut plan, yaw, shift);
-    if seed >= NIGHT {
+    if (NIGHT..LIVED_IN).contains(&seed) {
         night::fall(&mut plan, rng);
     }
     plan
@@ -67,7 +73,13 @@ fn turn_and_shift(plan: &mut Plan, yaw: f32, shift: Vec3) {
     for block in &mut plan.level.boxes {
         place(&mut block.center);
         (block.size, block.yaw) = (round(block.size), block.yaw + yaw);
+        block.moves.iter_mut().for_each(|moves| place(&mut moves.to));
     }
+    for area in &mut plan.level.areas {
+        place(&mut area.center);
+        (area.size, area.yaw) = (round(area.size), area.yaw + yaw);
+    }
+    plan.level.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]).for_each(place);
     for door in &mut plan.level.doors {
         place(&mut door.center);
         (door.size, door.yaw) = (round(door.size), door.yaw + yaw);

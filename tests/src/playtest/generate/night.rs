@@ -52,6 +52,7 @@ pub(super) fn fall(plan: &mut Plan, rng: &mut Pcg32) {
                     center: actor.at,
                     size: Vec3::new(3.0, 2.0, 3.0),
                     restricted_to,
+                    ..default()
                 });
             }
             _ => {}

@@ -9,7 +9,8 @@ use crate::playtest::{
     tick_at,
 };
 
-/// Two who are up stand a third inside each other for a quarter of a second, with room to spare.
+/// Two who are up stand a third inside each other for a quarter of a second. Only a sentry in a
+/// narrow way, who cannot make room, may be squeezed past.
 pub fn overlap(run: &Recording) -> Option<(usize, String)> {
     const TOO_CLOSE: f32 = 2.0 * BODY_RADIUS * 2.0 / 3.0;
     pairs(run.npcs(), run.npcs()).filter(|(a, b)| a < b).find_map(|(a, b)| {
@@ -18,7 +19,8 @@ pub fn overlap(run: &Recording) -> Option<(usize, String)> {
             one.is_up
                 && other.is_up
                 && one.position.distance(other.position) < TOO_CLOSE
-                && !in_narrow_way(run.boxes(tick), one.position.midpoint(other.position))
+                && !((run.cast[a].is_rooted || run.cast[b].is_rooted)
+                    && in_narrow_way(run.boxes(tick), one.position.midpoint(other.position)))
         })?;
         let (one, other) = (run.body(a, tick), run.body(b, tick));
         let apart = one.position.distance(other.position);
@@ -73,6 +75,20 @@ pub fn inside_wall(run: &Recording) -> Option<(usize, String)> {
                 run.position(npc, tick)
             ),
         ))
+    })
+}
+
+/// Its middle is well inside a fire for a quarter of a second.
+pub fn in_fire(run: &Recording) -> Option<(usize, String)> {
+    let fires = run.plan.level.areas.iter().filter(|area| area.kind.as_deref() == Some("fire"));
+    let fires: Vec<_> = fires.map(Solid::of_area).collect();
+    run.npcs().find_map(|npc| {
+        let tick = lasting(run, 0.25, |_, tick| {
+            let body = run.body(npc, tick);
+            let depth = |fire: &Solid| (fire.half_size - fire.to_local(body.position).abs()).min_element();
+            body.is_up && fires.iter().any(|fire| depth(fire) > BODY_RADIUS / 3.0)
+        })?;
+        Some((tick, format!("{} is in a fire at {:.1}", run.name(npc), run.position(npc, tick))))
     })
 }
 

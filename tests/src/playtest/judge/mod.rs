@@ -38,6 +38,7 @@ pub const CHECKS: &[Check] = &[
     Check { kind: "door_left_open", find: doors::door_left_open },
     Check { kind: "overlap", find: bodies::overlap },
     Check { kind: "inside_wall", find: bodies::inside_wall },
+    Check { kind: "in_fire", find: bodies::in_fire },
     Check { kind: "displaced", find: bodies::displaced },
     Check { kind: "shot_through_wall", find: shots::through_wall },
     Check { kind: "shot_through_ally", find: shots::through_ally },

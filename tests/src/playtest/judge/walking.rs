@@ -9,7 +9,7 @@ use crate::playtest::{AnyState, Recording, tick_at};
 /// Metres within which a character has not moved.
 const STILL: f32 = 0.2;
 
-/// It stands for 3 s with somewhere to go, and is not waiting for anyone to pass.
+/// It stands for 3 s with somewhere to go, and is not waiting for a lift, or for anyone to pass.
 pub fn frozen(run: &Recording) -> Option<(usize, String)> {
     /// Metres within which another may be in its way.
     const NEAR: f32 = 3.0;
@@ -28,6 +28,7 @@ pub fn frozen(run: &Recording) -> Option<(usize, String)> {
             );
             body.is_up
                 && is_trying
+                && !body.is_by_lift
                 && body.goal.is_some_and(|goal| goal.distance(body.position) > 0.5)
                 && has_moved(npc) < STILL
                 && !run.npcs().any(is_passing)
@@ -89,6 +90,7 @@ pub fn idle_searcher(run: &Recording) -> Option<(usize, String)> {
     run.guards().filter(|&guard| !run.cast[guard].is_rooted).find_map(|guard| {
         let tick = lasting(run, 6.0, |since, tick| {
             run.body(guard, tick).state == AnyState::Guard(GuardState::Search)
+                && !run.body(guard, tick).is_by_lift
                 && run.position(guard, since).distance(run.position(guard, tick)) < STILL
         })?;
         Some((
