@@ -21,13 +21,15 @@ fn climb(mut climbers: Query<(&mut NavAgent, &mut Transform)>) {
             continue;
         };
         let is_up = crossing.to.y > crossing.from.y;
-        let (foot, top) = if is_up { (crossing.from, crossing.to) } else { (crossing.to, crossing.from) };
+        let (foot, top) =
+            if is_up { (crossing.from, crossing.to) } else { (crossing.to, crossing.from) };
         let climb_time = (top.y - foot.y) / RUNG.0 * RUNG.1;
         let time = if is_up { crossing.elapsed } else { climb_time + DISMOUNT - crossing.elapsed };
         let rungs = time.clamp(0.0, climb_time) / RUNG.1;
         let pull = EaseFunction::SmoothStep.sample_clamped(rungs.fract());
         let on_ladder = foot + Vec3::Y * (rungs.floor() + pull) * RUNG.0;
-        transform.translation = on_ladder.lerp(top, ((time - climb_time) / DISMOUNT).clamp(0.0, 1.0));
+        transform.translation =
+            on_ladder.lerp(top, ((time - climb_time) / DISMOUNT).clamp(0.0, 1.0));
         agent.face(Some(top - foot));
     }
 }
@@ -40,7 +42,11 @@ fn set_up(mut commands: Commands) {
         LinkKind::named("ladder").with_cost(1.5).moved_by(LinkMover::Game),
     ));
     let round = [Vec3::new(-5.0, 0.0, 0.0), Vec3::new(5.0, 3.0, 0.0)];
-    commands.spawn((Guard::default(), Patrol::through(round), Transform::from_translation(round[0])));
+    commands.spawn((
+        Guard::default(),
+        Patrol::through(round),
+        Transform::from_translation(round[0]),
+    ));
 }
 
 /// The game, not yet started.
@@ -54,7 +60,12 @@ fn main() {
     let mut app = game();
     app.add_systems(Update, |mut used: MessageReader<LinkUsed>, sim: Res<Simulation>| {
         for it in used.read() {
-            println!("{:4.1} s  {} the {}", sim.now(), if it.is_over { "off" } else { "onto" }, it.kind);
+            println!(
+                "{:4.1} s  {} the {}",
+                sim.now(),
+                if it.is_over { "off" } else { "onto" },
+                it.kind
+            );
         }
     });
     (0..20 * 64).for_each(|_| app.update());

@@ -1,7 +1,9 @@
 //! What areas, loose crates and a large heightfield cost, each beside the same work without them.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, navigation::NavSettings, prelude::*, scenario::headless_app};
+use bevy_npc_senses::{
+    diagnostics::NpcDiagnosticsPlugin, navigation::NavSettings, prelude::*, scenario::headless_app,
+};
 use bevy_npc_senses_nav::{Access, AreaId, DoorId, Overlay, Scratch, Volume};
 use bevy_rapier3d::prelude::{Collider, RigidBody, Velocity};
 use rand::{RngExt, SeedableRng};
@@ -26,12 +28,19 @@ pub fn areas(Level { name, mesh, .. }: &Level) -> Result {
     const TRIPS: usize = 1000;
     let mut overlay = Overlay::default();
     let ponds = connected_places(mesh, 12, 5).into_iter();
-    overlay.areas.extend(ponds.map(|it| Volume::new(it.position, Vec3::new(3.0, 1.0, 3.0), Quat::IDENTITY)));
+    overlay
+        .areas
+        .extend(ponds.map(|it| Volume::new(it.position, Vec3::new(3.0, 1.0, 3.0), Quat::IDENTITY)));
     let (wet, ends) = (mesh.changed(Vec::new(), &overlay), connected_places(mesh, 2 * TRIPS, 3));
     let [dry, wet] = [mesh, &wet].map(|mesh| {
-        let ends: Vec<_> = ends.iter().filter_map(|it| mesh.locate(it.position, 0.1, 0.1)).collect();
+        let ends: Vec<_> =
+            ends.iter().filter_map(|it| mesh.locate(it.position, 0.1, 0.1)).collect();
         let mut scratch = Scratch::default();
-        let mut all = || ends.chunks_exact(2).map(|it| mesh.find_path(&mut scratch, it[0], it[1], &Ponds).cost).sum::<f32>();
+        let mut all = || {
+            ends.chunks_exact(2)
+                .map(|it| mesh.find_path(&mut scratch, it[0], it[1], &Ponds).cost)
+                .sum::<f32>()
+        };
         let runs = [(); 5].map(|()| timed(&mut all));
         (runs[0].0, median(&runs.map(|run| run.1)) / TRIPS as f64)
     });
@@ -47,15 +56,22 @@ pub fn crates() -> Result {
     settle(&mut towns[1], |town, commands| {
         let mut town = town.clone();
         let place = |_| Transform::from_translation(town.anywhere() + Vec3::Y * 0.5);
-        crates.extend((0..100).map(place).map(|it| commands.spawn((RigidBody::Dynamic, Collider::cuboid(0.5, 0.5, 0.5), it)).id()));
+        crates.extend((0..100).map(place).map(|it| {
+            commands.spawn((RigidBody::Dynamic, Collider::cuboid(0.5, 0.5, 0.5), it)).id()
+        }));
     });
-    towns.iter_mut().for_each(|app| settle(app, |town, commands| town.populate(commands, Kind::Guards, 200)));
+    towns
+        .iter_mut()
+        .for_each(|app| settle(app, |town, commands| town.populate(commands, Kind::Guards, 200)));
     let baked = towns[1].world().resource::<Navigation>().tiles_baked();
     let (mut times, mut random) = ([Vec::new(), Vec::new()], Pcg32::seed_from_u64(1));
     for tick in 0..TICKS {
         for &kicked in crates.iter().skip(tick / 32 % 10).step_by(10).filter(|_| tick % 32 == 0) {
             let mut any = || Vec3::from([(); 3].map(|()| random.random_range(-3.0..3.0)));
-            towns[1].world_mut().entity_mut(kicked).insert(Velocity { linear: any().with_y(4.0), angular: any() });
+            towns[1]
+                .world_mut()
+                .entity_mut(kicked)
+                .insert(Velocity { linear: any().with_y(4.0), angular: any() });
         }
         for (app, times) in towns.iter_mut().zip(&mut times) {
             app.update();
@@ -63,22 +79,41 @@ pub fn crates() -> Result {
         }
     }
     let [without, with] = times.each_ref().map(|times| &times[TICKS / 4..]);
-    compare("A tick of 200 guards among 100 tumbling crates", median(with), "with none", median(without));
+    compare(
+        "A tick of 200 guards among 100 tumbling crates",
+        median(with),
+        "with none",
+        median(without),
+    );
     let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
-    println!("  mean {:.3} against {:.3} ms; worst {:.3} against {:.3}", mean(with), mean(without), quantile(with, 1.0), quantile(without, 1.0));
+    println!(
+        "  mean {:.3} against {:.3} ms; worst {:.3} against {:.3}",
+        mean(with),
+        mean(without),
+        quantile(with, 1.0),
+        quantile(without, 1.0)
+    );
     require(towns[1].world().resource::<Navigation>().tiles_baked() == baked, "a tile was baked")
 }
 
 /// Whole frames while a heightfield of 1025 by 1025, 512 m square, is baked in a game that does not wait.
 pub fn heightfield() -> Result {
     const SIDE: usize = 1025;
-    let height = |index: usize| ((index / SIDE) as f32 / 40.0).sin() * ((index % SIDE) as f32 / 55.0).cos();
-    let ground = Collider::heightfield((0..SIDE * SIDE).map(height).collect(), SIDE, SIDE, Vec3::new(512.0, 4.0, 512.0));
+    let height =
+        |index: usize| ((index / SIDE) as f32 / 40.0).sin() * ((index % SIDE) as f32 / 55.0).cos();
+    let ground = Collider::heightfield(
+        (0..SIDE * SIDE).map(height).collect(),
+        SIDE,
+        SIDE,
+        Vec3::new(512.0, 4.0, 512.0),
+    );
     let mut app = headless_app(1);
     app.world_mut().resource_mut::<NavSettings>().wait_for_tiles = false;
     (0..4).for_each(|_| app.update());
-    let heap = || (HEAP.stats().bytes_allocated as f64 - HEAP.stats().bytes_deallocated as f64) / 1e6;
-    let (before, start, mut frames, mut most) = (heap(), std::time::Instant::now(), Vec::new(), 0.0_f64);
+    let heap =
+        || (HEAP.stats().bytes_allocated as f64 - HEAP.stats().bytes_deallocated as f64) / 1e6;
+    let (before, start, mut frames, mut most) =
+        (heap(), std::time::Instant::now(), Vec::new(), 0.0_f64);
     app.world_mut().spawn((ground, Transform::default()));
     while app.world().resource::<Navigation>().mesh().is_none() {
         frames.push(timed(|| app.update()).1);
@@ -88,7 +123,12 @@ pub fn heightfield() -> Result {
     frames.extend((0..8).map(|_| timed(|| app.update()).1));
     println!(
         "A heightfield is walkable after {:.1?}: first frame {:.1} ms, worst {:.1}, median {:.2}; at most {:.0} MB, then {:.0}",
-        start.elapsed(), frames[0], quantile(&frames, 1.0), median(&frames), most - before, heap() - before
+        start.elapsed(),
+        frames[0],
+        quantile(&frames, 1.0),
+        median(&frames),
+        most - before,
+        heap() - before
     );
     Ok(())
 }

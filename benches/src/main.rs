@@ -83,7 +83,10 @@ fn main() -> Result {
     if wanted(Part::Light) {
         light::run()?;
     }
-    if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking, Part::Areas].into_iter().any(wanted) {
+    if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking, Part::Areas]
+        .into_iter()
+        .any(wanted)
+    {
         let levels = levels::read(flags.levels.as_deref())?;
         let parts: [(_, fn(&levels::Level) -> Result); 5] = [
             (Part::Hearing, hearing::run),

@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["attention", "authoring", "combat", "alarm"],
     &["why", "animation", "routine", "evidence", "bark"],
     &["guard", "civilian", "cover", "flock", "diagnostics", "recorder", "debug"],
+    &["audit"],
     &["scenario"],
 ];
 

@@ -1,6 +1,7 @@
 //! Whole-app tests: a headless `App` with real Rapier and a real navmesh.
 
 mod animation;
+mod audit;
 mod authoring;
 mod awareness;
 mod bad_defs;

@@ -17,7 +17,8 @@ fn games_of(seeds: Range<u64>) -> Vec<(String, Plan)> {
 
 #[test]
 fn a_few_made_up_games_have_no_bugs() {
-    let games = [games_of(0..24), games_of(NIGHT..NIGHT + 12), games_of(LIVED_IN..LIVED_IN + 12)].concat();
+    let games =
+        [games_of(0..24), games_of(NIGHT..NIGHT + 12), games_of(LIVED_IN..LIVED_IN + 12)].concat();
     let failures = Campaign::new(FOLDER).run(&games);
     assert!(failures.is_empty(), "\n{}", summary(&failures));
 }

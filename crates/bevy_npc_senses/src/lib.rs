@@ -104,6 +104,7 @@ pub mod alarm;
 pub mod animation;
 pub mod annotate;
 pub mod attention;
+pub mod audit;
 pub mod authoring;
 pub mod bark;
 pub mod civilian;

@@ -1,5 +1,6 @@
-//! `npc-senses`: checks defs, levels and scenarios, runs scenarios, bakes navmeshes and answers path queries.
+//! `npc-senses`: checks defs, levels and scenarios, runs and audits scenarios, bakes navmeshes and answers path queries.
 
+mod audit;
 mod bake;
 mod check;
 mod path;
@@ -27,6 +28,8 @@ enum Command {
     Path(path::Args),
     /// Bake a level into a file, which a game loads as an asset and `path` reads
     Bake(bake::Args),
+    /// List what is wrong with a level and its cast, and look for a way through it unseen
+    Audit(audit::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Path(args) => path::answer(&args),
         Command::Bake(args) => bake::bake(&args),
+        Command::Audit(args) => audit::audit(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

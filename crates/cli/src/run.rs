@@ -51,6 +51,7 @@ struct Answer(String);
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut app = headless_app(args.threads.into());
     let mut scenario = Scenario::open(&args.scenario, &mut app.world_mut().resource_mut())?;
+    scenario.warnings().iter().for_each(|warning| eprintln!("{warning}"));
     scenario.seed = args.seed.unwrap_or(scenario.seed);
     if let Some(fps) = args.fps {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(

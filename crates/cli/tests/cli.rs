@@ -315,8 +315,12 @@ fn a_baked_file_answers_as_its_level_does_and_a_damaged_one_is_refused() {
     );
     let folder = Folder::with(&[("a.level.ron", &level), ("b.navmesh", "(boxes: [])")]);
     assert_eq!(folder.run("bake a.level.ron -o a.navmesh").status, 0);
-    let length = |file| folder.feed(&format!("path {file}"), "0 0 -5 0 0 5").lines()[0]["length"].as_f64().unwrap();
-    assert!(length("a.navmesh") > 21.0 && (length("a.navmesh") - length("a.level.ron")).abs() < 0.05);
+    let length = |file| {
+        folder.feed(&format!("path {file}"), "0 0 -5 0 0 5").lines()[0]["length"].as_f64().unwrap()
+    };
+    assert!(
+        length("a.navmesh") > 21.0 && (length("a.navmesh") - length("a.level.ron")).abs() < 0.05
+    );
     assert_eq!(folder.run("check a.navmesh").status, 0);
     assert!(folder.run("path a.navmesh --radius 0.5").err.contains("another size of agent"));
     let file = folder.0.path().join("a.navmesh");
@@ -330,4 +334,105 @@ fn a_baked_file_answers_as_its_level_does_and_a_damaged_one_is_refused() {
         let outcome = folder.run(arguments);
         assert!(outcome.status == 1 && outcome.err.contains(cause), "{arguments}: {}", outcome.err);
     }
+}
+
+#[test]
+fn small_files_that_ask_for_too_much_are_refused_with_the_limit() {
+    let repeated = |count, item: &dyn Fn(usize) -> String| (0..count).map(item).collect::<String>();
+    let stairs = repeated(60, &|_| "(from: (0, 0, 0), to: (0, 99, 99), width: 1),".into());
+    let floors = repeated(36, &|y| format!("(center: (0, {y}, 0), size: (1000, 0.1, 1000)),"));
+    let heirs = repeated(9000, &|index| format!(r#""{index}": (inherit: "a"),"#));
+    let folder = Folder::with(&[
+        ("stairs.level.ron", &format!("(stairs: [{stairs}])")),
+        ("floors.level.ron", &format!("(boxes: [{floors}])")),
+        ("turned.level.ron", "(boxes: [(center: (0, 0, 0), size: (9000, 1, 1), yaw: 45)])"),
+        ("wide.obj", "v 0 0 0\nv 0 0 9000\nv 9000 0 0\nf 1 2 3\n"),
+        ("wide.scenario.ron", r#"(level: "wide.obj")"#),
+        (
+            "heirs.defs.ron",
+            &format!(r#"(nav_agents: {{"a": (avoids: ["{}"]), {heirs}}})"#, "x".repeat(500_000)),
+        ),
+        ("deep.defs.ron", &"[".repeat(200)),
+    ]);
+    for (file, limit) in [
+        ("stairs.level.ron", "more than 10000 steps"),
+        ("floors.level.ron", "more than 131072 navmesh tiles"),
+        ("turned.level.ron", "the limit is 65536"),
+        ("wide.obj", "the limit is 65536"),
+        ("wide.scenario.ron", "the limit is 65536"),
+        ("heirs.defs.ron", "the limit of 16 MiB"),
+        ("deep.defs.ron", "the limit is 63 brackets"),
+    ] {
+        let outcome = folder.run(&format!("check {file}"));
+        assert!(outcome.status == 1 && outcome.err.contains(limit), "{file}: {}", outcome.err);
+    }
+}
+
+#[test]
+fn a_late_action_and_a_decimal_comma_are_named_and_a_file_listed_twice_counts_once() {
+    let folder = Folder::with(&[
+        ("a.defs.ron", r#"(interests: {"ping": ()})"#),
+        (
+            "late.scenario.ron",
+            "(seconds: 1, defs: [\"a.defs.ron\", \"./a.defs.ron\"],\ntimeline: [(2, EndAlarm)])",
+        ),
+        ("field.defs.ron", r#"(interests: {"ping": (notice_radius: 1,5, priority: 2)})"#),
+        ("place.level.ron", r#"(markers: [(name: "a", at: (0, -1,5, 2))])"#),
+    ]);
+    for command in ["check", "run"] {
+        let outcome = folder.run(&format!("{command} late.scenario.ron"));
+        assert!(
+            outcome.status == 0
+                && outcome.err.contains("late.scenario.ron:2:12: warning: this is due at 2 s"),
+            "{}",
+            outcome.err
+        );
+    }
+    for (file, mended) in [("field.defs.ron", "`1.5`"), ("place.level.ron", "`-1.5`")] {
+        let error = folder.run(&format!("check {file}")).err;
+        assert!(error.contains(&format!("decimal comma: write {mended}")), "{error}");
+    }
+}
+
+#[test]
+fn the_manor_has_no_mistakes_and_its_study_can_be_reached_unseen() {
+    let (folder, manor) = (
+        Folder::with(&[]),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/scenarios/manor.scenario.ron"),
+    );
+    let audit = folder
+        .run(&format!("audit {manor} --from -12,0,20 --to 9.8,3.4,-8.8 --route way.scenario.ron"));
+    assert!(audit.status == 0 && audit.out.contains("There is a way"), "{}", audit.err);
+    let events = folder.run("run way.scenario.ron --json").lines();
+    assert!(events.iter().all(|it| it["event"] != "spotted"));
+    let end =
+        events.iter().rfind(|it| it["event"] == "position" && it["actor"] == "thief").unwrap();
+    let end: [f32; 3] = serde_json::from_value(end["at"].clone()).unwrap();
+    assert!((end[0] - 9.8).hypot(end[2] + 8.8) < 0.2 && end[1] > 3.0, "{end:?}");
+}
+
+#[test]
+fn an_audit_gives_the_line_of_each_mistake_and_says_who_stopped_the_search() {
+    let text = format!(
+        r#"(level: (boxes: [{FLOOR}, {WALL}]), actors: [
+        (name: "</script>", kind: Guard, at: (0, 0, 0)),
+        (name: "bob", kind: Guard, at: (20, 0, 5)),
+        (name: "thief", kind: Player, at: (-20, 0, 20))])"#
+    );
+    let folder = Folder::with(&[("s.scenario.ron", &text)]);
+    let audit = folder.run("audit s.scenario.ron --from -20,0,20 --to 20,0,0 --seconds 30 --spacing 2 --route way.ron --report r.html");
+    assert!(
+        audit.err.contains(r#"s.scenario.ron:2:9: "</script>" is inside "wall""#),
+        "{}",
+        audit.err
+    );
+    assert!(
+        audit.status == 1 && audit.err.contains(r#""bob" watches the way on"#),
+        "{}",
+        audit.err
+    );
+    assert!(!folder.0.path().join("way.ron").exists());
+    let page = folder.read("r.html");
+    assert!(page.contains("watches the way on") && page.matches("</script>").count() == 2);
+    assert_eq!(folder.run("audit s.scenario.ron --from 1,2 --to 1,2,3").status, 2);
 }

@@ -98,8 +98,13 @@ impl std::error::Error for Faults {}
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LONGEST_WORD: usize = 100;
     const LONGEST_LIST: usize = 8;
+    /// Pairs of letters that one hint may compare. With more names than that allows, there is none.
+    const MOST_WORK: usize = 500_000;
     let known: Vec<_> = known.into_iter().filter(|name| name.len() <= LONGEST_WORD).collect();
     let word: String = word.chars().take(LONGEST_WORD).collect::<String>().to_lowercase();
+    if known.iter().map(|name| name.len() * word.len()).sum::<usize>() > MOST_WORK {
+        return String::new();
+    }
     let nearest = known
         .iter()
         .map(|name| (strsim::damerau_levenshtein(&word, &name.to_lowercase()), name))

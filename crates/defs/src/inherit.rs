@@ -6,6 +6,8 @@ use crate::{Def, Faults, Field, Names, Node, did_you_mean};
 
 /// The most ancestors that a def may have.
 const MAX_INHERITANCE_DEPTH: usize = 64;
+/// The most bytes of text in one section's defs, counting what each inherits.
+const MAX_SECTION_BYTES: usize = 16 << 20;
 
 /// A def as written: only the fields that it overrides.
 pub(crate) struct Patch {
@@ -56,8 +58,22 @@ pub(crate) fn resolve<T: Def>(
         patches.keys().map(|name| (depth(name, patches, faults), name)).collect();
     lineages.sort();
     let mut defs = BTreeMap::<String, T>::new();
+    let (mut sizes, mut total) = (BTreeMap::new(), 0);
     for (_, name) in lineages {
         let patch = &patches[name];
+        let inherited =
+            patch.parent.as_ref().and_then(|(parent, _)| sizes.get(parent)).unwrap_or(&0);
+        let size = inherited + patch.fields.iter().map(|it| it.value.text().len()).sum::<usize>();
+        sizes.insert(name, size);
+        total += size;
+        if total > MAX_SECTION_BYTES {
+            faults.push(patch.key.fault(format!(
+                "with all that they inherit, the defs in `{}` are larger than the limit of {} MiB",
+                T::SECTION,
+                MAX_SECTION_BYTES >> 20
+            )));
+            break;
+        }
         let parent = patch.parent.as_ref().and_then(|(parent, _)| defs.get(parent));
         let mut def = parent.cloned().unwrap_or_default();
         for field in &patch.fields {

@@ -159,11 +159,11 @@ impl Node {
             MissingStructField { field, .. } => {
                 return self.fault(format!("missing field `{field}`"));
             }
-            ExceededRecursionLimit => "nested too deeply".to_owned(),
+            ExceededRecursionLimit => "nested too deeply; the limit is 63 brackets".to_owned(),
             other => {
                 let mut message = other.to_string();
                 message.get_mut(..1).map(str::make_ascii_lowercase);
-                message
+                message + &decimal_comma_near(text, offset).unwrap_or_default()
             }
         };
         self.source.fault_at(self.span.start + offset, message)
@@ -186,6 +186,17 @@ impl Field {
         let hint = did_you_mean(&self.name, known);
         self.key.fault(format!("unknown field `{}` in {place}{hint}", self.name))
     }
+}
+
+/// The end of a message, if the field or the brackets round a syntax error hold a number like `1,5`.
+fn decimal_comma_near(text: &str, offset: usize) -> Option<String> {
+    let start = text[..offset].rfind(['(', ':']).map_or(0, |it| it + 1);
+    let end = text[offset..].find([')', ':', '\n']).map_or(text.len(), |it| offset + it);
+    let mut words = text[start..end].split_whitespace().map(|word| word.trim_end_matches(','));
+    let is_number =
+        |word: &&str| word.contains(',') && word.replacen(',', ".", 1).parse::<f64>().is_ok();
+    let word = words.find(is_number)?;
+    Some(format!("; `{word}` looks like a decimal comma: write `{}`", word.replace(',', ".")))
 }
 
 fn without_leading_comments(value: &str) -> &str {

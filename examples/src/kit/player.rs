@@ -3,16 +3,16 @@
 use bevy::prelude::*;
 use bevy_npc_senses::{defs::def_kind, prelude::*, save::SaveAppExt};
 use bevy_rapier3d::{
-    prelude::Velocity,
     parry::{
         math::Pose as Placement,
         query::{DefaultQueryDispatcher, Ray},
         shape::Capsule,
     },
     plugin::{PhysicsSet, ReadRapierContext},
+    prelude::Velocity,
     rapier::{
-        geometry::Collider as Solid,
         control::{CharacterLength, KinematicCharacterController},
+        geometry::Collider as Solid,
         pipeline::{QueryFilter, QueryPipeline},
     },
 };
@@ -140,8 +140,11 @@ fn walk(
     let (def, dt) = (defs.of::<PlayerDef>().get("player".into()), time.delta_secs());
     let physics = physics.single()?;
     // A crate is in the way, and a teapot is not.
-    let is_bulky = |it: &Solid| it.shape().compute_local_aabb().extents().min_element() > def.step_height;
-    let is_fixed = |it: &Solid| it.parent().is_none_or(|body| !physics.rigidbody_set.bodies[body].is_dynamic());
+    let is_bulky =
+        |it: &Solid| it.shape().compute_local_aabb().extents().min_element() > def.step_height;
+    let is_fixed = |it: &Solid| {
+        it.parent().is_none_or(|body| !physics.rigidbody_set.bodies[body].is_dynamic())
+    };
     let blocks = |_, it: &Solid| is_fixed(it) || is_bulky(it);
     let level = physics.simulation.broad_phase.as_query_pipeline(
         &DefaultQueryDispatcher,
@@ -171,7 +174,8 @@ fn walk(
         let velocity = player.velocity.xz().move_towards(wanted, def.acceleration * dt);
         let way = Vec3::new(wanted.x, 0.0, wanted.y).normalize_or_zero();
         let arm = Ray::new(feet + Vec3::Y * 2.0 * def.step_height, way);
-        if let Some((handle, _)) = level.cast_ray(&arm, 1.5 * def.radius, true).filter(|_| way != Vec3::ZERO)
+        if let Some((handle, _)) =
+            level.cast_ray(&arm, 1.5 * def.radius, true).filter(|_| way != Vec3::ZERO)
             && !is_fixed(&level.colliders[handle])
             && let Some(pushed) = physics.colliders.collider_entity(handle)
         {

@@ -190,7 +190,10 @@ fn the_game_takes_a_guard_up_a_ladder_and_down_again_at_its_own_pace() {
     for height in [3.0, 0.0] {
         stage.run_until(10.0, |stage| stage.get::<NavAgent>(guard).is_on_link());
         let seconds = stage.run_until(4.0, |stage| !stage.get::<NavAgent>(guard).is_on_link());
-        assert!((seconds - 3.0).abs() < 0.15 && (stage.feet_of(guard).y - height).abs() < 0.06, "{seconds}");
+        assert!(
+            (seconds - 3.0).abs() < 0.15 && (stage.feet_of(guard).y - height).abs() < 0.06,
+            "{seconds}"
+        );
     }
     assert_eq!(stage.problems(), [""; 0]);
 }

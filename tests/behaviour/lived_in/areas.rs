@@ -50,7 +50,10 @@ fn a_new_fire_is_left_by_the_shortest_way_and_walked_round_with_no_bake() {
 fn the_guard_with_the_cheaper_walk_investigates() {
     for (cost, chosen) in [(1.0, 0), (6.0, 1)] {
         let mut stage = Stage::floor(30.0);
-        stage.spawn((NavArea::new("water", Vec3::new(3.0, 2.0, 40.0), cost), Transform::from_xyz(-2.5, 0.0, 0.0)));
+        stage.spawn((
+            NavArea::new("water", Vec3::new(3.0, 2.0, 40.0), cost),
+            Transform::from_xyz(-2.5, 0.0, 0.0),
+        ));
         let guards = [stage.settle().guard_at(at(-5.0, 0.0)), stage.guard_at(at(7.5, 0.0))];
         stage.run_for(0.5).emit("flush", Vec3::Y * 0.5).run_for(2.0);
         assert_eq!(stage.role_of(guards[chosen]), Some(Role::Investigator), "at a cost of {cost}");
@@ -68,7 +71,10 @@ fn a_gunman_takes_the_cover_that_is_cheaper_to_reach() {
         stage.spawn((mire, Transform::from_xyz(side * 1.75, 0.0, 0.0)));
         let gunman = stage.settle().character(Gunman::default(), at(0.0, 5.0), Vec3::NEG_Z);
         stage.player_at(at(0.0, -11.0));
-        stage.run_until(15.0, |stage| stage.get::<CoverSeeker>(gunman).cover().is_some() && stage.get::<Stance>(gunman).taking_cover);
+        stage.run_until(15.0, |stage| {
+            stage.get::<CoverSeeker>(gunman).cover().is_some()
+                && stage.get::<Stance>(gunman).taking_cover
+        });
         assert!(stage.position_of(gunman).x * side < -2.0, "{}", stage.position_of(gunman));
     }
 }
@@ -83,6 +89,7 @@ fn an_area_or_a_def_that_cannot_work_is_reported() {
     stage.assert_reported("the moat");
     stage.assert_reported("persn");
     let text = "(nav_agents: {\n\"a\": (area_costs: {\"water\": 0.0})})";
-    let fault = stage.world().resource_mut::<Defs>().load("a.defs.ron", text).unwrap_err().to_string();
+    let fault =
+        stage.world().resource_mut::<Defs>().load("a.defs.ron", text).unwrap_err().to_string();
     assert!(fault.contains("a.defs.ron:2") && fault.contains("0.01 to 1000"), "{fault}");
 }

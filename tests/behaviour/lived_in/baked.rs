@@ -18,7 +18,9 @@ fn game_with(bytes: &[u8], change: impl FnOnce(&mut Stage)) -> Stage {
     let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
     let mut stage = Stage::with_plugins((assets, NpcSensesPlugins::default()));
     let floor = stage.ask(|floor: Single<Entity, With<Collider>>| *floor);
-    let level = Level::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/navmesh-1/yard.level.ron")).unwrap();
+    let level =
+        Level::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/navmesh-1/yard.level.ron"))
+            .unwrap();
     stage.despawn(floor).command(|commands| _ = level.spawn(commands));
     let file = stage.world().resource::<AssetServer>().load("yard.navmesh");
     stage.spawn(UseNavMesh(file));
@@ -47,7 +49,9 @@ fn a_game_starts_from_a_file_with_no_bake_and_bakes_only_what_changes() {
 fn a_game_can_write_the_file_for_its_own_colliders() {
     let pillar = |stage: &mut Stage| _ = stage.block(Vec3::new(-7.0, 1.0, 7.0), Vec3::splat(2.0));
     let mut stale = game_with(FILE, pillar);
-    stale.assert_reported("\"yard.navmesh\" no longer matches the level, which was baked again: 1 of 4 tiles differ");
+    stale.assert_reported(
+        "\"yard.navmesh\" no longer matches the level, which was baked again: 1 of 4 tiles differ",
+    );
     let fresh = game_with(&BakedNavMesh::of(stale.world()).unwrap().to_bytes(), pillar);
     assert_eq!((fresh.navigation().tiles_baked(), fresh.problems()), (0, Vec::new()));
 }
@@ -57,7 +61,10 @@ fn a_damaged_file_is_refused_and_the_level_is_baked() {
     for place in 0..FILE.len() {
         let mut changed = FILE.to_vec();
         changed[place] ^= 0x10;
-        assert!(BakedNavMesh::from_bytes(&changed).is_err() && BakedNavMesh::from_bytes(&FILE[..place]).is_err());
+        assert!(
+            BakedNavMesh::from_bytes(&changed).is_err()
+                && BakedNavMesh::from_bytes(&FILE[..place]).is_err()
+        );
     }
     let later = [&FILE[..8], &[2], &FILE[9..]].concat();
     assert!(matches!(BakedNavMesh::from_bytes(&later), Err(BakedNavMeshError::TooNew(2))));
@@ -73,7 +80,10 @@ fn a_heightfield_that_is_baked_in_parts_is_walked_from_end_to_end_at_its_own_hei
     let coordinate = |index: usize| index as f32 / 2.0 - 48.0;
     let heights = (0..SIDE * SIDE).map(|it| height(coordinate(it / SIDE), coordinate(it % SIDE)));
     let mut stage = Stage::bare();
-    stage.spawn((Collider::heightfield(heights.collect(), SIDE, SIDE, Vec3::new(96.0, 1.0, 96.0)), Transform::default()));
+    stage.spawn((
+        Collider::heightfield(heights.collect(), SIDE, SIDE, Vec3::new(96.0, 1.0, 96.0)),
+        Transform::default(),
+    ));
     let on_ground = |x, z| Vec3::new(x, height(x, z), z);
     let agent = stage.settle().agent_at(on_ground(-40.0, -15.0));
     for place in stage.arrive(agent, on_ground(35.0, 20.0)) {

@@ -22,7 +22,8 @@ fn a_row_of_crates_is_walked_round_and_a_nudge_changes_nothing() {
     for place in stage.arrive(agent, at(5.0, 0.0)) {
         assert!(row.iter().all(|it| gap(place, stage.position_of(*it)) > 0.25), "{place}");
     }
-    let (revision, nudged) = (stage.navigation().revision(), stage.position_of(row[2]) + Vec3::X * 0.05);
+    let (revision, nudged) =
+        (stage.navigation().revision(), stage.position_of(row[2]) + Vec3::X * 0.05);
     assert_eq!(stage.teleport(row[2], nudged).run_for(1.0).navigation().revision(), revision);
     stage.teleport(row[2], Vec3::new(0.0, 0.6, 9.0)).run_for(1.0);
     assert!(stage.arrive(agent, at(-5.0, 0.0)).iter().all(|it| it.z.abs() < 0.5));
@@ -45,7 +46,8 @@ fn a_sliding_crate_is_dodged() {
 fn a_gunman_hides_behind_a_crate_at_rest_until_it_is_taken_away() {
     let mut stage = Stage::floor(24.0);
     let block = loose(&mut stage, Vec3::ZERO, Vec3::new(1.5, 1.1, 1.0));
-    let gunman = stage.settle().run_for(1.0).character(Gunman::default(), at(2.0, 5.0), Vec3::NEG_Z);
+    let gunman =
+        stage.settle().run_for(1.0).character(Gunman::default(), at(2.0, 5.0), Vec3::NEG_Z);
     stage.player_at(at(0.0, -11.0));
     stage.run_until(15.0, |stage| stage.get::<Stance>(gunman).taking_cover);
     assert!(apart(stage.position_of(gunman), at(0.0, 0.9)) < 0.8, "{}", stage.position_of(gunman));

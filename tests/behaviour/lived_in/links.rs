@@ -7,7 +7,10 @@ const TOP: Vec3 = Vec3::new(0.5, 3.0, 0.0);
 
 fn with_ladder(mover: LinkMover) -> (Stage, Entity) {
     let mut stage = terrace();
-    let ladder = stage.spawn((NavLink::two_way(FOOT, TOP), LinkKind::named("ladder").with_cost(2.0).moved_by(mover)));
+    let ladder = stage.spawn((
+        NavLink::two_way(FOOT, TOP),
+        LinkKind::named("ladder").with_cost(2.0).moved_by(mover),
+    ));
     stage.record::<LinkUsed>().settle();
     (stage, ladder)
 }
@@ -19,7 +22,9 @@ fn a_ladder_is_climbed_outside_the_wall_and_the_game_is_told() {
     for goal in [ABOVE, BELOW] {
         let trail = stage.forget::<LinkUsed>().arrive(agent, goal);
         assert!(trail.iter().all(|it| it.x < 0.0 || it.y > 2.9) && longest_step(&trail) < 0.1);
-        let [(start, on), (end, off)] = stage.timed_messages::<LinkUsed>() else { panic!("not two") };
+        let [(start, on), (end, off)] = stage.timed_messages::<LinkUsed>() else {
+            panic!("not two")
+        };
         assert_eq!((on.by, on.link, on.is_over, off.is_over), (agent, Some(ladder), false, true));
         assert!(on.kind == "ladder" && (3.0..4.5).contains(&(end - start)), "{}", end - start);
     }
@@ -43,7 +48,9 @@ fn animals_climb_no_ladder() {
 fn the_game_can_make_the_crossing_and_is_told_off_if_it_does_not() {
     let (mut stage, _) = with_ladder(LinkMover::Game);
     let agent = stage.agent_at(BELOW);
-    stage.send(agent, ABOVE).run_until(5.0, |stage| stage.get::<NavAgent>(agent).crossing().is_some());
+    stage
+        .send(agent, ABOVE)
+        .run_until(5.0, |stage| stage.get::<NavAgent>(agent).crossing().is_some());
     let start = stage.position_of(agent);
     assert_eq!(stage.run_for(2.0).position_of(agent), start);
     let to = stage.get::<NavAgent>(agent).crossing().unwrap().to;
@@ -76,8 +83,15 @@ fn drops_and_vaults_are_found_only_when_asked_for() {
     stage.get_mut::<GeneratedLinks>(asked).drop = 3.2;
     stage.settle().tick().get_mut::<NavAgent>(agent).stop();
     let trail = stage.arrive(agent, beyond);
-    assert!(trail.iter().all(|it| (it.x < 0.0 || it.y > 2.9) && ((it.x + 7.0).abs() > 0.15 || it.y > 0.95)));
-    assert!(stage.trip(agent, at(-11.2, 0.0)).iter().all(|it| it.x > -10.0), "the wall is too high");
+    assert!(
+        trail
+            .iter()
+            .all(|it| (it.x < 0.0 || it.y > 2.9) && ((it.x + 7.0).abs() > 0.15 || it.y > 0.95))
+    );
+    assert!(
+        stage.trip(agent, at(-11.2, 0.0)).iter().all(|it| it.x > -10.0),
+        "the wall is too high"
+    );
     assert!(stage.trip(agent, ABOVE).iter().all(|it| it.y < 1.5), "a drop leads one way");
     assert_eq!(stage.despawn(asked).settle().tick().navigation().links().count(), 0);
 }

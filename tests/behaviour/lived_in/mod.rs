@@ -9,7 +9,10 @@ mod queues;
 mod repeating;
 
 use bevy::prelude::*;
-use bevy_npc_senses::{navigation::{LinkKind, NavArea, NavSettings}, prelude::*};
+use bevy_npc_senses::{
+    navigation::{LinkKind, NavArea, NavSettings},
+    prelude::*,
+};
 use npc_senses_tests::*;
 
 /// On the ground, west of the [`terrace`].

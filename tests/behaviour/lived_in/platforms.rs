@@ -31,12 +31,22 @@ fn a_rider_keeps_its_place_on_a_deck_that_the_game_moves_each_frame() {
     #[derive(Component)]
     struct Moves(Vec3);
     for (rate, is_marked, velocity) in [20, 144].into_iter().flat_map(|rate| {
-        [(true, Vec3::Y), (true, Vec3::X * 2.0), (false, Vec3::Y), (false, Vec3::new(2.0, 0.0, 1.0))].map(|(a, b)| (rate, a, b))
+        [
+            (true, Vec3::Y),
+            (true, Vec3::X * 2.0),
+            (false, Vec3::Y),
+            (false, Vec3::new(2.0, 0.0, 1.0)),
+        ]
+        .map(|(a, b)| (rate, a, b))
     }) {
         let mut stage = Stage::floor(30.0);
-        stage.app.add_systems(Update, |mut all: Query<(&Moves, &mut Transform)>, time: Res<Time>| {
-            all.iter_mut().for_each(|(moves, mut it)| it.translation += moves.0 * time.delta_secs());
-        });
+        stage.app.add_systems(
+            Update,
+            |mut all: Query<(&Moves, &mut Transform)>, time: Res<Time>| {
+                all.iter_mut()
+                    .for_each(|(moves, mut it)| it.translation += moves.0 * time.delta_secs());
+            },
+        );
         let deck = deck(&mut stage, Vec3::Y * 0.6);
         if is_marked {
             stage.insert(deck, Platform::default());

@@ -2,7 +2,9 @@ use super::*;
 
 fn closest(stage: &Stage, agents: &[Entity]) -> f32 {
     let places: Vec<_> = agents.iter().map(|it| stage.position_of(*it)).collect();
-    let nearest = |(index, a): (usize, &Vec3)| places[..index].iter().map(|b| a.distance(*b)).fold(f32::MAX, f32::min);
+    let nearest = |(index, a): (usize, &Vec3)| {
+        places[..index].iter().map(|b| a.distance(*b)).fold(f32::MAX, f32::min)
+    };
     places.iter().enumerate().map(nearest).fold(f32::MAX, f32::min)
 }
 
@@ -49,7 +51,8 @@ fn a_posted_guard_in_a_corridor_steps_aside_and_returns() {
 fn an_agent_steps_round_a_player_whom_it_sees() {
     let mut stage = Stage::floor(24.0);
     let player = stage.settle().player_at(at(0.0, 0.05));
-    let walker = stage.character((NavAgent::default(), Perceiver::default()), at(-8.0, 0.0), Vec3::X);
+    let walker =
+        stage.character((NavAgent::default(), Perceiver::default()), at(-8.0, 0.0), Vec3::X);
     let trail = stage.arrive(walker, at(6.0, 0.0));
     assert!(trail.iter().all(|it| apart(*it, stage.position_of(player)) > 0.5));
 }

@@ -10,7 +10,8 @@ use crate::{
 };
 
 fn yard() -> Stage {
-    let (mut app, text) = (headless_app(1), include_str!("../../../assets/scenarios/yard.scenario.ron"));
+    let (mut app, text) =
+        (headless_app(1), include_str!("../../../assets/scenarios/yard.scenario.ron"));
     let scenario = Scenario::parse("yard", text, &mut app.world_mut().resource_mut());
     app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
     Stage::on(app)
@@ -22,7 +23,11 @@ fn the_yard_plays_the_same_at_any_frame_rate() {
     let journal: String = expected.iter().map(ToString::to_string).collect();
     assert!(journal.contains("ladder") && journal.contains("lift"), "{journal}");
     for rate in [20, 144] {
-        assert_same(&play_out(yard().at_frame_rate(rate), |_| {}), &expected, &format!("{rate} a second"));
+        assert_same(
+            &play_out(yard().at_frame_rate(rate), |_| {}),
+            &expected,
+            &format!("{rate} a second"),
+        );
     }
 }
 
@@ -35,7 +40,9 @@ fn it_goes_on_the_same_from_a_save_made_on_a_ladder_on_a_lift_or_in_a_queue() {
     ];
     for (index, has_come) in moments.into_iter().enumerate() {
         let mut original = yard();
-        original.run_until(50.0, |stage| stage.ask(move |all: Query<&NavAgent>| all.iter().any(has_come)));
+        original.run_until(50.0, |stage| {
+            stage.ask(move |all: Query<&NavAgent>| all.iter().any(has_come))
+        });
         let text = save(original.run_for(0.5));
         let expected = play_out(original.forget::<Happening>(), |_| {});
         let mut fresh = yard();

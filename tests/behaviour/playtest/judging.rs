@@ -192,7 +192,12 @@ fn only_a_sentry_in_a_narrow_way_may_be_overlapped() {
 fn nobody_may_stand_in_a_fire() {
     let standing_in = |kind: &str| {
         let (mut run, kind) = (quiet(), Some(kind.to_owned()));
-        run.plan.level.areas.push(Area { center: at(-3.0, -3.0), size: Vec3::ONE, kind, ..default() });
+        run.plan.level.areas.push(Area {
+            center: at(-3.0, -3.0),
+            size: Vec3::ONE,
+            kind,
+            ..default()
+        });
         kinds(&run)
     };
     assert_eq!((standing_in("fire"), standing_in("water")), (vec!["in_fire"], vec![]));

@@ -16,7 +16,8 @@ pub fn shrink(plan: &Plan, check: &Check) -> Option<(Plan, Finding)> {
     let mut best = cut_short(plan.clone(), check.run(&play(plan))?);
     loop {
         let mut has_shrunk = false;
-        for cut in [actors as Cut, actions, doors, fittings, areas, boxes, upper_floors, waypoints] {
+        for cut in [actors as Cut, actions, doors, fittings, areas, boxes, upper_floors, waypoints]
+        {
             // Big bites first, as most of a game has nothing to do with its bug.
             let mut bite = cut(&mut best.0, 0..0).div_ceil(2);
             while bite > 0 {

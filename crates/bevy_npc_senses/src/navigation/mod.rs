@@ -30,7 +30,6 @@ use bevy_npc_senses_nav::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::def::AREA_COSTS;
 pub use self::{
     agent::{Motion, NavAgent, NavStatus},
     area::NavArea,
@@ -44,6 +43,7 @@ pub use self::{
     platform::{Platform, Shuttle},
     root_motion::RootMotion,
 };
+pub(crate) use self::{def::AREA_COSTS, walk::put};
 pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},
@@ -248,6 +248,11 @@ impl Navigation {
     /// The place on a mesh of someone whose feet are at `position`.
     pub fn footing(&self, mesh: &NavMesh, position: Vec3) -> Option<Place> {
         mesh.locate(position, self.snap.x, self.snap.y)
+    }
+
+    /// Each door on the mesh, in order of its `DoorId`.
+    pub(crate) fn doorways(&self) -> impl Iterator<Item = (Entity, Doorway)> {
+        self.passages.doors.iter().map(|it| it.entity).zip(self.passages.doorways.iter().copied())
     }
 
     /// Whether a doorway on the same storey is within `distance` metres.

@@ -170,7 +170,7 @@ impl<'w, 's> Paths<'w, 's> {
         })
     }
 
-    pub(super) fn settings(&self) -> &NavSettings {
+    pub(crate) fn settings(&self) -> &NavSettings {
         &self.settings
     }
 }

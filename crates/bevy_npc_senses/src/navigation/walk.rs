@@ -87,7 +87,7 @@ pub(super) fn walk(
 }
 
 /// Moves a character's feet from one place to another.
-pub(super) fn put(transform: &mut Transform, pose: &Pose, (from, to): (Vec3, Vec3)) {
+pub(crate) fn put(transform: &mut Transform, pose: &Pose, (from, to): (Vec3, Vec3)) {
     match pose.mount() {
         Some(mount) => mount.shift(transform, to - from),
         None => transform.translation = to,

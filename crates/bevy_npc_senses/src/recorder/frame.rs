@@ -26,7 +26,7 @@ const MOST_SHAPES: usize = 1000;
 /// X, Y and Z in centimetres.
 type Spot = [i32; 3];
 
-fn spot(position: Vec3) -> Spot {
+pub(super) fn spot(position: Vec3) -> Spot {
     (position * 100.0).round().as_ivec3().to_array()
 }
 

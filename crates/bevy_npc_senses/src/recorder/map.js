@@ -60,12 +60,18 @@ class TopDownMap {
     pen.translate(canvas.width / 2, canvas.height / 2);
     pen.scale(this.scale * devicePixelRatio, this.scale * devicePixelRatio);
     pen.translate(-this.center[0], -this.center[1]);
-    this.height = frame.characters.find(({ id }) => id === this.selected)?.at[1];
+    this.height = this.storey ?? frame.characters.find(({ id }) => id === this.selected)?.at[1];
 
     for (const near of [false, true]) {
       const storey = (corners) => corners.some((corner) => this.onStorey(corner)) === near;
       this.fill(this.lines(this.floor.polygons.filter(storey)), near ? "#273449" : "#182235");
       this.stroke(this.lines(this.floor.edges.filter(storey)), near ? "#7c8ba1" : "#273449");
+    }
+    for (const [at, percent] of this.watched?.squares ?? []) {
+      if (!percent || !this.onStorey(at)) continue;
+      const { side } = this.watched;
+      pen.fillStyle = `hsl(${55 - 0.55 * percent} 75% 50% / ${0.25 + 0.004 * percent})`;
+      pen.fillRect(at[0] - side / 2, at[2] - side / 2, side, side);
     }
     for (const [at, detail, color] of frame.shapes) {
       if (typeof detail === "string") this.label(detail, at, color, 0);

@@ -93,9 +93,23 @@ impl Recorder {
     /// The recording as one page that needs no other file: a map, a time slider, and each
     /// character's states and reasons.
     pub fn to_html(&self) -> String {
+        self.to_html_with(0.0, std::iter::empty(), &[])
+    }
+
+    /// With squares of `side` metres on the map, each watched for a share of the time, and notes.
+    pub(crate) fn to_html_with(
+        &self,
+        side: f32,
+        shares: impl Iterator<Item = (Vec3, f32)>,
+        notes: &[String],
+    ) -> String {
+        let squares: Vec<_> = shares
+            .map(|(place, share)| (frame::spot(place), (share * 100.0).ceil() as u8))
+            .collect();
+        let audit = chunk::json(&(side * 100.0, squares, notes));
         let open = self.chunk.to_json();
         let chunks = self.archive.iter().map(|chunk| &**chunk).chain([open.as_str()]);
-        page::render(chunks, &self.floor, self.left_out)
+        page::render(chunks, &self.floor, self.left_out, &audit)
     }
 
     /// All about the character with this `Name` as of the last tick: its state and the reason,

@@ -56,9 +56,27 @@ class Player {
     const spots = recording.floor.edges.flat()
       .concat([frames[0], frames.at(-1)].flatMap(({ characters }) => characters.map(({ at }) => at)));
     this.map = new TopDownMap(byId("map"), recording.floor, spots.length ? spots : [[0, 0, 0]], (id) => this.select(id));
+    this.addAudit(recording.audit);
     byId("play").onclick = () => this.setPlaying(!this.playing);
     const ids = [...this.cast.keys()];
     this.select(ids.find((id) => this.cast.get(id).machines.size) ?? ids[0]);
+  }
+
+  addAudit([side, squares, notes]) {
+    byId("audit").hidden = !side;
+    byId("findings").append(...notes.map((note) => element("li", {}, note)));
+    this.map.watched = { side, squares };
+    // The commonest heights, as long as each is a storey away from the others.
+    const [counts, storeys] = [new Map(), []];
+    for (const [[, y]] of squares) counts.set(Math.round(y / 10) * 10, (counts.get(Math.round(y / 10) * 10) ?? 0) + 1);
+    for (const [y] of [...counts].sort((a, b) => b[1] - a[1])) {
+      if (storeys.every((other) => Math.abs(other - y) >= TopDownMap.STOREY)) storeys.push(y);
+    }
+    byId("storey").append(...storeys.sort((a, b) => a - b).map((y) => element("option", { value: y }, `at ${y / 100} m`)));
+    byId("storey").onchange = ({ target }) => {
+      this.map.storey = target.value ? Number(target.value) : undefined;
+      this.map.draw();
+    };
   }
 
   percent(time) {

@@ -6,12 +6,14 @@ pub(super) fn render<'a>(
     chunks: impl Iterator<Item = &'a str>,
     floor: &Floor,
     left_out: usize,
+    audit: &str,
 ) -> String {
     let (chunks, floor) = (chunks.collect::<Vec<_>>().join(","), json(floor));
     // In JSON a `<` can only be inside a string. With none left, no name can end the script
     // element or open a comment in it, and the page's script sets names only as text.
-    let data = format!(r#"{{"leftOut":{left_out},"floor":{floor},"chunks":[{chunks}]}}"#)
-        .replace('<', "\\u003c");
+    let data =
+        format!(r#"{{"leftOut":{left_out},"audit":{audit},"floor":{floor},"chunks":[{chunks}]}}"#)
+            .replace('<', "\\u003c");
     format!(
         "{}<script id=\"recording\" type=\"application/json\">{data}</script>\n<script>\n{}{}</script>\n",
         include_str!("page.html"),

@@ -15,6 +15,17 @@ use super::{BlockMaterial, Level, headless_app};
 use crate::navigation::{BakedNavMesh, DoorState, NavAgentDef, NavSettings};
 
 impl Level {
+    /// Whether it is small enough to bake.
+    pub(super) fn check_extent(&self, settings: &BakeSettings) -> Result<(), BakeError> {
+        settings.validate()?;
+        let boxes = self
+            .boxes
+            .iter()
+            .map(|it| Volume::new(it.center, it.size / 2.0, it.transform().rotation).bounds());
+        let meshes = self.meshes.iter().filter(|it| !it.triangles().is_empty());
+        settings.check_extent(boxes.chain(meshes.map(Shape::bounds)))
+    }
+
     /// Bakes its navmesh on all cores, calling `progress` with the tiles done and their total.
     /// Generated links are left out: see [`Self::bake_for_game`].
     pub fn bake(
@@ -22,7 +33,7 @@ impl Level {
         settings: &BakeSettings,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<NavMesh, BakeError> {
-        settings.validate()?;
+        self.check_extent(settings)?;
         let solids =
             self.boxes.iter().filter(|block| !matches!(block.material, BlockMaterial::Veil(_)));
         let (loose, solids): (Vec<_>, Vec<_>) =
@@ -73,14 +84,7 @@ impl Level {
         settings: &BakeSettings,
         threads: usize,
     ) -> Result<BakedNavMesh, BakeError> {
-        settings.validate()?;
-        for (min, max) in self.meshes.iter().map(Shape::bounds) {
-            settings.tiles_touching(min, max)?;
-        }
-        for block in &self.boxes {
-            settings
-                .tiles_touching(block.center - block.size / 2.0, block.center + block.size / 2.0)?;
-        }
+        self.check_extent(settings)?;
         let mut app = headless_app(threads);
         app.world_mut().resource_mut::<NavSettings>().sizes = vec![settings.clone()];
         self.spawn(&mut app.world_mut().commands());

@@ -47,6 +47,15 @@ pub fn check_files(
     files: &[(PathBuf, FileKind)],
     new_defs: impl Fn() -> Defs,
 ) -> Result<Defs, Faults> {
+    check_files_and_warn(files, new_defs, |_| {})
+}
+
+/// Like [`check_files`], and gives `warn` each of [`Scenario::warnings`].
+pub fn check_files_and_warn(
+    files: &[(PathBuf, FileKind)],
+    new_defs: impl Fn() -> Defs,
+    mut warn: impl FnMut(&Fault),
+) -> Result<Defs, Faults> {
     let (mut faults, mut defs) = (Faults::default(), new_defs());
     let def_files = files.iter().filter(|(_, kind)| *kind == FileKind::Defs);
     let nodes: Vec<_> = def_files.filter_map(|(path, _)| faults.keep(Node::open(path))).collect();
@@ -60,11 +69,15 @@ pub fn check_files(
                         .map_err(|it| Fault::in_file(path.display(), it.to_string())),
                 )
             }
-            FileKind::Level | FileKind::Mesh => _ = faults.keep(Level::open(path)),
-            FileKind::Scenario if files.len() == 1 => {
-                _ = faults.keep(Scenario::open(path, &mut defs))
+            FileKind::Level | FileKind::Mesh => _ = faults.keep(Level::open_to_play(path)),
+            FileKind::Scenario => {
+                let defs = if files.len() == 1 { &mut defs } else { &mut new_defs() };
+                faults
+                    .keep(Scenario::open(path, defs))
+                    .iter()
+                    .flat_map(Scenario::warnings)
+                    .for_each(&mut warn);
             }
-            FileKind::Scenario => _ = faults.keep(Scenario::open(path, &mut new_defs())),
         }
     }
     faults.or(defs)

@@ -29,6 +29,8 @@ pub struct Level {
     pub(super) fittings: Fittings,
     /// Each faction that it names, and where. Only defs can tell whether there is such a one.
     pub(super) factions: Vec<(DefName, Node)>,
+    /// The place of each door and panel, and of a scenario's actors, and where it is written.
+    pub(super) written: Vec<(Vec3, Node)>,
 }
 
 /// What a box is made of.
@@ -127,7 +129,7 @@ pub(super) struct Shuttling {
 #[serde(deny_unknown_fields)]
 pub(super) struct Stairs {
     #[serde(default)]
-    name: String,
+    pub name: String,
     pub from: Vec3,
     pub to: Vec3,
     pub width: f32,

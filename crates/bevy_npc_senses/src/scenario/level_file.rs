@@ -11,7 +11,6 @@ use super::{
     fittings::{AreaEntry, LampEntry, OpeningEntry, PanelEntry, check_range},
     level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs},
 };
-
 use crate::navigation::GeneratedLinks;
 
 const NEWEST_VERSION: u32 = 1;
@@ -34,6 +33,8 @@ const FIELDS: [&str; 13] = [
 const FARTHEST: f32 = 10_000.0;
 /// Metres that one flight of stairs may rise.
 const TALLEST_FLIGHT: f32 = 100.0;
+/// Steps in all of a level's stairs. Each becomes a collider.
+const MOST_STEPS: usize = 10_000;
 
 impl Level {
     /// Reads a level in RON, or a mesh: OBJ, glTF, or a Moving AI `.map`.
@@ -52,6 +53,13 @@ impl Level {
         Ok(Self { meshes, ..default() })
     }
 
+    /// Like [`Self::open`], but also refuses a mesh that is too large for the default settings.
+    pub(super) fn open_to_play(path: &Path) -> Result<Self, Faults> {
+        let level = Self::open(path)?;
+        level.check_extent(&default()).map_err(|cause| Fault::in_file(path.display(), cause))?;
+        Ok(level)
+    }
+
     /// Reads a level from RON text. A mesh that it names is looked for beside `file_name`.
     pub fn parse(file_name: &str, text: &str) -> Result<Self, Faults> {
         let mut faults = Faults::default();
@@ -65,12 +73,20 @@ impl Level {
             match field.name.as_str() {
                 "version" => _ = faults.keep(field.value.check_version(NEWEST_VERSION)),
                 "boxes" => level.boxes.extend(list(&field, faults, check_block)),
-                "stairs" => level
-                    .boxes
-                    .extend(list(&field, faults, check_stairs).iter().flat_map(Stairs::steps)),
+                "stairs" => {
+                    let flights = list(&field, faults, check_stairs);
+                    let mut steps = flights.iter().flat_map(Stairs::steps);
+                    level.boxes.extend(steps.by_ref().take(MOST_STEPS));
+                    if steps.next().is_some() {
+                        faults.push(field.key.fault(format!("the stairs have more than {MOST_STEPS} steps between them, which is the limit")));
+                    }
+                }
                 "doors" => {
-                    level.doors =
-                        list(&field, faults, |door: &DoorEntry| check_box(door.center, door.size))
+                    let check = |door: &DoorEntry| check_box(door.center, door.size);
+                    for (door, node) in located_list(&field, faults, check) {
+                        level.written.push((door.center, node));
+                        level.doors.push(door);
+                    }
                 }
                 "links" => {
                     level.links = list(&field, faults, |link: &LinkEntry| {
@@ -99,8 +115,12 @@ impl Level {
                 }
                 "lamps" => level.fittings.lamps = list(&field, faults, LampEntry::check),
                 "panels" => {
-                    level.fittings.panels =
-                        list(&field, faults, |it: &PanelEntry| check_place(it.at))
+                    for (panel, node) in
+                        located_list(&field, faults, |it: &PanelEntry| check_place(it.at))
+                    {
+                        level.written.push((panel.at, node));
+                        level.fittings.panels.push(panel);
+                    }
                 }
                 "openings" => {
                     level.fittings.openings =
@@ -130,6 +150,7 @@ impl Level {
                 _ => faults.push(field.unknown("the level", FIELDS)),
             }
         }
+        faults.keep(level.check_extent(&default()).map_err(|cause| node.fault(cause)));
         level
     }
 }
@@ -209,6 +230,11 @@ fn check_block(block: &Block) -> Result<(), String> {
 }
 
 fn check_stairs(stairs: &Stairs) -> Result<(), String> {
+    /// Bytes. Each step has a copy.
+    const LONGEST_NAME: usize = 1000;
+    if stairs.name.len() > LONGEST_NAME {
+        return Err(format!("the `name` of stairs is at most {LONGEST_NAME} bytes long"));
+    }
     let span = (stairs.to - stairs.from).abs();
     if stairs.width <= 0.0 || span.y <= 0.0 || span.xz().length() <= 0.0 {
         return Err("stairs need a `width` of more than 0, and a `to` that is both above or below `from` and away from it".to_owned());

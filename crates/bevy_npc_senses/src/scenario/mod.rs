@@ -23,6 +23,7 @@
 //! # Ok::<(), bevy_npc_senses::defs::Faults>(())
 //! ```
 
+mod auditing;
 mod bake;
 mod cast;
 mod check;
@@ -33,6 +34,7 @@ mod level;
 mod level_file;
 mod run;
 mod script;
+mod with_route;
 
 use bevy::{
     app::TaskPoolThreadAssignmentPolicy,
@@ -43,7 +45,8 @@ use bevy::{
 use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 
 pub use self::{
-    check::{FileKind, check_files},
+    auditing::ScenarioAudit,
+    check::{FileKind, check_files, check_files_and_warn},
     journal::{Happening, JournalEvent, JournalPlugin},
     level::{BlockMaterial, Level, LevelBlock, Marker},
     run::ScenarioRun,

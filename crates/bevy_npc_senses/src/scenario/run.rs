@@ -107,7 +107,7 @@ fn spawn_level(world: &mut World) {
 }
 
 /// Characters of this name if there are any, and else the parts of the level, in order of place.
-fn named(world: &mut World, name: &str) -> Vec<Entity> {
+pub(super) fn named(world: &mut World, name: &str) -> Vec<Entity> {
     let mut query = world.query::<(Entity, &Name, Has<Pose>, &Transform)>();
     let mut found: Vec<_> =
         query.iter(world).filter(|(_, other, ..)| other.as_str() == name).collect();

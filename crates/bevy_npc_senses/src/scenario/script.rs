@@ -23,6 +23,7 @@ const FIELDS: [&str; 8] =
     ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect"];
 const USUAL_SECONDS: f64 = 30.0;
 const MOST_SECONDS: f64 = 86_400.0;
+const MOST_WARNINGS: usize = 10;
 
 /// A scenario that has passed every check. Add it to an app as a plugin to run it.
 #[derive(Clone, Debug, Resource)]
@@ -35,6 +36,7 @@ pub struct Scenario {
     /// In order of time.
     pub(super) timeline: Vec<(f64, Action)>,
     pub(super) expectations: Vec<(Expectation, Node)>,
+    warnings: Faults,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -161,6 +163,12 @@ pub(super) enum Action {
 }
 
 impl Action {
+    /// Whether it moves this actor, or takes it away.
+    pub fn moves(&self, actor: &str) -> bool {
+        matches!(self, Self::Teleport { .. } | Self::Walk { .. } | Self::Despawn { .. })
+            && self.subject() == Some(actor)
+    }
+
     /// The name of what it acts on.
     pub fn subject(&self) -> Option<&str> {
         match self {
@@ -202,6 +210,11 @@ impl Scenario {
         self.seconds
     }
 
+    /// What is allowed but is surely a mistake, such as an action after the end.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
     /// The actors' names.
     pub fn actors(&self) -> impl Iterator<Item = &str> {
         self.actors.iter().map(|actor| actor.name.as_str())
@@ -232,6 +245,7 @@ impl Scenario {
             actors: Vec::new(),
             timeline: Vec::new(),
             expectations: Vec::new(),
+            warnings: default(),
         };
 
         let names =
@@ -252,7 +266,17 @@ impl Scenario {
         let expectations = field("expect").map(|list| {
             located_list(list, &mut faults, |expectation: &Expectation| expectation.check(&cast))
         });
-        scenario.actors = actors.into_iter().flatten().map(|(actor, _)| actor).collect();
+        for ((time, _), node) in
+            timeline.iter().flatten().filter(|it| it.0.0 > seconds).take(MOST_WARNINGS)
+        {
+            scenario.warnings.push(node.fault(format!(
+                "warning: this is due at {time} s, but the scenario ends at {seconds} s"
+            )));
+        }
+        for (actor, node) in actors.into_iter().flatten() {
+            scenario.level.written.push((actor.at, node));
+            scenario.actors.push(actor);
+        }
         scenario.timeline = timeline.into_iter().flatten().map(|(action, _)| action).collect();
         scenario.timeline.sort_by(|a, b| a.0.total_cmp(&b.0));
         scenario.expectations = expectations.unwrap_or_default();
@@ -271,24 +295,30 @@ fn read_seconds(node: &Node) -> Result<f64, Fault> {
 
 fn read_level(node: &Node) -> Result<Level, Faults> {
     if node.parse::<String>().is_ok() {
-        return Level::open(named_file(node)?);
+        return Level::open_to_play(&named_file(node)?);
     }
     let mut faults = Faults::default();
     let level = Level::read(node, &mut faults);
     faults.or(level)
 }
 
-/// `defs` is written in place, or names a file or a list of them.
+/// `defs` is written in place, or names a file or a list of them. A file named twice counts once.
 fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<(), Faults> {
     let mut faults = Faults::default();
     let sources = match field.map(|field| &field.value) {
         Some(list) if list.text().starts_with('[') => list.items(&mut faults),
         other => other.into_iter().cloned().collect(),
     };
-    let read = |node: Node| {
-        if node.parse::<String>().is_ok() { Node::open(&named_file(&node)?) } else { Ok(node) }
+    let mut seen = std::collections::BTreeSet::new();
+    let mut read = |node: Node| {
+        if node.parse::<String>().is_err() {
+            return Ok(Some(node));
+        }
+        let path = named_file(&node)?;
+        let real = path.canonicalize().map_err(|error| node.fault(error))?;
+        seen.insert(real).then(|| Node::open(&path)).transpose()
     };
-    let files: Vec<_> = sources.into_iter().filter_map(|node| faults.keep(read(node))).collect();
+    let files: Vec<_> = sources.into_iter().filter_map(|node| faults.keep(read(node))?).collect();
     defs.load_all(faults.or(files)?)
 }
 

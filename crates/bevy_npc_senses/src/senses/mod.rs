@@ -15,6 +15,7 @@ mod looking;
 mod recognition;
 mod sight;
 mod slope;
+mod supposing;
 mod targets;
 mod trespass;
 mod watched;

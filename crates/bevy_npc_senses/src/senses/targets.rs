@@ -44,6 +44,34 @@ pub(crate) struct Target {
     samples: Range<usize>,
 }
 
+impl Target {
+    /// One that is not in the world, in full light. Its samples are the caller's.
+    pub(super) fn supposed(
+        body: &Perceivable,
+        faction: Faction,
+        position: Vec3,
+        bounds: BoundingSphere,
+    ) -> Self {
+        Self {
+            who: default(),
+            body: Entity::PLACEHOLDER,
+            faction: Some(faction),
+            position,
+            velocity: Vec3::ZERO,
+            visibility: body.visibility,
+            concealed: body.concealed,
+            fallen: false,
+            range: f32::INFINITY,
+            light: 1.0,
+            needs_light: true,
+            guise: None,
+            is_out_of_bounds: false,
+            bounds,
+            samples: 0..0,
+        }
+    }
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct Targets {
     list: Vec<Target>,
@@ -143,19 +171,10 @@ pub(super) fn list_targets(
         targets.list.push(Target {
             who: pose.who(),
             body: pose.who().entity,
-            faction: Some(*faction),
-            position: pose.position(),
             velocity: pose.velocity(),
-            visibility: perceivable.visibility,
-            concealed: perceivable.concealed,
             fallen: !pose.is_up(),
-            range: f32::INFINITY,
-            light: 1.0,
-            needs_light: true,
-            guise: None,
-            is_out_of_bounds: false,
             samples,
-            bounds,
+            ..Target::supposed(perceivable, *faction, pose.position(), bounds)
         });
     }
     let defs = defs.of::<InterestDef>();

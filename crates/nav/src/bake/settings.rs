@@ -47,6 +47,11 @@ pub enum BakeError {
         BakeSettings::MAX_TILES
     )]
     TooManyTiles { count: u64 },
+    #[error(
+        "the level's shapes cover more than {} navmesh tiles between them, which is the limit",
+        BakeSettings::MAX_TOTAL_TILES
+    )]
+    TooMuchGround,
 }
 
 /// The agent that a mesh is for, and how finely it is baked.
@@ -92,6 +97,8 @@ impl BakeSettings {
     pub const MAX_EXTENT: f32 = 16_384.0;
     /// How many tiles one shape may cover.
     pub const MAX_TILES: u64 = 65_536;
+    /// The most that a level's shapes cover, added up. The first four tiles of each are free.
+    pub const MAX_TOTAL_TILES: usize = 131_072;
 
     /// Settings for an agent of this radius and height in metres, with cells to suit.
     pub fn for_agent(radius: f32, height: f32) -> Self {
@@ -148,6 +155,18 @@ impl BakeSettings {
         }
         let column = |x| (first.y..=last.y).map(move |z| TileCoord { x, z });
         Ok((first.x..=last.x).flat_map(column).collect())
+    }
+
+    /// Whether shapes with these bounds are within the limits, each alone and all together.
+    pub fn check_extent(
+        &self,
+        bounds: impl IntoIterator<Item = (Vec3, Vec3)>,
+    ) -> Result<(), BakeError> {
+        let spend = |left: usize, (min, max)| {
+            let tiles = self.tiles_touching(min, max)?.len().saturating_sub(4);
+            left.checked_sub(tiles).ok_or(BakeError::TooMuchGround)
+        };
+        bounds.into_iter().try_fold(Self::MAX_TOTAL_TILES, spend).map(drop)
     }
 
     /// A position in metres, as cells from a tile's corner.

@@ -12,22 +12,31 @@ use super::{
 use crate::playtest::{Actor, Area, Block, Link, Moves, solid::Solid};
 
 pub(super) fn move_in(site: &mut Site, actors: &[Actor], rng: &mut Pcg32) {
-    let stops: Vec<_> = actors.iter().flat_map(|it| it.patrol.iter().chain([&it.at])).copied().collect();
+    let stops: Vec<_> =
+        actors.iter().flat_map(|it| it.patrol.iter().chain([&it.at])).copied().collect();
     for block in site.layout.boxes.iter_mut().filter(|it| it.name.starts_with("crate")) {
         // One that is dug into a slope would jump out of it.
-        let is_on_level = |room: &Room| (block.center.y - block.size.y / 2.0 - room.height).abs() < 0.001;
+        let is_on_level =
+            |room: &Room| (block.center.y - block.size.y / 2.0 - room.height).abs() < 0.001;
         block.dynamic = site.rooms.iter().any(is_on_level) && rng.random_bool(0.6);
     }
     add_way_up(site, &stops, rng);
     for room in site.all_rooms().repeat(2) {
-        let (center, size) = (site.rooms[room].anywhere(0.5, rng), Vec3::new(rng.random_range(1.0..3.0), 2.0, rng.random_range(1.0..3.0)));
+        let (center, size) = (
+            site.rooms[room].anywhere(0.5, rng),
+            Vec3::new(rng.random_range(1.0..3.0), 2.0, rng.random_range(1.0..3.0)),
+        );
         let area = Area { center, size, yaw: rng.random_range(0..90) as f32, ..default() };
         let solid = Solid::of_area(&area);
         if fits(site, room, &solid) && stops.iter().all(|stop| solid.distance(*stop) > 0.6) {
             site.solids.push(solid);
             site.layout.areas.push(Area { kind: Some("fire".into()), ..area });
         } else if rng.random_bool(0.4) {
-            site.layout.areas.push(Area { kind: Some("water".into()), cost: Some(pick(&[2.0, 5.0], rng)), ..area });
+            site.layout.areas.push(Area {
+                kind: Some("water".into()),
+                cost: Some(pick(&[2.0, 5.0], rng)),
+                ..area
+            });
         }
     }
 }
@@ -42,7 +51,9 @@ fn add_way_up(site: &mut Site, stops: &[Vec3], rng: &mut Pcg32) {
     };
     let has_room_for_lift = |z| {
         let shaft = Vec3::new(area.min.x - 0.8, 0.0, z);
-        is_clear(shaft, 0.79) && is_clear(shaft - Vec3::X * 1.2, 0.5) && stops.iter().all(|it| it.distance(shaft) > 1.5)
+        is_clear(shaft, 0.79)
+            && is_clear(shaft - Vec3::X * 1.2, 0.5)
+            && stops.iter().all(|it| it.distance(shaft) > 1.5)
     };
     let z = rng.random_range(area.min.y + 3.0..area.max.y - 1.0);
     let (foot, top) = (Vec3::new(area.min.x - 0.5, 0.0, z), Vec3::new(area.min.x + 0.5, height, z));
@@ -53,7 +64,12 @@ fn add_way_up(site: &mut Site, stops: &[Vec3], rng: &mut Pcg32) {
         let (center, size) = (Vec3::new(area.min.x - 0.8, -0.05, z), Vec3::new(1.5, 0.2, 1.5));
         let moves = Some(Moves { to: center.with_y(height - 0.1) });
         site.add("lift", Block { center, size, moves, ..default() });
-        site.layout.links.push(Link { from: foot - Vec3::X * 1.5, to: top, kind: "lift".into(), cost: 1.0 });
+        site.layout.links.push(Link {
+            from: foot - Vec3::X * 1.5,
+            to: top,
+            kind: "lift".into(),
+            cost: 1.0,
+        });
     } else {
         site.layout.links.push(Link { from: foot, to: top, kind: "ladder".into(), cost: 1.5 });
     }
