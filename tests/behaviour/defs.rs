@@ -144,17 +144,25 @@ fn the_manual_lists_every_field_as_it_is() {
     );
     let mut stage = Stage::bare();
     let defs = stage.tick().world().resource::<Defs>();
+    let built_in: serde_json::Value = serde_json::from_str(&defs.to_json()).unwrap();
     for (section, fields) in defs.schema() {
         page += &format!(
-            "\n## `{section}`\n\nBuilt in: `{}`.\n\n| Field | Default | Allowed | Meaning |\n|---|---|---|---|\n",
-            defs.names(section).join("`, `")
+            "\n## `{section}`\n\n| Field | Default | Allowed | Meaning |\n|---|---|---|---|\n"
         );
-        for field in fields {
+        for field in &fields {
             assert!(!field.doc.is_empty(), "`{}` in `{section}` has no documentation", field.name);
             page += &format!(
                 "| `{}` | `{}` | {} | {} |\n",
                 field.name, field.ron, field.allowed, field.doc
             );
+        }
+        page += "\n| Built in | Differs from the defaults in, as JSON |\n|---|---|\n";
+        for name in defs.names(section) {
+            let values = fields.iter().map(|field| (field, &built_in[section][name][field.name]));
+            let own = values.filter(|(field, value)| field.json != **value);
+            let own: Vec<_> =
+                own.map(|(field, value)| format!("`{}: {value}`", field.name)).collect();
+            page += &format!("| `{name}` | {} |\n", own.join(", "));
         }
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/def-fields.md");

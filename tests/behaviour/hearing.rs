@@ -165,3 +165,41 @@ fn someone_who_is_down_is_told_nothing() {
     stage.point(Interest::at("flush", at(5.0, 5.0)).told_to_all([awake, down]));
     assert_eq!((stage.tick().noticed_by(awake), stage.noticed_by(down)), (vec!["flush"], vec![]));
 }
+
+#[test]
+fn a_noise_reaches_a_crowd_nearest_first_within_its_budget_and_across_a_load() {
+    use bevy_npc_senses::{save::Snapshot, sim::Budgets};
+    let start = |listeners| {
+        let mut stage = Stage::two_rooms();
+        stage.defs(r#"interests: {"bang": (notice_radius: 14, lifetime: Seconds(0.02))}"#);
+        stage.world().resource_mut::<Budgets>().listeners = listeners;
+        let door = stage.door(DoorState::Open);
+        for index in 0..60 {
+            stage.perceiver_at(at((index / 6) as f32 * 1.5 - 6.75, (index % 6) as f32 * 2.1 - 5.0));
+        }
+        stage.settle().emit("bang", Vec3::new(-7.0, 1.0, 0.0)).tick();
+        stage.get_mut::<Door>(door).set_state(DoorState::Closed);
+        stage
+    };
+    let heard = |stage: &mut Stage| {
+        let all = stage.run_for(0.5).timed_messages::<Noticed>().to_vec();
+        let entry = |(time, it): (f64, Noticed)| {
+            (time, stage.position_of(it.perceiver).to_array(), it.direction)
+        };
+        all.into_iter().map(entry).collect::<Vec<_>>()
+    };
+    let (at_once, mut stage) = (heard(&mut start(usize::MAX)), start(8));
+    let save = Snapshot::take(stage.world()).unwrap();
+    let in_turn = heard(&mut stage);
+    assert!(at_once.len() > 40 && at_once.iter().all(|it| it.0 == at_once[0].0));
+    assert_eq!(in_turn.len(), at_once.len());
+    assert!(in_turn.iter().all(|it| at_once.contains(&(at_once[0].0, it.1, it.2))));
+    let ticks: Vec<_> = in_turn.chunk_by(|a, b| a.0 == b.0).collect();
+    assert!(ticks[0].len() == 8 && ticks[0][0].0 == at_once[0].0 && ticks.len() <= 8);
+    let distance = |it: &(f64, [f32; 3], Vec3)| apart(it.1.into(), at(-7.0, 0.0));
+    for [sooner, later] in ticks.array_windows() {
+        assert!(sooner.iter().all(|a| later.iter().all(|b| distance(a) <= distance(b))));
+    }
+    save.restore(stage.forget::<Noticed>().world()).unwrap();
+    assert_eq!(heard(&mut stage), in_turn[8..]);
+}

@@ -19,6 +19,7 @@ mod point;
 use bevy::prelude::*;
 
 pub(crate) use self::incident::{IncidentSweep, Incidents};
+pub(crate) use self::point::Backlog;
 pub use self::{
     def::{InterestDef, InterestKind, Lifetime, Propagation},
     emit::{EmitInterest, Interest},

@@ -34,6 +34,15 @@ pub(super) struct Draft {
     pub is_placed: bool,
 }
 
+/// The listeners that a noise or smell has yet to be offered to. It does not expire before then.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Backlog {
+    /// The nearest last.
+    pub listeners: Vec<Who>,
+    /// Which doors were open as it set out.
+    pub open_doors: Vec<bool>,
+}
+
 /// A noise, smell or sight that can be noticed now. Make one with
 /// [`EmitInterest`](super::EmitInterest).
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
@@ -49,6 +58,9 @@ pub struct InterestPoint {
     culprit: Option<(Who, Faction)>,
     report: Option<Stimulus>,
     sensed_by: Vec<SimId>,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(crate) backlog: Backlog,
     #[serde(skip)]
     #[reflect(ignore)]
     verdicts: Vec<(SimId, Verdict)>,
@@ -64,6 +76,7 @@ impl InterestPoint {
             culprit: None,
             report,
             sensed_by: default(),
+            backlog: default(),
             verdicts: default(),
         }
     }
@@ -203,7 +216,7 @@ pub(super) fn follow_and_expire(
     for (entity, mut point) in points.iter_mut().filter(|(_, point)| point.is_live()) {
         let def = defs.of::<InterestDef>().get(point.def());
         let followed = point.draft.anchor.filter(|_| def.follows_source || def.need.is_some());
-        if sim.now() >= point.expiry(def)
+        if sim.now() >= point.expiry(def) && point.backlog.listeners.is_empty()
             || followed.is_some_and(|anchor| index.entity(anchor.id).is_none())
         {
             commands.entity(entity).despawn();

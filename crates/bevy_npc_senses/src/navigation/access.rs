@@ -91,6 +91,11 @@ impl Navigation {
         |door: DoorId| self.lock(door).is_some_and(|lock| lock.state == DoorState::Open)
     }
 
+    /// Whether each door stands open, by its id.
+    pub(crate) fn doors_open(&self) -> Vec<bool> {
+        self.locks.iter().map(|lock| lock.state == DoorState::Open).collect()
+    }
+
     /// The doors that are not locked.
     pub fn unlocked_doors(&self) -> impl Access {
         |door: DoorId| self.lock(door).is_some_and(|lock| lock.state != DoorState::Locked)

@@ -1,7 +1,7 @@
 //! Whether a noise or smell carries to a listener: straight, round corners, or by a gap.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Flood;
+use bevy_npc_senses_nav::{DoorId, Flood, NavMesh, Place};
 
 use super::{Eye, Perceiver, PerceiverDef, Sense};
 use crate::{
@@ -58,7 +58,7 @@ pub(super) struct Attempt {
     ear: Vec3,
     pub feet: Vec3,
     radius: f32,
-    distance: f32,
+    pub distance: f32,
     pub verdict: Verdict,
     /// Where the sound seems to come from.
     pub from: Vec3,
@@ -163,13 +163,53 @@ fn length_of(way: &[Vec3]) -> f32 {
     way.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
 }
 
+/// A sound's way over the floor.
+pub(super) enum Spread<'a> {
+    /// Found afresh, through the doors that are open now.
+    Once(&'a mut Flood),
+    /// Good for all its listeners, on however many ticks: to so many metres, through these doors.
+    Kept(&'a mut KeptFlood, f32, &'a [bool]),
+}
+
+/// A flood, and what it was made from. It changes no result.
+#[derive(Default)]
+pub(super) struct KeptFlood(Flood, Option<(Place, f32, Vec<bool>)>);
+
+impl<'a> Spread<'a> {
+    fn flood<'m>(
+        self,
+        paths: &'m Paths,
+        source: Vec3,
+        farthest: f32,
+    ) -> Option<(&'a Flood, &'m NavMesh, Place)> {
+        match self {
+            Self::Once(flood) => {
+                let (mesh, start) = paths.flood_sound(flood, source, farthest)?;
+                Some((flood, mesh, start))
+            }
+            Self::Kept(KeptFlood(flood, made_from), radius, open) => {
+                let mesh = paths.navigation().mesh()?;
+                let start = paths.standing_place(mesh, source, None)?;
+                let basis = Some((start, radius, open.to_vec()));
+                if *made_from != basis || flood.reach(mesh, start).is_none() {
+                    mesh.flood(flood, start, radius, &|door: DoorId| {
+                        open.get(door.0 as usize) == Some(&true)
+                    });
+                    *made_from = basis;
+                }
+                Some((flood, mesh, start))
+            }
+        }
+    }
+}
+
 pub(super) fn carry(
     attempts: &mut [Attempt],
     point: &InterestPoint,
     def: &InterestDef,
     (walls, openings): (&Walls, &Openings),
     paths: Option<&Paths>,
-    flood: &mut Flood,
+    spread: Spread,
 ) {
     if def.kind == InterestKind::Smell || def.propagation == Propagation::Range {
         for attempt in attempts {
@@ -179,7 +219,7 @@ pub(super) fn carry(
         map_parallel(attempts, BATCH, |attempt| attempt.straight(point, def, walls, FIRST_COUNT));
         let obstructed = attempts.iter().filter(|attempt| attempt.is_obstructed());
         let Some(farthest) = obstructed.map(|it| it.radius).reduce(f32::max) else { return };
-        go_round_corners(attempts, (point, def, farthest), walls, paths, flood);
+        go_round_corners(attempts, (point, def, farthest), walls, paths, spread);
         let gaps = openings.near(point.origin(def), farthest);
         map_parallel(attempts, BATCH, |attempt| {
             if attempt.is_obstructed() {
@@ -199,7 +239,7 @@ pub(crate) fn retrace(
 ) -> Option<Vec<Vec3>> {
     let radius = in_hearing_range(listener, point, def).ok()?;
     let (mut attempts, mut flood) = ([Attempt::new(listener, point, radius)], Flood::default());
-    carry(&mut attempts, point, def, level, paths, &mut flood);
+    carry(&mut attempts, point, def, level, paths, Spread::Once(&mut flood));
     let [Attempt { verdict: Verdict::Sensed { .. }, from, ear, feet, detour, .. }] = attempts
     else {
         return None;
@@ -218,16 +258,16 @@ fn go_round_corners(
     (point, def, farthest): (&InterestPoint, &InterestDef, f32),
     walls: &Walls,
     paths: Option<&Paths>,
-    flood: &mut Flood,
+    spread: Spread,
 ) {
-    let flooded = paths.and_then(|paths| paths.flood_sound(flood, point.position(), farthest));
-    let flood = &*flood;
+    let flooded = paths.and_then(|paths| spread.flood(paths, point.position(), farthest));
     map_parallel(attempts, BATCH, |attempt| {
-        let way_round = flooded.filter(|_| attempt.is_obstructed()).and_then(|(mesh, start)| {
-            let reach = flood.reach(mesh, paths?.navigation().footing(mesh, attempt.feet)?)?;
-            let to_floor = start.position.xz().distance(point.position().xz());
-            Some(((reach.distance + to_floor).max(attempt.distance), reach.via))
-        });
+        let way_round =
+            flooded.filter(|_| attempt.is_obstructed()).and_then(|(flood, mesh, start)| {
+                let reach = flood.reach(mesh, paths?.navigation().footing(mesh, attempt.feet)?)?;
+                let to_floor = start.position.xz().distance(point.position().xz());
+                Some(((reach.distance + to_floor).max(attempt.distance), reach.via))
+            });
         let beats_one_wall = way_round.is_some_and(|(distance, _)| {
             distance <= attempt.radius && distance * def.through_walls < attempt.distance
         });

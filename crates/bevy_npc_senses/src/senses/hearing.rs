@@ -1,16 +1,16 @@
 //! Offers each noise and smell, when it is due, to those in range.
 
-use bevy::prelude::*;
+use bevy::{math::FloatOrd, prelude::*};
 
 use super::{
     Eye, Leads, Perceiver, PerceiverDef,
-    carrying::{Attempt, Listener, carry, in_hearing_range},
+    carrying::{Attempt, KeptFlood, Listener, Spread, carry, in_hearing_range},
     leads::{Sensed, Sensing, is_own_sides},
 };
 use crate::{
     defs::Defs,
     faction::{Faction, Relations},
-    interest::{InterestDef, InterestKind, InterestPoint},
+    interest::{Backlog, InterestDef, InterestKind, InterestPoint},
     navigation::{Paths, with_flood},
     sim::{Budgets, Neighbours, Pose, Simulation, Who, map_parallel},
     walls::{Openings, Walls},
@@ -28,16 +28,19 @@ pub(super) struct BestHearing {
 pub(super) struct Job {
     point: Who,
     attempts: Vec<Attempt>,
+    backlog: Backlog,
+    flood: Option<KeptFlood>,
 }
 
 pub(super) fn hear_and_smell(
-    points: Query<&InterestPoint>,
+    mut points: Query<&mut InterestPoint>,
     listeners: Query<(&Pose, &Eye, &Perceiver, &Faction, &Leads)>,
     neighbours: Res<Neighbours>,
     (walls, openings, paths, relations): (Walls, Openings, Option<Paths>, Relations),
     (defs, budgets, sim): (Res<Defs>, Res<Budgets>, Res<Simulation>),
     mut sensed: ResMut<Sensed>,
     (mut jobs, mut best_hearing): (Local<Vec<Job>>, Local<BestHearing>),
+    mut floods: Local<Vec<(Who, KeptFlood)>>,
 ) {
     let (interest_defs, perceiver_defs, relations) =
         (defs.of::<InterestDef>(), defs.of::<PerceiverDef>(), relations.table());
@@ -47,25 +50,33 @@ pub(super) fn hear_and_smell(
         *best_hearing = BestHearing { revision: defs.revision(), scale };
     }
     let mut count = 0;
-    for point in &points {
-        let due = point.is_new(&sim) || sim.every(budgets.recheck_interval, point.who().id);
+    for mut point in &mut points {
+        let is_under_way = !point.backlog.listeners.is_empty();
+        let due = is_under_way
+            || point.is_new(&sim)
+            || sim.every(budgets.recheck_interval, point.who().id);
         if due && point.is_public() && interest_defs.get(point.def()).kind != InterestKind::Visual {
             if jobs.len() == count {
                 jobs.push(default());
             }
-            jobs[count].point = point.who();
+            let job = &mut jobs[count];
+            job.point = point.who();
+            if is_under_way {
+                job.backlog = std::mem::take(&mut point.backlog);
+                job.flood = floods.extract_if(.., |it| it.0 == job.point).next().map(|it| it.1);
+            }
             count += 1;
         }
     }
-    let (jobs, best_hearing) = (&mut jobs[..count], best_hearing.scale);
+    floods.clear();
+    let (jobs, best_hearing, most) =
+        (&mut jobs[..count], best_hearing.scale, budgets.listeners.max(1));
     let next_check = sim.now() + f64::from(2.0 * budgets.recheck_interval);
-    map_parallel(jobs, 4, |Job { point, attempts }| {
+    map_parallel(jobs, 4, |Job { point, attempts, backlog, flood }| {
         let Ok(point) = points.get(point.entity) else { return };
         let def = interest_defs.get(point.def());
-        let near = neighbours.within(point.position(), point.radius(def) * best_hearing);
-        attempts.extend(near.filter_map(|neighbour| {
-            let (pose, eye, perceiver, &faction, leads) =
-                listeners.get(neighbour.who.entity).ok()?;
+        let attempt = |who: Who| {
+            let (pose, eye, perceiver, &faction, leads) = listeners.get(who.entity).ok()?;
             let listener =
                 Listener { pose, eye, perceiver, def: perceiver_defs.get(perceiver.def) };
             let radius = in_hearing_range(&listener, point, def).ok()?;
@@ -73,15 +84,42 @@ pub(super) fn hear_and_smell(
                 || point.was_sensed_by(pose.who())
                     && is_own_sides(point, def, pose.who(), faction, relations);
             (!told_all).then(|| Attempt::new(&listener, point, radius))
-        }));
-        with_flood(|flood| carry(attempts, point, def, (&walls, &openings), paths.as_ref(), flood));
+        };
+        let (radius, level, paths) =
+            (point.radius(def) * best_hearing, (&walls, &openings), paths.as_ref());
+        if backlog.listeners.is_empty() {
+            attempts.extend(
+                neighbours.within(point.position(), radius).filter_map(|it| attempt(it.who)),
+            );
+            if attempts.len() <= most {
+                return with_flood(|flood| {
+                    carry(attempts, point, def, level, paths, Spread::Once(flood))
+                });
+            }
+            let mut all: Vec<_> =
+                attempts.drain(..).map(|it| (FloatOrd(-it.distance), it.who)).collect();
+            all.sort_unstable();
+            backlog.listeners = all.into_iter().map(|it| it.1).collect();
+            backlog.open_doors = paths.map(|it| it.navigation().doors_open()).unwrap_or_default();
+        }
+        let nearest = backlog.listeners.len().saturating_sub(most);
+        attempts.extend(backlog.listeners.drain(nearest..).filter_map(attempt));
+        let spread = Spread::Kept(flood.get_or_insert_default(), radius, &backlog.open_doors);
+        carry(attempts, point, def, level, paths, spread);
     });
-    for Job { point, attempts } in jobs {
+    for Job { point, attempts, backlog, flood } in jobs {
         sensed.0.extend(attempts.drain(..).map(|attempt| Sensing {
             point: *point,
             perceiver: attempt.who,
             verdict: attempt.verdict,
             direction: (attempt.from - attempt.feet).normalize_or_zero(),
         }));
+        let (backlog, flood) = (std::mem::take(backlog), flood.take());
+        if !backlog.listeners.is_empty()
+            && let Ok(mut unfinished) = points.get_mut(point.entity)
+        {
+            unfinished.backlog = backlog;
+            floods.extend(flood.map(|it| (*point, it)));
+        }
     }
 }

@@ -165,6 +165,10 @@ pub struct Budgets {
     pub urgent_share: u32,
     /// Metres within which a pair counts as near.
     pub near_distance: f32,
+    /// Listeners that one noise or smell is offered to, nearest first. The rest follow on the next
+    /// ticks. `usize::MAX` lifts the cap.
+    #[reflect(default = "usual_listeners")]
+    pub listeners: usize,
     /// Paths planned for agents.
     pub paths: usize,
     /// Investigators chosen. Each choice is one flood of the navmesh.
@@ -175,12 +179,17 @@ pub struct Budgets {
     pub recheck_interval: f32,
 }
 
+fn usual_listeners() -> usize {
+    256
+}
+
 impl Default for Budgets {
     fn default() -> Self {
         Self {
             sight_rays: 512,
             urgent_share: 5,
             near_distance: 10.0,
+            listeners: usual_listeners(),
             paths: 32,
             elections: 4,
             search_picks: 1,
