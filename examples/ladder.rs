@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
-    navigation::{LinkMover, LinkUsed},
+    navigation::{LinkKind, LinkMover, LinkUsed},
     prelude::*,
     scenario::headless_app,
 };

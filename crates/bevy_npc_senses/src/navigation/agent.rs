@@ -316,7 +316,7 @@ impl NavAgent {
     }
 
     /// Takes the def that a behaviour's own def names, if it names one.
-    pub(crate) fn take_def(agent: &mut Mut<Self>, def: Option<DefName>) {
+    pub fn take_def(agent: &mut Mut<Self>, def: Option<DefName>) {
         if let Some(def) = def.filter(|def| *def != agent.def) {
             agent.def = def;
         }
