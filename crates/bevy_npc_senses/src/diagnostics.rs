@@ -10,7 +10,7 @@ use crate::{
     navigation::{NavAgent, NavStatus},
     physics,
     senses::SightLoad,
-    sim::NpcStage,
+    sim::{AddToStep, NpcStage},
 };
 
 /// Measures every tick. Stage times include a game's own systems in those stages.
@@ -40,6 +40,10 @@ struct Stopwatch {
     stage: Instant,
 }
 
+/// Where the stopwatch is read: after a stage, or before the first.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Lap(Option<NpcStage>);
+
 impl Plugin for NpcDiagnosticsPlugin {
     fn build(&self, app: &mut App) {
         let timed = |path| Diagnostic::new(path).with_suffix(" ms");
@@ -48,7 +52,11 @@ impl Plugin for NpcDiagnosticsPlugin {
         };
         app.insert_resource(Stopwatch { tick: Instant::now(), stage: Instant::now() })
             .register_diagnostic(timed(Self::TICK))
-            .add_systems(FixedUpdate, start.after(physics::WRITEBACK).before(NpcStage::Prepare))
+            .configure_sets(
+                FixedUpdate,
+                Lap(None).after(physics::WRITEBACK).before(NpcStage::Prepare),
+            )
+            .add_to_step(Lap(None), start)
             .add_systems(FixedPostUpdate, count_budgets);
         for path in [Self::SIGHT_RAYS, Self::SIGHT_WAITING, Self::PATHS_WAITING] {
             app.register_diagnostic(Diagnostic::new(path));
@@ -64,10 +72,11 @@ impl Plugin for NpcDiagnosticsPlugin {
                 }
                 watch.stage = Instant::now();
             };
-            match next {
-                Some(&next) => app.add_systems(FixedUpdate, lap.after(stage).before(next)),
-                None => app.add_systems(FixedUpdate, lap.after(stage)),
-            };
+            let set = Lap(Some(stage));
+            app.configure_sets(FixedUpdate, set.after(stage)).add_to_step(set, lap);
+            if let Some(&next) = next {
+                app.configure_sets(FixedUpdate, set.before(next));
+            }
         }
     }
 }

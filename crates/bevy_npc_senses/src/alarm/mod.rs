@@ -18,7 +18,7 @@ use crate::{
     annotate::{Annotate, Annotations},
     faction::Faction,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, Problems, Simulation},
+    sim::{AddToStep, NpcStage, Problems, Simulation},
 };
 
 /// The alarm has been raised, and every guard of a faction is alerted.
@@ -107,7 +107,7 @@ impl Plugin for AlarmPlugin {
             .save_component::<AlarmPanel>("npc_alarm_panel")
             .identify_by::<AlarmPanel>()
             .add_systems(Annotate, (annotate, panel::annotate).chain())
-            .add_systems(FixedUpdate, carry_out.run_if(has_orders).in_set(NpcStage::Navigate));
+            .add_to_step(NpcStage::Navigate, carry_out.run_if(has_orders));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     defs::DefName,
     save::SaveAppExt,
     senses::{Perceiver, SensesPlugin},
-    sim::{NpcStage, PluginNeeds, SimId, Who},
+    sim::{AddToStep, NpcStage, PluginNeeds, SimId, Who},
 };
 
 /// A character's part in an investigation.
@@ -177,6 +177,6 @@ impl Plugin for AttentionPlugin {
         app.register_type::<Attention>()
             .add_message::<RoleChanged>()
             .save_component::<Attention>("attention")
-            .add_systems(FixedUpdate, assign.chain().in_set(NpcStage::Assign));
+            .add_to_step(NpcStage::Assign, assign.chain());
     }
 }

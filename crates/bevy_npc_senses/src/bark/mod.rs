@@ -21,7 +21,7 @@ use crate::{
     interest::{InterestDef, InterestKind, InterestPlugin},
     machine::StateChanged,
     save::SaveAppExt,
-    sim::{NpcStage, Outbox, PluginNeeds, Pose, Simulation},
+    sim::{AddToStep, NpcStage, Outbox, PluginNeeds, Pose, Simulation},
 };
 
 def_kind! {
@@ -98,7 +98,7 @@ impl Plugin for BarkPlugin {
             .save_component::<Voice>("npc_voice")
             .add_systems(Annotate, annotate)
             .configure_sets(FixedUpdate, speaking)
-            .add_systems(FixedUpdate, systems.chain().in_set(Speaking));
+            .add_to_step(Speaking, systems.chain());
     }
 }
 

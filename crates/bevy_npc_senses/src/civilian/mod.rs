@@ -25,7 +25,7 @@ use crate::{
     routine::{Patrol, Post, RoutinePlugin},
     save::{LoadAppExt, SaveAppExt},
     senses::{Eye, Gaze, Leads, Memory, Perceivable, Perceiver, SensesPlugin},
-    sim::{DecideSet, PluginNeeds, Pose, SimId},
+    sim::{AddToStep, DecideSet, PluginNeeds, Pose, SimId},
 };
 
 /// What a civilian is doing. Read it from its [`Machine<CivilianState>`].
@@ -148,7 +148,7 @@ impl Plugin for CivilianPlugin {
             .save_component::<CivilianWork>("npc_civilian_work")
             .identify_by::<Civilian>()
             .add_systems(Annotate, annotate)
-            .add_systems(FixedUpdate, systems.in_set(DecideSet::Rest));
+            .add_to_step(DecideSet::Rest, systems);
     }
 }
 

@@ -21,7 +21,7 @@ use crate::{
     navigation::NavigationPlugin,
     save::SaveAppExt,
     senses::{Sense, SensesPlugin},
-    sim::{DecideSet, NpcStage, PluginNeeds},
+    sim::{AddToStep, DecideSet, NpcStage, PluginNeeds},
 };
 
 /// A character has fired.
@@ -90,11 +90,27 @@ pub fn reason_to_fight(sense: Sense) -> Reason {
 #[non_exhaustive]
 pub struct CombatPlugin {}
 
+/// Where what one kind of behaviour has decided takes effect.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum After {
+    Lead,
+    Tactics,
+    Deciding,
+}
+
 impl Plugin for CombatPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
-        let between =
-            |before, after| actions::carry_out.after(before).before(after).in_set(NpcStage::Decide);
+        let between = |pause: After, before: DecideSet, after: DecideSet| {
+            pause.after(before).before(after).in_set(NpcStage::Decide)
+        };
+        let last = After::Deciding.after(NpcStage::Decide).before(NpcStage::Navigate);
+        let pauses = (
+            between(After::Lead, DecideSet::Lead, DecideSet::Tactics),
+            between(After::Tactics, DecideSet::Tactics, DecideSet::Rest),
+            last.run_if(PluginNeeds::are_met()),
+        );
+        app.configure_sets(FixedUpdate, pauses);
         app.register_type::<(Attacker, AttackSettings, Melee, OwnTactics)>()
             .add_message::<Shot>()
             .add_message::<Strike>()
@@ -104,20 +120,10 @@ impl Plugin for CombatPlugin {
             .save_component::<Attacker>("attacker")
             .save_component::<Melee>("npc_melee")
             .save_component::<OwnTactics>("own_tactics")
-            .add_systems(
-                FixedUpdate,
-                (
-                    between(DecideSet::Lead, DecideSet::Tactics),
-                    between(DecideSet::Tactics, DecideSet::Rest),
-                    attacker::take_places
-                        .after(NpcStage::Decide)
-                        .before(NpcStage::Navigate)
-                        .run_if(PluginNeeds::are_met()),
-                    melee::take_turns
-                        .run_if(any_with_component::<Melee>)
-                        .in_set(NpcStage::Navigate),
-                    actions::carry_out.in_set(NpcStage::Move),
-                ),
-            );
+            .add_to_step(After::Lead, actions::carry_out)
+            .add_to_step(After::Tactics, actions::carry_out)
+            .add_to_step(After::Deciding, attacker::take_places)
+            .add_to_step(NpcStage::Navigate, melee::take_turns.run_if(any_with_component::<Melee>))
+            .add_to_step(NpcStage::Move, actions::carry_out);
     }
 }

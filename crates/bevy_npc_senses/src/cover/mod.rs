@@ -43,7 +43,7 @@ use crate::{
     navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
     senses::SensesPlugin,
-    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
+    sim::{AddToStep, DecideSet, NpcStage, PluginNeeds, PrepareSet},
 };
 
 const BUILT_IN: &str = r#"(cover: { "cover": () }, gunmen: { "gunman": () })"#;
@@ -52,6 +52,9 @@ const BUILT_IN: &str = r#"(cover: { "cover": () }, gunmen: { "gunman": () })"#;
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CoverPlugin;
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Surveying;
 
 impl Plugin for CoverPlugin {
     fn build(&self, app: &mut App) {
@@ -86,13 +89,12 @@ impl Plugin for CoverPlugin {
             .identify_by::<CoverSpot>()
             .identify_by::<Gunman>()
             .add_systems(Annotate, (annotate::describe, annotate::draw))
-            .add_systems(
+            .configure_sets(
                 FixedUpdate,
-                (
-                    prepare.chain().in_set(NpcStage::Prepare).after(PrepareSet::Mesh),
-                    seeker::answer_requests.in_set(NpcStage::Assign),
-                    decide.chain().in_set(DecideSet::Tactics),
-                ),
-            );
+                Surveying.in_set(NpcStage::Prepare).after(PrepareSet::Mesh),
+            )
+            .add_to_step(Surveying, prepare.chain())
+            .add_to_step(NpcStage::Assign, seeker::answer_requests)
+            .add_to_step(DecideSet::Tactics, decide.chain());
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     defs::DefName,
     physics,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, Problems, SimId, Simulation, Who},
+    sim::{AddToStep, NpcStage, Problems, SimId, Simulation, Who},
 };
 
 /// Whether a door can be passed.
@@ -140,22 +140,18 @@ impl Door {
 /// Both the senses and navigation add it.
 pub(crate) struct DoorPlugin;
 
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Fitting;
+
 impl Plugin for DoorPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Problems>()
             .register_type::<Door>()
             .save_component::<Door>("door")
             .identify_by::<Door>()
-            .add_systems(
-                FixedUpdate,
-                (
-                    (fit::measure, fit::switch_colliders)
-                        .chain()
-                        .before(physics::SYNC)
-                        .before(NpcStage::Prepare),
-                    swing_leaves.in_set(NpcStage::Move),
-                ),
-            );
+            .configure_sets(FixedUpdate, Fitting.before(physics::SYNC).before(NpcStage::Prepare))
+            .add_to_step(Fitting, (fit::measure, fit::switch_colliders).chain())
+            .add_to_step(NpcStage::Move, swing_leaves);
     }
 }
 

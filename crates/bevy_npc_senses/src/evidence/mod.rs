@@ -12,7 +12,7 @@ use crate::{
     defs::DefName,
     navigation::DoorUsed,
     save::SaveAppExt,
-    sim::{NpcStage, PluginNeeds, SimId},
+    sim::{AddToStep, NpcStage, PluginNeeds, SimId},
 };
 
 /// How this door or lamp is on its first tick, or where anything else is, is how it should be.
@@ -90,6 +90,6 @@ impl Plugin for EvidencePlugin {
             .save_resource::<ledger::Ledger>("npc_evidence")
             .add_observer(ledger::put_right)
             .add_systems(Annotate, ledger::annotate)
-            .add_systems(FixedUpdate, compare.in_set(NpcStage::Move));
+            .add_to_step(NpcStage::Move, compare);
     }
 }

@@ -40,7 +40,7 @@ use crate::{
     navigation::NavigationPlugin,
     save::{LoadAppExt, SaveAppExt},
     senses::SensesPlugin,
-    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
+    sim::{AddToStep, DecideSet, PluginNeeds, PrepareSet},
 };
 
 /// Sheep, wolves and dogs. Needs the senses and navigation.
@@ -86,16 +86,8 @@ impl Plugin for FlockPlugin {
             .identify_by::<Wolf>()
             .respawn_with::<Dog>(|_| {})
             .add_systems(Annotate, dog::annotate)
-            .add_systems(
-                FixedUpdate,
-                (
-                    body::fit_bodies
-                        .in_set(NpcStage::Prepare)
-                        .after(PrepareSet::Poses)
-                        .before(PrepareSet::Mesh),
-                    decide.chain().in_set(DecideSet::Rest),
-                ),
-            );
+            .add_to_step(PrepareSet::Bodies, body::fit_bodies)
+            .add_to_step(DecideSet::Rest, decide.chain());
     }
 }
 

@@ -40,9 +40,9 @@ use crate::{
     faction::Faction,
     machine::{Machine, MachineAppExt},
     navigation::{NavAgent, NavigationPlugin},
-    routine::{RoutinePlugin, RoutineSet},
+    routine::RoutinePlugin,
     save::{LoadAppExt, SaveAppExt},
-    sim::{DecideSet, NpcStage, PluginNeeds, PrepareSet},
+    sim::{AddToStep, DecideSet, NpcStage, PluginNeeds, PrepareSet},
 };
 pub use crate::{
     alarm::AlarmRaised,
@@ -150,7 +150,6 @@ impl Plugin for GuardPlugin {
         if !app.is_plugin_added::<AlarmPlugin>() {
             app.add_plugins(AlarmPlugin::default());
         }
-        let prepare = duty::apply_defs.after(RoutineSet::default()).before(PrepareSet::Mesh);
         let torches = torch::hold_torches.run_if(any_with_component::<Torch>);
         let act = (activities::systems(), search::systems(), torches);
         app.register_type::<(Guard, GuardWork, Machine<GuardState>, OwnActivity, HidingPlace)>()
@@ -179,14 +178,9 @@ impl Plugin for GuardPlugin {
                 FixedUpdate,
                 (GuardSet::Choose, GuardSet::Act).chain().in_set(DecideSet::Lead),
             )
-            .add_systems(
-                FixedUpdate,
-                (
-                    prepare.in_set(NpcStage::Prepare),
-                    choose::choose.in_set(GuardSet::Choose),
-                    act.chain().in_set(Activities).in_set(GuardSet::Act),
-                    alarm::answer.run_if(alarm::is_due).in_set(NpcStage::Move),
-                ),
-            );
+            .add_to_step(PrepareSet::Bodies, duty::apply_defs)
+            .add_to_step(GuardSet::Choose, choose::choose)
+            .add_to_step(GuardSet::Act, act.chain().in_set(Activities))
+            .add_to_step(NpcStage::Move, alarm::answer.run_if(alarm::is_due));
     }
 }

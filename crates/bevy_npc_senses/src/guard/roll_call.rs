@@ -13,7 +13,7 @@ use crate::{
     interest::{EmitInterest, Interest, InterestDef},
     save::SaveAppExt,
     senses::Leads,
-    sim::{PluginNeeds, Pose, SimId, Simulation, Who},
+    sim::{AddToStep, PluginNeeds, Pose, SimId, Simulation, Who},
 };
 
 /// On a guard whose def has a `radio`.
@@ -51,10 +51,7 @@ impl Plugin for RollCallPlugin {
         app.init_resource::<Roll>()
             .save_resource::<Roll>("npc_roll")
             .add_systems(Annotate, annotate)
-            .add_systems(
-                FixedUpdate,
-                call_roll.run_if(is_needed).in_set(GuardSet::Act).after(super::Activities),
-            );
+            .add_to_step(GuardSet::Act, call_roll.run_if(is_needed).after(super::Activities));
     }
 }
 

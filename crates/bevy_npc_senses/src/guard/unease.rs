@@ -12,7 +12,7 @@ use crate::{
     interest::{InterestDef, InterestPoint},
     save::SaveAppExt,
     senses::{Eye, Leads, Memory, Perceiver},
-    sim::{DecideSet, Neighbours, Outbox, PluginNeeds, Pose, SimId, Simulation},
+    sim::{AddToStep, Neighbours, Outbox, PluginNeeds, Pose, SimId, Simulation},
     walls::Walls,
 };
 
@@ -109,7 +109,7 @@ impl Plugin for UneasePlugin {
             .add_message::<UneaseChanged>()
             .save_component::<Unease>("npc_unease")
             .add_systems(Annotate, annotate)
-            .add_systems(FixedUpdate, systems.in_set(DecideSet::Lead).before(GuardSet::Choose));
+            .add_to_step(GuardSet::Choose, systems.before(super::choose::choose));
     }
 }
 

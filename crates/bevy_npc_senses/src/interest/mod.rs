@@ -30,7 +30,7 @@ pub use self::{
 use crate::{
     defs::DefsAppExt,
     save::{SaveAppExt, replace_on_load},
-    sim::{NpcStage, PluginNeeds, SimulationPlugin},
+    sim::{AddToStep, NpcStage, PluginNeeds, SimulationPlugin},
 };
 
 /// Interest points and what emits them.
@@ -58,7 +58,7 @@ impl Plugin for InterestPlugin {
             .save_component::<Emitter>("emitter")
             .save_component::<ImpactNoise>("impact_noise")
             .save_component::<Needs>("needs")
-            .add_systems(FixedUpdate, emit.chain().in_set(NpcStage::Emit));
+            .add_to_step(NpcStage::Emit, emit.chain());
         replace_on_load::<InterestPoint>(app);
     }
 }

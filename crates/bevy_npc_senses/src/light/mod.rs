@@ -30,7 +30,7 @@ pub use self::{
 use crate::{
     annotate::Annotate,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, PluginNeeds, SimulationPlugin},
+    sim::{AddToStep, NpcStage, PluginNeeds, SimulationPlugin},
 };
 
 /// How light falls, and how often it is measured.
@@ -74,15 +74,11 @@ impl Plugin for LightPlugin {
             .identify_by::<Ambient>()
             .identify_by::<Lamp>()
             .add_systems(Annotate, level::annotate)
-            .add_systems(
-                FixedUpdate,
-                (
-                    level::list_lamps
-                        .run_if(any_with_component::<Ambient>.or_else(level::is_dark))
-                        .in_set(NpcStage::Emit),
-                    lamp::announce.in_set(NpcStage::Move).run_if(any_with_component::<Lamp>),
-                ),
-            );
+            .add_to_step(
+                NpcStage::Emit,
+                level::list_lamps.run_if(any_with_component::<Ambient>.or_else(level::is_dark)),
+            )
+            .add_to_step(NpcStage::Move, lamp::announce.run_if(any_with_component::<Lamp>));
         #[cfg(feature = "bevy_light")]
         app.register_type::<FollowLight>().add_systems(
             FixedUpdate,

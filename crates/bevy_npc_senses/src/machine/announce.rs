@@ -7,7 +7,7 @@ use super::{Activity, Change, Entered, Exited, Machine, MachineState, StateChang
 use crate::{
     defs::DefName,
     save::{SaveAppExt, around_load, entities_with},
-    sim::{NpcStage, Outbox, Pose, SimId, Simulation},
+    sim::{AddToStep, NpcStage, Outbox, Pose, SimId, Simulation},
 };
 
 /// Registers state machines.
@@ -46,10 +46,7 @@ impl MachineAppExt for App {
             .add_message::<StateChanged>()
             .save_component::<Activity>("activity")
             .save_component::<Machine<S>>(DefName::new(&format!("{name}_state")).as_str())
-            .add_systems(
-                FixedUpdate,
-                system.in_set(NpcStage::Move).in_set(Announce(turn)).after(Announce(turn - 1)),
-            )
+            .add_to_step(NpcStage::Move, system.in_set(Announce(turn)).after(Announce(turn - 1)))
     }
 }
 

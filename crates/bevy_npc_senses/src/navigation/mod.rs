@@ -49,7 +49,7 @@ use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt},
-    sim::{NpcStage, PluginNeeds, PrepareSet, SimulationPlugin, Who},
+    sim::{AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, Who},
     walls::{Glass, Soundproof, Veil},
 };
 
@@ -291,10 +291,17 @@ impl Plugin for NavigationPlugin {
             link_survey::survey.run_if(link_survey::is_wanted),
             footing::find_footing,
         );
+        let moving = (
+            footing::watch_drift,
+            mistakes::check_ground,
+            mistakes::check_bodies,
+            walk::walk,
+            (riding::ride, link::follow_crossings).chain().run_if(in_transit),
+        );
         let shuttles = platform::move_shuttles.run_if(any_with_component::<Shuttle>);
         let decks = (platform::list_decks, riding::carry.run_if(has_decks)).chain();
         app.add_systems(FixedPreUpdate, shuttles)
-            .add_systems(FixedUpdate, decks.in_set(NpcStage::Prepare).before(PrepareSet::Poses))
+            .add_to_step(PrepareSet::Poses, decks.before(Posing))
             .add_systems(
                 PostUpdate,
                 riding::carry.run_if(has_decks).before(TransformSystems::Propagate),
@@ -326,22 +333,9 @@ impl Plugin for NavigationPlugin {
             .save_component::<NavLink>("nav_link")
             .identify_by::<NavLink>()
             .identify_by::<NavAgent>()
-            .add_systems(
-                FixedUpdate,
-                (
-                    prepare.chain().in_set(PrepareSet::Mesh),
-                    (plan::plan_paths, door_manners::work_doors).chain().in_set(NpcStage::Navigate),
-                    (
-                        footing::watch_drift,
-                        mistakes::check_ground,
-                        mistakes::check_bodies,
-                        walk::walk,
-                        (riding::ride, link::follow_crossings).chain().run_if(in_transit),
-                    )
-                        .chain_ignore_deferred()
-                        .in_set(NpcStage::Move),
-                ),
-            );
+            .add_to_step(PrepareSet::Mesh, prepare.chain())
+            .add_to_step(NpcStage::Navigate, (plan::plan_paths, door_manners::work_doors).chain())
+            .add_to_step(NpcStage::Move, moving.chain_ignore_deferred());
         geometry::watch_markers(app);
     }
 }

@@ -200,7 +200,7 @@ impl Plugin for RoutinePlugin {
         app.register_type::<(Patrol, PatrolRoute, PatrolStop, Post, PostAt)>()
             .save_component::<Post>("post")
             .save_component::<Patrol>("patrol")
-            .configure_sets(FixedUpdate, set.after(PrepareSet::Poses).before(PrepareSet::Mesh))
+            .configure_sets(FixedUpdate, set.after(PrepareSet::Poses).before(PrepareSet::Bodies))
             .add_systems(FixedUpdate, lay_out.in_set(RoutineSet {}));
     }
 }

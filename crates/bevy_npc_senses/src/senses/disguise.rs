@@ -10,7 +10,7 @@ use crate::{
     faction::{Faction, FactionDef},
     interest::{InterestDef, InterestPoint},
     save::SaveAppExt,
-    sim::{PluginNeeds, Pose, Simulation},
+    sim::{AddToStep, NpcStage, PluginNeeds, Pose, Simulation},
 };
 
 /// Metres from where a hit came from within which a wearer is taken to have dealt it.
@@ -65,8 +65,8 @@ impl Plugin for DisguisePlugin {
         app.register_type::<Disguise>()
             .save_component::<Disguise>("npc_disguise")
             .add_systems(Annotate, annotate)
-            .add_systems(
-                FixedUpdate,
+            .add_to_step(
+                NpcStage::Sense,
                 dress.in_set(SightSet::Describe).run_if(any_with_component::<Disguise>),
             );
     }

@@ -53,7 +53,7 @@ use crate::{
     interest::{IncidentSweep, InterestPlugin},
     light::Ambient,
     save::{LoadAppExt, SaveAppExt},
-    sim::{Drift, NpcStage, PluginNeeds, Pose, insert_from_scenes},
+    sim::{AddToStep, Drift, NpcStage, PluginNeeds, Pose, PrepareSet, insert_from_scenes},
     walls::{Glass, Opening, Soundproof, Veil},
 };
 
@@ -200,8 +200,8 @@ impl Plugin for SensesPlugin {
             app.add_plugins(DoorPlugin);
         }
         let sense = (
-            targets::list_targets,
-            sight::frame_targets,
+            targets::list_targets.before(SightSet::Describe),
+            sight::frame_targets.after(SightSet::Describe),
             looking::cast_rays,
             hearing::hear_and_smell,
             leads::notice_points,
@@ -209,8 +209,6 @@ impl Plugin for SensesPlugin {
         let has_opinions =
             any_with_component::<Opinions>.or_else(|index: Res<OpinionIndex>| !index.is_empty());
         let is_dark = any_with_component::<Ambient>;
-        let describe = SightSet::Describe.after(targets::list_targets).before(sight::frame_targets);
-        app.configure_sets(FixedUpdate, describe.in_set(NpcStage::Sense));
         insert_from_scenes::<Faction>(app);
         app.register_type::<(Perceiver, Perceivable, Watcher, HeadBone, Glass, Soundproof, Veil)>()
             .register_type::<(Eye, Gaze, Leads, Memory, SightChecks, Suggested, Opening, Opinions)>(
@@ -241,19 +239,21 @@ impl Plugin for SensesPlugin {
             .identify_by::<Watcher>()
             .identify_by::<Perceivable>()
             .identify_by::<Perceiver>()
-            .add_systems(
-                FixedUpdate,
-                (
-                    index_opinions.run_if(has_opinions).in_set(NpcStage::Prepare),
-                    eye::place_eyes.in_set(NpcStage::Emit),
-                    leads::keep_incidents.in_set(NpcStage::Emit).before(IncidentSweep),
-                    sense.chain().in_set(NpcStage::Sense),
-                    dark::light_targets.in_set(SightSet::Describe).run_if(is_dark),
-                    dark::keep_readings.in_set(NpcStage::Remember).run_if(is_dark),
-                    awareness::remember.in_set(NpcStage::Remember),
-                    bystanders::mind_bystanders.in_set(NpcStage::Assign),
-                    (slope::look_at_ground, eye::turn_heads).chain().in_set(NpcStage::Move),
-                ),
-            );
+            .add_to_step(PrepareSet::Bodies, index_opinions.run_if(has_opinions))
+            .add_to_step(
+                NpcStage::Emit,
+                (eye::place_eyes, leads::keep_incidents.before(IncidentSweep)),
+            )
+            .add_to_step(NpcStage::Sense, sense.chain())
+            .add_to_step(
+                NpcStage::Sense,
+                dark::light_targets.in_set(SightSet::Describe).run_if(is_dark),
+            )
+            .add_to_step(
+                NpcStage::Remember,
+                (dark::keep_readings.run_if(is_dark), awareness::remember),
+            )
+            .add_to_step(NpcStage::Assign, bystanders::mind_bystanders)
+            .add_to_step(NpcStage::Move, (slope::look_at_ground, eye::turn_heads).chain());
     }
 }

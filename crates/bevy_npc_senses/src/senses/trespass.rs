@@ -7,7 +7,7 @@ use crate::{
     annotate::{Annotate, Annotations},
     defs::{DefName, Defs},
     faction::{Faction, FactionDef},
-    sim::{PluginNeeds, Poses},
+    sim::{AddToStep, NpcStage, PluginNeeds, Poses},
 };
 
 /// Metres above its feet at which a character is inside an area or not.
@@ -84,8 +84,8 @@ impl Plugin for TrespassPlugin {
         app.register_type::<Restricted>()
             .init_resource::<Areas>()
             .add_systems(Annotate, annotate)
-            .add_systems(
-                FixedUpdate,
+            .add_to_step(
+                NpcStage::Sense,
                 mark_trespassers.in_set(SightSet::Describe).run_if(is_needed),
             );
     }

@@ -8,6 +8,7 @@ mod identity;
 mod parallel;
 mod plugin_needs;
 mod pose;
+mod step;
 mod who;
 
 use bevy::{ecs::system::SystemChangeTick, prelude::*, transform::systems::mark_dirty_trees};
@@ -26,6 +27,7 @@ pub use self::{
     parallel::{Effort, Outbox, for_each_parallel},
     plugin_needs::PluginNeeds,
     pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
+    step::AddToStep,
     who::Who,
 };
 pub use crate::problems::Problems;
@@ -70,7 +72,7 @@ impl NpcStage {
     ];
 }
 
-/// The steps of [`NpcStage::Prepare`], in order. What applies a def to a body goes between them.
+/// The steps of [`NpcStage::Prepare`]. They run in the order `Poses`, `Bodies`, `Mesh`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PrepareSet {
@@ -78,7 +80,13 @@ pub enum PrepareSet {
     Poses,
     /// After it, the navmesh and agents' places on it are.
     Mesh,
+    /// Defs are applied to bodies.
+    Bodies,
 }
+
+/// The stock systems of [`PrepareSet::Poses`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Posing;
 
 /// The steps of [`NpcStage::Decide`], in order, so that what they spawn gets the same ids each run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -227,7 +235,7 @@ impl Plugin for SimulationPlugin {
             );
         }
         let behaviours = (DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
-        let catching_up = (PrepareSet::Poses, PrepareSet::Mesh);
+        let catching_up = (PrepareSet::Poses, PrepareSet::Bodies, PrepareSet::Mesh);
         let prepare = (
             advance_clock,
             pose::read_poses,
@@ -250,7 +258,7 @@ impl Plugin for SimulationPlugin {
                     .run_if(resource_exists::<StaticTransformOptimizations>)
                     .before(physics::SYNC),
             )
-            .add_systems(FixedUpdate, prepare.chain().in_set(PrepareSet::Poses));
+            .add_to_step(PrepareSet::Poses, prepare.chain().in_set(Posing));
     }
 }
 

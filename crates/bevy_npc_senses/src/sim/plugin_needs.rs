@@ -27,8 +27,9 @@ impl<'a> PluginNeeds<'a> {
                 .init_resource::<Problems>()
                 .add_systems(PreStartup, report);
             // Without `SimulationPlugin`, the steps are not inside their stages.
-            let steps = (PrepareSet::Mesh, DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
-            app.configure_sets(FixedUpdate, steps.run_if(Self::are_met()));
+            let preparing = (PrepareSet::Poses, PrepareSet::Bodies, PrepareSet::Mesh);
+            let deciding = (DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
+            app.configure_sets(FixedUpdate, (preparing, deciding).run_if(Self::are_met()));
             for &stage in NpcStage::ALL {
                 app.configure_sets(FixedUpdate, stage.run_if(Self::are_met()));
             }
