@@ -1,6 +1,7 @@
 //! Measures the library beside peers. `docs/performance.md` has the method and the figures.
 
 mod baking;
+mod detour;
 mod hearing;
 mod landmass;
 mod levels;

@@ -1,10 +1,10 @@
-//! Path queries on one thread, beside landmass and polyanya. Each includes finding both ends.
+//! Path queries on one thread, beside Detour, landmass and polyanya. Each includes finding both ends.
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::Scratch;
 
 use crate::{
-    landmass,
+    detour, landmass,
     levels::{Level, bake},
     measure::*,
     peers::{polyanya_length, polyanya_mesh},
@@ -32,7 +32,10 @@ pub fn run(level @ Level { name, queries, .. }: &Level) -> Result {
         queries.iter().map(|&(from, to)| polyanya_length(&reference, from, to)).collect::<Vec<_>>()
     });
     let count = queries.len() as f64;
-    for (peer, (theirs, time)) in [("polyanya", polyanya), ("landmass", landmass::paths(level)?)] {
+    let (landmass, detour) = (landmass::paths(level)?, detour::paths(level)?);
+    for (peer, (theirs, time)) in
+        [("polyanya", polyanya), ("landmass", landmass), ("Detour", detour)]
+    {
         let both: Vec<_> = lengths
             .iter()
             .zip(theirs)

@@ -118,6 +118,8 @@ struct Ticks {
     allocations: Vec<f64>,
     engaged: Vec<f64>,
     moving: Vec<f64>,
+    /// Of those who have somewhere to go, the percentage who had a path to walk, when last sampled.
+    under_way: f64,
     heard: Vec<usize>,
 }
 
@@ -146,6 +148,10 @@ impl Ticks {
                 ticks.moving.push(percent(|it| {
                     it.get::<Pose>().is_some_and(|it| it.velocity().length() > 0.1)
                 }));
+                let bound = all.iter().filter_map(|it| it.get::<NavAgent>());
+                let bound = bound.filter(|it| it.goal().is_some() && !it.status().is_over());
+                let walking = bound.clone().filter(|it| it.path().next().is_some());
+                ticks.under_way = 100.0 * walking.count() as f64 / bound.count().max(1) as f64;
             }
         }
         ticks
@@ -164,9 +170,10 @@ impl Ticks {
             format!(" {stage:?} {:.2}/{:.2}", median(times), quantile(times, 0.99))
         });
         format!(
-            "{:.0}% engaged, {:.0}% moving, {} allocations; median/99th ms {:.2}/{:.2}:{}",
+            "{:.0}% engaged, {:.0}% moving, {:.0}% under way at the end, {} allocations; median/99th ms {:.2}/{:.2}:{}",
             mean(&self.engaged),
             mean(&self.moving),
+            self.under_way,
             median(&self.allocations),
             median(&self.times),
             quantile(&self.times, 0.99),

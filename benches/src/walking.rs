@@ -1,10 +1,10 @@
-//! 2,000 agents who walk and avoid each other, on one thread, beside landmass.
+//! 2,000 agents who walk and avoid each other, on one thread, beside DetourCrowd and landmass.
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Crowd, Progress, Scratch, Walker};
 
 use crate::{
-    landmass,
+    detour, landmass,
     levels::Level,
     measure::*,
     places::{connected_places, open},
@@ -31,20 +31,32 @@ pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
         }
     };
     let ours: Vec<_> = (0..TICKS).map(|index| timed(|| tick(index == 0)).1).collect();
-    let (theirs, their_ends) = landmass::walk(level, &trips)?;
-    compare(&format!("A tick of walking, {name}"), median(&ours), "landmass", median(&theirs));
 
     let mut way_left = |from: Vec3, goal| {
         Some(mesh.find_path(&mut scratch, mesh.locate(from, 2.0, 2.0)?, goal, &open).length)
     };
-    let mut headway = |ends: Vec<Vec3>| {
-        let gains = trips.iter().zip(ends).filter_map(|(&(start, goal), end)| {
+    let mut outcome = |ends: &[Vec3]| {
+        let gains = trips.iter().zip(ends).filter_map(|(&(start, goal), &end)| {
             Some(way_left(start.position, goal)? - way_left(end, goal)?)
         });
-        gains.sum::<f32>() / trips.len() as f32
+        let overlaps = |(index, a): (usize, &Vec3)| {
+            ends[..index].iter().filter(|b| a.distance(**b) < 0.9 * 2.0 * radius).count()
+        };
+        let (gained, pairs) = (gains.sum::<f32>(), ends.iter().enumerate().map(overlaps));
+        (gained / trips.len() as f32, pairs.sum::<usize>())
     };
-    let gained = headway(walkers.iter().map(|walker| walker.place().position).collect());
-    let they_gained = headway(their_ends);
-    println!("  each came {gained:.2} m nearer its goal; with landmass, {they_gained:.2} m");
-    require(gained > 0.5 * they_gained && they_gained > 0.5 * gained, "the walks differ too much")
+    let ends: Vec<_> = walkers.iter().map(|walker| walker.place().position).collect();
+    let (gained, pairs) = outcome(&ends);
+    let (landmass, detour) = (landmass::walk(level, &trips)?, detour::walk(level, &trips)?);
+    for (peer, (theirs, ends)) in [("landmass", landmass), ("DetourCrowd", detour)] {
+        compare(&format!("A tick of walking, {name}"), median(&ours), peer, median(&theirs));
+        let (they_gained, their_pairs) = outcome(&ends);
+        println!("  each came {gained:.2} m nearer its goal, against {they_gained:.2} m");
+        println!("  {pairs} pairs overlap at the end, against {their_pairs}");
+        require(
+            gained > 0.5 * they_gained && they_gained > 0.5 * gained,
+            "the walks differ too much",
+        )?;
+    }
+    Ok(())
 }

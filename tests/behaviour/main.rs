@@ -26,6 +26,7 @@ mod loading;
 mod machines;
 mod navigation;
 mod ordinary_games;
+mod over_budget;
 mod own_activity;
 mod playtest;
 mod priority;

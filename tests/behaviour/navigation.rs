@@ -232,7 +232,8 @@ fn agents_who_cross_keep_apart_and_all_arrive() {
 #[test]
 fn paths_are_planned_within_the_budget_oldest_first() {
     let mut stage = Stage::floor(40.0);
-    stage.settle().world().resource_mut::<Budgets>().paths = 3;
+    let mut budgets = stage.settle().world().resource_mut::<Budgets>();
+    (budgets.paths, budgets.quick_paths) = (3, 0);
     let agents: Vec<_> = (0..10_u8)
         .map(|lane| f32::from(lane) * 2.0 - 10.0)
         .map(|x| walker(&mut stage, at(x, -15.0), at(x, 15.0)))

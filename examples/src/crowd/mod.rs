@@ -3,9 +3,7 @@
 mod town;
 mod trouble;
 
-use bevy::{
-    diagnostic::DiagnosticsStore, ecs::schedule::SingleThreadedExecutor, log::LogPlugin, prelude::*,
-};
+use bevy::{diagnostic::DiagnosticsStore, log::LogPlugin, prelude::*};
 use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, scenario::headless_app};
 use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 use clap::Parser;
@@ -76,8 +74,6 @@ pub fn run() -> AppExit {
     .add_plugins(
         NpcSensesPlugins::default().set(bevy_npc_senses::defs::DefsPlugin::from_files([""; 0])),
     )
-    // The stages form a chain, so handing each system to another thread only adds delay.
-    .edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
     .add_systems(Startup, draw_town)
     .add_systems(Update, (dress, steer, show_report));
     add_town(&mut app, flags);

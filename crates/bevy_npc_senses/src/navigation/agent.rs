@@ -36,7 +36,8 @@ pub enum NavStatus {
     /// It has nowhere to go.
     #[default]
     Idle,
-    /// It is waiting for a path. Meanwhile it keeps to the one that it had.
+    /// It is waiting for a path. Meanwhile it keeps to the one that it had, or takes up the one to
+    /// the same goal that it broke off.
     Planning,
     /// It is on its way.
     Walking,

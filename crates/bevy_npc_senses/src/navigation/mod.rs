@@ -18,6 +18,7 @@ mod mistakes;
 mod paths;
 mod plan;
 mod platform;
+mod quick_paths;
 mod riding;
 mod root_motion;
 mod walk;

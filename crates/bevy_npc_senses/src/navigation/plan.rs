@@ -3,18 +3,23 @@
 use std::cmp::Reverse;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{NavMesh, Path};
+use bevy_npc_senses_nav::{NavMesh, Path, Place};
 
-use super::{DoorState, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of};
-use crate::sim::{Budgets, Pose, Who, map_parallel};
+use super::{
+    DoorState, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of, quick_paths,
+};
+use crate::sim::{Budgets, Pose, Simulation, Who, map_parallel};
 
+/// An agent that waits for a path.
 pub(super) struct Job {
     waited: u32,
-    who: Who,
-    plan: Result<Plan, NavFailure>,
+    pub who: Who,
+    pub goal: Vec3,
+    /// `None` until it is its turn.
+    pub plan: Option<Result<Plan, NavFailure>>,
 }
 
-struct Plan {
+pub(super) struct Plan {
     path: Path,
     stop_within: f32,
     falls_short: bool,
@@ -23,7 +28,7 @@ struct Plan {
 pub(super) fn plan_paths(
     mut agents: Query<(&Pose, &mut NavAgent)>,
     paths: Paths,
-    budgets: Res<Budgets>,
+    (budgets, sim): (Res<Budgets>, Res<Simulation>),
     mut jobs: Local<Vec<Job>>,
 ) {
     for (pose, mut agent) in
@@ -34,27 +39,33 @@ pub(super) fn plan_paths(
         // Ground that is still baking may be just what it needs.
         let early = agent.walker.is_none() && !paths.navigation().is_settled();
         if !early && !agent.is_on_link() && agent.ride.is_none() && agent.crossing.is_none() {
-            jobs.push(Job { waited, who: pose.who(), plan: Err(NavFailure::NotBaked) });
+            let goal = agent.goal().unwrap_or_default();
+            jobs.push(Job { waited, who: pose.who(), goal, plan: None });
         }
     }
     jobs.sort_unstable_by_key(|job| (Reverse(job.waited), job.who));
-    jobs.truncate(budgets.paths.max(1));
-    map_parallel(&mut jobs, 8, |job| {
-        if let Ok((_, agent @ NavAgent { order: Some(order), .. })) = agents.get(job.who.entity) {
-            job.plan = plan(agent, order, &paths);
-        }
-    });
+    let searches = budgets.paths.max(1).min(jobs.len());
+    let (first, rest) = jobs.split_at_mut(searches);
+    let agent_of = |job: &Job| agents.get(job.who.entity).ok().map(|(_, agent)| agent);
+    map_parallel(first, 8, |job| job.plan = agent_of(job).map(|agent| plan(agent, &paths)));
+    if !rest.is_empty() && budgets.quick_paths > 0 {
+        quick_paths::plan_straight(rest, &agent_of, &paths, (budgets.quick_paths, sim.tick()));
+        quick_paths::plan_together(rest, &agent_of, &paths, budgets.quick_paths);
+    }
 
     for job in jobs.drain(..) {
-        let Ok((_, agent)) = agents.get_mut(job.who.entity) else { continue };
+        let is_due = job.plan.is_some() || job.waited == 1;
+        let Some(Ok((_, agent))) = is_due.then(|| agents.get_mut(job.who.entity)) else { continue };
         let agent = agent.into_inner();
         match (job.plan, &mut agent.walker, &mut agent.order) {
-            (Ok(plan), Some(walker), Some(order)) => {
+            (Some(Ok(plan)), Some(walker), Some(order)) => {
                 order.falls_short = plan.falls_short;
                 walker.follow(plan.path, plan.stop_within);
                 (agent.status, agent.waiting) = (NavStatus::Walking, None);
             }
-            (plan, ..) => {
+            (None, Some(walker), Some(order)) => walker.resume(order.goal, order.within),
+            (None, ..) => {}
+            (Some(plan), ..) => {
                 let failure = plan.err().unwrap_or(NavFailure::StartOffMesh);
                 agent.end(NavStatus::Failed(failure));
             }
@@ -62,22 +73,34 @@ pub(super) fn plan_paths(
     }
 }
 
-fn plan(agent: &NavAgent, order: &Order, paths: &Paths) -> Result<Plan, NavFailure> {
+pub(super) fn plan(agent: &NavAgent, paths: &Paths) -> Result<Plan, NavFailure> {
     let mesh = paths.navigation().mesh_for(agent).ok_or(NavFailure::NotBaked)?;
+    let order = agent.order.as_ref().ok_or(NavFailure::NotBaked)?;
     let start = agent.place().ok_or(NavFailure::StartOffMesh)?;
     let standing = paths.standing_place(mesh, order.goal, Some(start));
     let goal =
         standing.or_else(|| paths.approach(mesh, order.goal)).ok_or(NavFailure::GoalOffMesh)?;
-    let path = paths.between(mesh, agent, start, goal);
-    let gap = goal.position.xz().distance(order.goal.xz());
-    let reached = path.complete
-        && standing.is_some()
-        && gap <= order.within.max(paths.settings().snap_sideways);
-    let mut stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
-    if order.same_side {
-        stop_within = last_stretch(&path, stop_within, mesh, paths);
+    let mut plan = Plan::along(paths.between(mesh, agent, start, goal), goal, order, mesh, paths);
+    plan.falls_short |= standing.is_none();
+    Ok(plan)
+}
+
+impl Plan {
+    /// `goal` is where one would stand for the order's goal.
+    pub fn along(path: Path, goal: Place, order: &Order, mesh: &NavMesh, paths: &Paths) -> Self {
+        let gap = goal.position.xz().distance(order.goal.xz());
+        let reached = path.complete && gap <= order.within.max(paths.settings().snap_sideways);
+        let mut stop_within = if path.complete { (order.within - gap).max(0.0) } else { 0.0 };
+        if order.same_side {
+            stop_within = last_stretch(&path, stop_within, mesh, paths);
+        }
+        Self { path, stop_within, falls_short: !reached }
     }
-    Ok(Plan { path, stop_within, falls_short: !reached })
+
+    /// Whether it ends at the goal's standing place.
+    pub fn is_complete(&self) -> bool {
+        self.path.complete
+    }
 }
 
 /// The most metres, up to `limit`, that can be left of a path with no wall or door before its end.

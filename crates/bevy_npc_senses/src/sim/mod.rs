@@ -177,8 +177,12 @@ pub struct Budgets {
     /// ticks. `usize::MAX` lifts the cap.
     #[reflect(default = "usual_listeners")]
     pub listeners: usize,
-    /// Paths planned for agents.
+    /// Searches for agents' paths.
     pub paths: usize,
+    /// Paths of each kind that need no search of their own: straight ones, and those of a crowd that
+    /// is bound for one place.
+    #[reflect(default = "usual_quick_paths")]
+    pub quick_paths: usize,
     /// Investigators chosen. Each choice is one flood of the navmesh.
     pub elections: usize,
     /// Searchers who pick a new place to look. Each pick is one flood of the navmesh.
@@ -191,6 +195,10 @@ fn usual_listeners() -> usize {
     256
 }
 
+fn usual_quick_paths() -> usize {
+    256
+}
+
 impl Default for Budgets {
     fn default() -> Self {
         Self {
@@ -199,6 +207,7 @@ impl Default for Budgets {
             near_distance: 10.0,
             listeners: usual_listeners(),
             paths: 32,
+            quick_paths: usual_quick_paths(),
             elections: 4,
             search_picks: 1,
             recheck_interval: 0.25,

@@ -3,7 +3,9 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    Path,
     any_angle::Search,
+    refract::refract,
     route::Buffers,
     view::{Objective, View},
 };
@@ -40,8 +42,11 @@ pub struct Reach {
 struct ViewIndex {
     limit: f32,
     direction: Direction,
-    /// Sorted by polygon.
-    goals: Vec<(u32, Vec2)>,
+    /// Those not yet reached, each with its polygon, by which they are sorted.
+    goals: Vec<(u32, Option<Vec2>)>,
+    /// How many more of them must be reached, and how far the furthest so far is.
+    wanted: usize,
+    furthest: f32,
     /// For each polygon, its latest entry.
     latest: Vec<u32>,
     entries: Vec<Entry>,
@@ -78,9 +83,13 @@ impl Objective for ViewIndex {
             std::mem::replace(&mut self.latest[view.polygon as usize], self.entries.len() as u32);
         self.entries.push(Entry { polygon: view.polygon, view: index, earlier });
         let first = self.goals.partition_point(|goal| goal.0 < view.polygon);
-        for &(_, point) in self.goals[first..].iter().take_while(|goal| goal.0 == view.polygon) {
-            if let Some(distance) = view.distance_to(point) {
-                self.limit = self.limit.min(distance + TIE);
+        for (_, goal) in self.goals[first..].iter_mut().take_while(|goal| goal.0 == view.polygon) {
+            let Some(distance) = goal.and_then(|point| view.distance_to(point)) else { continue };
+            if self.wanted > 1 {
+                (*goal, self.wanted) = (None, self.wanted - 1);
+                self.furthest = self.furthest.max(distance);
+            } else {
+                self.limit = self.limit.min(distance.max(self.furthest) + TIE);
             }
         }
     }
@@ -91,7 +100,7 @@ impl NavMesh {
     /// it at the leaf itself, so someone standing against the door is still reached.
     pub fn flood(&self, flood: &mut Flood, from: Place, max_distance: f32, access: &impl Access) {
         flood.reset(self, Direction::Forwards);
-        flood.run(self, from, max_distance, access);
+        flood.run(self, from, max_distance, Barrier::Leaf, access);
     }
 
     /// Floods as far as the nearest of `goals`, and any that tie with it. Those further away are
@@ -104,7 +113,7 @@ impl NavMesh {
         access: &impl Access,
     ) {
         flood.reset(self, Direction::Forwards);
-        flood.run_until(self, from, goals, access);
+        flood.run_until(self, from, (goals, 1), Barrier::Leaf, access);
     }
 
     /// Like [`NavMesh::flood_until`], for walks that end at `to`: it finds which of `starts` has
@@ -117,7 +126,33 @@ impl NavMesh {
         access: &impl Access,
     ) {
         flood.reset(self, Direction::Backwards);
-        flood.run_until(self, to, starts, access);
+        flood.run_until(self, to, (starts, 1), Barrier::Leaf, access);
+    }
+
+    /// The path from each of `starts` to one goal, by one search. It is `None` where there is no
+    /// route, and where the start is in forbidden ground or against a barred door.
+    pub fn find_paths(
+        &self,
+        flood: &mut Flood,
+        starts: &[Place],
+        to: Place,
+        access: &impl Access,
+    ) -> Vec<Option<Path>> {
+        flood.reset(self, Direction::Backwards);
+        flood.run_until(self, to, (starts, usize::MAX), Barrier::Zone, access);
+        let (graph, mut buffers) = (&self.graph, Buffers::default());
+        let path_from = |&start: &Place| {
+            let (distance, view, start) = flood.best_view(self, start)?;
+            buffers.list_legs(graph, &flood.search, view, (start, distance));
+            if flood.search.is_weighted() {
+                refract(graph, &mut buffers.legs, access);
+            }
+            let mut path = buffers.lay_path(graph, &flood.search).reversed();
+            (path.complete, path.cost) = (true, path.length + buffers.surcharge(access));
+            path.join_pinches(graph);
+            Some(path)
+        };
+        starts.iter().map(path_from).collect()
     }
 }
 
@@ -163,21 +198,37 @@ impl Flood {
         self.stamp = mesh.graph.stamp;
     }
 
-    fn run_until(&mut self, mesh: &NavMesh, from: Place, goals: &[Place], access: &impl Access) {
+    /// Stops once `wanted` of the goals have been reached.
+    fn run_until(
+        &mut self,
+        mesh: &NavMesh,
+        from: Place,
+        (goals, wanted): (&[Place], usize),
+        barrier: Barrier,
+        access: &impl Access,
+    ) {
         let goals = goals.iter().filter_map(|&goal| mesh.graph.current(goal));
         let possible = goals.filter(|&goal| mesh.connected(from, goal));
-        self.views.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
+        self.views.goals.extend(possible.map(|goal| (goal.polygon, Some(goal.position.xz()))));
         self.views.goals.sort_unstable_by_key(|goal| goal.0);
+        (self.views.wanted, self.views.furthest) = (wanted.min(self.views.goals.len()), 0.0);
         if !self.views.goals.is_empty() {
-            self.run(mesh, from, f32::INFINITY, access);
+            self.run(mesh, from, f32::INFINITY, barrier, access);
         }
     }
 
-    fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
+    fn run(
+        &mut self,
+        mesh: &NavMesh,
+        from: Place,
+        limit: f32,
+        barrier: Barrier,
+        access: &impl Access,
+    ) {
         self.views.limit = limit;
         if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
             self.search.weigh(&mesh.graph, access, false);
-            self.search.run(&mesh.graph, from, Barrier::Leaf, access, &mut self.views);
+            self.search.run(&mesh.graph, from, barrier, access, &mut self.views);
         }
     }
 }

@@ -61,6 +61,10 @@ impl PathFollower {
         self.path.points.get(self.target).map(|point| point.position)
     }
 
+    pub fn end(&self) -> Vec3 {
+        self.path.end()
+    }
+
     pub fn points_ahead(&self, position: Vec3) -> impl Iterator<Item = Vec3> {
         let walked = self.walked(position);
         let points = self.path.points.iter().enumerate();

@@ -65,3 +65,37 @@ fn there_is_no_way_back_from_just_the_doors_and_links_that_a_search_finds_none_f
     }
     assert!(traps_seen.0 > 20 && traps_seen.1 > 20, "{traps_seen:?}");
 }
+
+#[test]
+fn paths_that_share_a_search_are_those_that_each_would_have_found() {
+    let (mut flood, mut with_links, mut with_doors) = (Flood::default(), 0, 0);
+    for seed in 0..10 * seeds(4) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (mesh, access) = (rooms(&mut random).bake(), |door: DoorId| seed >> door.0 & 1 == 1);
+        let mut place = || {
+            let aside = vec3(random.random_range(-1.0..1.0), 0.0, random.random_range(-2.0..2.0));
+            at(&mesh, middle(random.random_range(0..6)) + aside)
+        };
+        let (goal, starts) = (place(), [(); 12].map(|()| place()));
+        for (start, shared) in
+            starts.iter().zip(mesh.find_paths(&mut flood, &starts, goal, &access))
+        {
+            let own = path(&mesh, start.position, goal.position, &access);
+            assert_eq!(shared.is_some(), own.complete, "seed {seed}");
+            let Some(shared) = shared else { continue };
+            assert!(own.links().eq(shared.links()), "seed {seed}");
+            for distance in [0.0, 0.3 * own.length, 0.7 * own.length, 99.0] {
+                assert!(own.point_at(distance).distance(shared.point_at(distance)) < 0.02);
+            }
+            assert_eq!(own.doors().count(), shared.doors().count(), "seed {seed}");
+            assert!(
+                own.doors()
+                    .zip(shared.doors())
+                    .all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 0.05)
+            );
+            with_links += own.links().count();
+            with_doors += own.doors().count();
+        }
+    }
+    assert!(with_links > 20 && with_doors > 20, "{with_links} {with_doors}");
+}

@@ -50,6 +50,9 @@ pub struct Walker {
     velocity: Vec3,
     #[serde(rename = "journey")]
     follower: Option<PathFollower>,
+    /// The walk that it last broke off, and where.
+    #[serde(default)]
+    broken_off: Option<Box<(PathFollower, Vec3)>>,
     /// The link that it is on, and that link's far end.
     link: Option<(LinkId, Vec3)>,
     /// The height that it crosses that link at, and the seconds for which it has waited on it.
@@ -93,6 +96,7 @@ impl Walker {
             place,
             velocity: Vec3::ZERO,
             follower: None,
+            broken_off: None,
             link: None,
             link_top: None,
             link_wait: 0.0,
@@ -165,13 +169,27 @@ impl Walker {
     /// Walks a path until at most `stop_within` metres of it are left.
     pub fn follow(&mut self, path: Path, stop_within: f32) {
         self.follower = Some(PathFollower::new(path, stop_within));
-        (self.spot, self.is_on_errand) = (None, false);
+        (self.spot, self.is_on_errand, self.broken_off) = (None, false, None);
     }
 
     /// Drops its path. On a link, it first goes on to the far end.
     pub fn stop(&mut self) {
-        if !self.is_on_errand {
-            self.follower = None;
+        if let Some(follower) = self.follower.take_if(|_| !self.is_on_errand) {
+            self.broken_off = Some(Box::new((follower, self.place.position)));
+        }
+    }
+
+    /// Takes up the walk that it last stopped, if that led to `goal` and it has not moved away since.
+    pub fn resume(&mut self, goal: Vec3, stop_within: f32) {
+        let is_near = |a: Vec3, b: Vec3| a.distance(b) <= self.radius;
+        if let Some((mut follower, place)) = self.broken_off.take().map(|it| *it)
+            && self.follower.is_none()
+            && is_near(place, self.place.position)
+            && is_near(follower.end(), goal)
+        {
+            follower.stop_within = follower.stop_within.max(stop_within);
+            follower.stray(f32::MAX);
+            self.follower = Some(follower);
         }
     }
 
