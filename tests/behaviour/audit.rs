@@ -54,14 +54,17 @@ fn a_place_counts_as_watched_just_if_a_player_who_stands_there_is_seen() {
     for light in [1.0, 0.2] {
         let mut stage = Stage::two_rooms();
         stage.spawn(Ambient::new(light));
-        let watcher = stage.settle().character(Perceiver::default(), at(-6.0, 0.5), Vec3::X);
+        let mut watcher = stage.settle().character(Perceiver::default(), at(-6.0, 0.5), Vec3::X);
         let (player, mut settings) =
             (stage.tick().player_at(at(7.0, 7.0)), AuditSettings::default());
         settings.seconds = 1.0;
         let survey = Survey::take(&mut stage.app, None, &settings, |_| {}).unwrap();
         counts.push(survey.shares().filter(|it| it.1 > 0.0).count());
         for (place, share) in survey.shares().filter(|_| random.random_bool(0.3)) {
-            let is_seen = stage.teleport(player, place).run_for(0.1).sees(watcher, player);
+            // One who has seen the player already looks more widely.
+            stage.despawn(watcher).teleport(player, place);
+            watcher = stage.character(Perceiver::default(), at(-6.0, 0.5), Vec3::X);
+            let is_seen = stage.run_for(0.1).sees(watcher, player);
             assert_eq!(share, f32::from(is_seen), "at {place} in a light of {light}");
         }
     }

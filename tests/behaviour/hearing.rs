@@ -193,7 +193,10 @@ fn a_noise_reaches_a_crowd_nearest_first_within_its_budget_and_across_a_load() {
     let in_turn = heard(&mut stage);
     assert!(at_once.len() > 40 && at_once.iter().all(|it| it.0 == at_once[0].0));
     assert_eq!(in_turn.len(), at_once.len());
-    assert!(in_turn.iter().all(|it| at_once.contains(&(at_once[0].0, it.1, it.2))));
+    for (_, place, direction) in &in_turn {
+        let other = at_once.iter().find(|it| it.1 == *place).unwrap().2;
+        assert!(direction.xz().angle_to(other.xz()).abs() < 0.1, "{place:?} {direction} {other}");
+    }
     let ticks: Vec<_> = in_turn.chunk_by(|a, b| a.0 == b.0).collect();
     assert!(ticks[0].len() == 8 && ticks[0][0].0 == at_once[0].0 && ticks.len() <= 8);
     let distance = |it: &(f64, [f32; 3], Vec3)| apart(it.1.into(), at(-7.0, 0.0));

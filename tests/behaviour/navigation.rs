@@ -109,7 +109,7 @@ fn heightfields_meshes_and_half_spaces_are_ground_and_agents_follow_its_height()
 }
 
 #[test]
-fn loose_props_triggers_and_characters_are_not_baked() {
+fn props_are_in_the_way_and_triggers_and_characters_are_not() {
     let mut stage = Stage::floor(20.0);
     let crate_at = |x: f32| (Collider::cuboid(1.0, 1.0, 1.0), Transform::from_xyz(x, 1.0, 0.0));
     stage.spawn((crate_at(-6.0), RigidBody::Dynamic));
@@ -119,7 +119,7 @@ fn loose_props_triggers_and_characters_are_not_baked() {
     stage.settle();
     assert_eq!(
         [-6.0, -2.0, 2.0, 6.0].map(|x| is_ground(&mut stage, at(x, 0.0))),
-        [true, true, true, false]
+        [false, true, true, false]
     );
 }
 

@@ -17,7 +17,10 @@ fn sheep_rests_for_a_random_time_then_walks_to_a_place_round_its_flock() {
         let goal = stage.get::<NavAgent>(flock[0]).goal().unwrap();
         offsets.push((goal - stage.center_of(&flock)).xz());
         stage.run_until_state(flock[0], SheepState::Idle, 15.0);
-        assert!(apart(stage.position_of(flock[0]), goal) < 1.5);
+        // It stops behind any who stand there already.
+        let short_by = |sheep: &Entity| apart(stage.position_of(*sheep), goal);
+        let ahead = flock.iter().filter(|it| short_by(it) < short_by(&flock[0])).count();
+        assert!(short_by(&flock[0]) < 0.5 + ahead as f32, "{} m, {ahead}", short_by(&flock[0]));
     }
     rests.sort_by(f32::total_cmp);
     assert!(rests[0] >= 1.0 && rests[11] - rests[0] > 1.0, "{rests:?}");

@@ -147,7 +147,7 @@ impl NavMesh {
             if flood.search.is_weighted() {
                 refract(graph, &mut buffers.legs, access);
             }
-            let mut path = buffers.lay_path(graph, &flood.search).reversed();
+            let mut path = buffers.lay_path_back(graph, &flood.search, start);
             (path.complete, path.cost) = (true, path.length + buffers.surcharge(access));
             path.join_pinches(graph);
             Some(path)

@@ -100,29 +100,6 @@ impl Path {
         Self { complete: false, length: 0.0, cost: 0.0, points, doors, pinches, stamp: start.stamp }
     }
 
-    /// The same way, walked from its end.
-    pub(super) fn reversed(mut self) -> Self {
-        let length = self.length;
-        self.points.reverse();
-        let mut link = None;
-        for point in &mut self.points {
-            point.distance = length - point.distance;
-            std::mem::swap(&mut point.link, &mut link);
-        }
-        self.points[0].corner = true;
-        self.doors.reverse();
-        for door in &mut self.doors {
-            (door.from, door.to) = (length - door.to, length - door.from);
-        }
-        self.pinches.reverse();
-        let mut is_joined = false;
-        for pinch in &mut self.pinches {
-            (pinch.at, pinch.forwards) = (length - pinch.at, !pinch.forwards);
-            std::mem::swap(&mut pinch.is_joined, &mut is_joined);
-        }
-        self
-    }
-
     pub(super) fn add_corner(&mut self, position: Vec3) {
         if position != self.end() {
             self.add(position, true, None);

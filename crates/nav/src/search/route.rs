@@ -115,6 +115,25 @@ impl Buffers {
         path
     }
 
+    /// The path along the legs, from their end to their start.
+    pub fn lay_path_back(&mut self, graph: &Graph, search: &Search, end: Place) -> Path {
+        let Self { chain, crossed, legs } = self;
+        let mut path = Path::starting_at(end);
+        for leg in legs.iter().rev() {
+            if let Some((link, _)) = leg.link {
+                path.add_link(link, leg.to.position);
+            }
+            cross(graph, search, &chain[leg.views.clone()], leg, crossed);
+            crossed.reverse();
+            let (length, mut entry) = (leg.from.position.xz().distance(leg.to.position.xz()), 0.0);
+            for (_, along) in crossed.iter_mut() {
+                entry = length - std::mem::replace(along, entry);
+            }
+            add_leg(&mut path, graph, crossed, leg.from.position);
+        }
+        path
+    }
+
     /// The metres that areas and links add to the legs' length.
     pub fn surcharge(&self, access: &impl Access) -> f32 {
         let of_leg = |leg: &Leg| {
