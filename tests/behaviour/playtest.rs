@@ -50,7 +50,29 @@ fn many_made_up_games_have_no_bugs() {
     let start = Instant::now();
     let failures = campaign.run(&games);
     println!("\n{}{} games in {:.1?}", summary(&failures), games.len(), start.elapsed());
+    if let Some(seconds) = number("PLAYTEST_TRACE") {
+        for failure in &failures {
+            let (_, plan) = games.iter().find(|(name, _)| *name == failure.game).unwrap();
+            trace(&play(plan), &failure.finding, seconds as f32);
+        }
+    }
     assert!(failures.is_empty(), "{} findings", failures.len());
+}
+
+/// Prints what those whom a finding names did in the seconds before it.
+fn trace(run: &Recording, finding: &Finding, seconds: f32) {
+    for actor in (0..run.cast.len()).filter(|&it| finding.what.contains(run.name(it))) {
+        let ticks = tick_at((finding.seconds - seconds).max(0.0))..=tick_at(finding.seconds);
+        for tick in ticks.step_by(4) {
+            let Body { position, facing, state, walk, goal, belief, .. } = run.body(actor, tick);
+            let (name, degrees) = (run.name(actor), facing.to_angle().to_degrees());
+            let [goal, belief] = [goal, belief].map(|it| it.map(|it| it.to_array()));
+            println!(
+                "{:.2} s {name} {position:.2} {degrees:.0}° {state:?} {walk:?} {goal:.1?} {belief:.1?}",
+                tick as f32 * npc_senses_tests::TICK
+            );
+        }
+    }
 }
 
 fn setting(name: &str) -> Option<String> {

@@ -23,7 +23,8 @@ pub struct AttackSettings {
     pub check_interval: f32,
     /// Seconds for which an ally may be in its line before it moves.
     pub patience: f32,
-    /// Seconds after finding no place until it looks again.
+    /// Seconds after finding no place until it looks again, and for which it puts up with being held
+    /// up on its way to one.
     pub retry_time: f32,
     /// Metres of air that it keeps between its body and another attacker's.
     pub spacing: f32,
@@ -54,7 +55,7 @@ impl Default for AttackSettings {
 pub struct Reach {
     pub(super) nearest: f32,
     pub(super) farthest: f32,
-    speed: f32,
+    pub(super) speed: f32,
 }
 
 impl Reach {
@@ -76,7 +77,11 @@ pub struct Attacker {
     order: Option<Order>,
     place: Option<Vec3>,
     next_check: f64,
-    /// Since when an ally has been in its line.
+    /// The last few places in this fight that it set out for and could not get to.
+    #[serde(default)]
+    #[reflect(default)]
+    balked: Vec<Vec3>,
+    /// Since when an ally has been in its line, or it has stood still on its way.
     masked_since: Option<f64>,
     is_thwarted: bool,
 }
@@ -176,21 +181,38 @@ impl Attacker {
         let place = self.place.filter(|_| is_under_way).unwrap_or(here);
         let serves = room.agent.motion == Motion::Rooted
             || room.serves(place) && (self.place.is_some() || room.is_considerate(place));
-        let is_masked = serves && !is_under_way && room.is_masked(place);
-        self.masked_since = is_masked.then(|| self.masked_since.unwrap_or(sim.now()));
-        let is_fed_up =
-            self.masked_since.is_some_and(|since| sim.since(since) >= settings.patience);
+        let is_hindered =
+            if is_under_way { room.is_held_up() } else { serves && room.is_masked(place) };
+        self.masked_since = is_hindered.then(|| self.masked_since.unwrap_or(sim.now()));
+        let patience = if is_under_way { settings.retry_time } else { settings.patience };
+        let is_fed_up = self.masked_since.is_some_and(|since| sim.since(since) >= patience);
+        if is_fed_up || !is_under_way {
+            self.note_balk(room);
+        }
         if serves && (!is_fed_up || room.agent.motion == Motion::Rooted) {
             (self.place, self.is_thwarted) = (Some(place), false);
         } else if *choices > 0 {
             *choices -= 1;
-            self.place = room.best_place();
+            self.place = room.best_place(&self.balked);
+            if self.place.is_none() {
+                self.balked.clear();
+            }
             (self.masked_since, self.is_thwarted) = (None, self.place.is_none());
         } else {
             return;
         }
         let wait = if self.is_thwarted { settings.retry_time } else { settings.check_interval };
         self.next_check = sim.now() + f64::from(wait);
+    }
+
+    /// Its walk is at an end. If that is short of its place, it will not choose the same again.
+    fn note_balk(&mut self, room: &StandingRoom) {
+        const REMEMBERED: usize = 4;
+        let is_missed = |place: &Vec3| place.distance(room.pose.position()) > room.agent.radius;
+        if let Some(place) = self.place.filter(is_missed).filter(|_| room.agent.goal().is_some()) {
+            self.balked.insert(0, place);
+            self.balked.truncate(REMEMBERED);
+        }
     }
 
     /// Whether it has only got to a corner of its way round the enemy.

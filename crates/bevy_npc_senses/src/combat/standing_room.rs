@@ -7,7 +7,7 @@ use bevy::{math::FloatOrd, prelude::*};
 use super::{AttackSettings, FiringLine, attacker::Order, passes_near};
 use crate::{
     navigation::{
-        NavAgent, Paths,
+        NavAgent, NavStatus, Paths,
         mesh::{NavMesh, Place},
         with_flood,
     },
@@ -132,11 +132,22 @@ impl StandingRoom<'_, '_, '_> {
         })
     }
 
-    /// The place that will do with the shortest walk.
-    pub fn best_place(&self) -> Option<Vec3> {
+    /// Whether it stands still although it is free to walk, and is in no queue.
+    pub fn is_held_up(&self) -> bool {
+        /// The share of its speed below which it gets nowhere.
+        const CRAWL: f32 = 0.1;
+        self.pose.velocity().length() < CRAWL * self.order.reach.speed
+            && self.agent.status() != NavStatus::Planning
+            && !self.agent.is_giving_way()
+            && self.agent.crossing().is_none()
+    }
+
+    /// The place that will do with the shortest walk, other than those `balked` at.
+    pub fn best_place(&self, balked: &[Vec3]) -> Option<Vec3> {
         let (mesh, here) = self.footing()?;
         let access = self.paths.navigation().access(self.agent);
         let mut places = self.candidates(mesh, here);
+        places.retain(|it| balked.iter().all(|at| at.distance(it.position) > self.agent.radius));
         places.sort_by_key(|place| FloatOrd(place.position.distance(here.position)));
         let mut usable = places.into_iter().filter(|place| self.will_do(place.position)).peekable();
         if let Some(nearest) =

@@ -1,7 +1,7 @@
 //! How agents open doors, hold them, and leave them as they were found.
 
 use bevy::{
-    math::bounding::{Aabb2d, RayCast2d},
+    math::bounding::{Aabb3d, RayCast3d},
     prelude::*,
 };
 use bevy_npc_senses_nav::{DoorId, Doorway};
@@ -142,12 +142,13 @@ impl Scene<'_, '_, '_> {
     /// faces at home is only habit.
     fn looks_through(&self, pose: &Pose, agent: &NavAgent) -> bool {
         let (doorway, feet) = (self.doorway, pose.position());
+        let hip = feet + Vec3::Y * agent.height / 3.0;
         let at_home = agent.home.is_some_and(|home| home.distance(feet) < 2.0 * agent.radius);
-        let local = |vector: Vec3| (doorway.rotation.inverse() * vector).xz();
-        let way = agent.facing.and_then(|facing| Dir2::new(local(facing)).ok());
+        let local = |vector: Vec3| doorway.rotation.inverse() * vector;
+        let way = agent.facing.and_then(|facing| Dir3::new(local(facing)).ok());
         way.filter(|_| !at_home && distance_to(doorway, feet).is_finite()).is_some_and(|way| {
-            let sight = RayCast2d::new(local(feet - doorway.center), way, f32::MAX);
-            sight.aabb_intersection_at(&Aabb2d::new(Vec2::ZERO, doorway.half_size.xz())).is_some()
+            let sight = RayCast3d::new(local(hip - doorway.center), way, f32::MAX);
+            sight.aabb_intersection_at(&Aabb3d::new(Vec3::ZERO, doorway.half_size)).is_some()
         })
     }
 

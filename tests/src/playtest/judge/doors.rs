@@ -55,6 +55,8 @@ pub fn door_shut_on_body(run: &Recording) -> Option<(usize, String)> {
 pub fn door_left_open(run: &Recording) -> Option<(usize, String)> {
     /// Metres from the leaf within which someone is in its way, or about to go through.
     const IN_THE_WAY: f32 = 0.6;
+    /// Metres from which one with a task may be keeping watch through it.
+    const WATCH: f32 = 15.0;
     run.door_uses.iter().filter(|used| used.opened).find_map(|used| {
         let leaf = &run.door_leaves[used.door];
         let shut = (used.tick..run.frames.len())
@@ -68,14 +70,15 @@ pub fn door_left_open(run: &Recording) -> Option<(usize, String)> {
             let is_clear = |actor| leaf.distance_to_body(run.position(actor, tick)) > IN_THE_WAY;
             // Whoever should have shut it may have died first.
             let has_fallen = |npc| run.body(npc, used.tick).is_up && !run.body(npc, tick).is_up;
-            let fights_through = |npc| {
+            let watches_through = |npc| {
                 let body = run.body(npc, tick);
-                body.belief.is_some_and(|enemy| {
-                    leaf.is_crossed(body.position + Vec3::Y, enemy + Vec3::Y, 0.0)
+                let ahead = body.position + (body.facing * WATCH).extend(0.0).xzy();
+                body.belief.or(body.task.map(|_| ahead)).is_some_and(|watched| {
+                    leaf.is_crossed(body.position + Vec3::Y, watched + Vec3::Y, 0.0)
                 })
             };
             open.contains(&tick)
-                && !run.npcs().any(fights_through)
+                && !run.npcs().any(watches_through)
                 && (0..run.cast.len()).all(is_clear)
                 && !run.npcs().any(has_fallen)
         })?;

@@ -92,7 +92,8 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
     })
 }
 
-/// A guard is in combat for 6 s with a player who stands still in the open, and does not attack.
+/// A guard is in combat for 6 s with a player who stands still in the open, touching none of its
+/// side, and does not attack.
 pub fn never_attacks(run: &Recording) -> Option<(usize, String)> {
     pairs(run.guards(), run.players()).find_map(|(guard, player)| {
         let reach = run.cast[guard].reach?;
@@ -107,7 +108,11 @@ pub fn never_attacks(run: &Recording) -> Option<(usize, String)> {
                         && !run.solids(tick).any(|solid| solid.bars_walk(body.position, target))
                 }
             };
+            let is_shield = |ally| {
+                ally != guard && run.position(ally, tick).distance(target) < 2.0 * BODY_RADIUS
+            };
             body.state == AnyState::Guard(GuardState::Combat)
+                && !run.npcs().any(is_shield)
                 && body.sees & 1 << player != 0
                 && target == run.position(player, since)
                 && !run

@@ -11,15 +11,9 @@ const STILL: f32 = 0.2;
 
 /// It stands for 3 s with somewhere to go, and is not waiting for a lift, or for anyone to pass.
 pub fn frozen(run: &Recording) -> Option<(usize, String)> {
-    /// Metres within which another may be in its way.
-    const NEAR: f32 = 3.0;
     run.npcs().filter(|&npc| !run.cast[npc].is_rooted).find_map(|npc| {
         let tick = lasting(run, 3.0, |since, tick| {
             let body = run.body(npc, tick);
-            let has_moved = |actor| run.position(actor, since).distance(run.position(actor, tick));
-            let is_passing = |other| {
-                has_moved(other) > 1.0 && run.position(other, tick).distance(body.position) < NEAR
-            };
             let is_trying = matches!(
                 body.walk,
                 NavStatus::Planning
@@ -28,10 +22,8 @@ pub fn frozen(run: &Recording) -> Option<(usize, String)> {
             );
             body.is_up
                 && is_trying
-                && !body.is_by_lift
                 && body.goal.is_some_and(|goal| goal.distance(body.position) > 0.5)
-                && has_moved(npc) < STILL
-                && !run.npcs().any(is_passing)
+                && stands_for_nobody(run, npc, (since, tick))
         })?;
         let body = run.body(npc, tick);
         let (name, goal) = (run.name(npc), body.goal?);
@@ -43,6 +35,18 @@ pub fn frozen(run: &Recording) -> Option<(usize, String)> {
             ),
         ))
     })
+}
+
+/// Whether it has not moved between two ticks, and is waiting neither for a lift nor for a passer-by.
+fn stands_for_nobody(run: &Recording, npc: usize, (since, tick): (usize, usize)) -> bool {
+    /// Metres within which another may be in its way.
+    const NEAR: f32 = 3.0;
+    let body = run.body(npc, tick);
+    let has_moved = |actor| run.position(actor, since).distance(run.position(actor, tick));
+    let is_passing =
+        |other| has_moved(other) > 1.0 && run.position(other, tick).distance(body.position) < NEAR;
+    let is_waiting = body.goal.is_some() && (body.is_by_lift || run.npcs().any(is_passing));
+    has_moved(npc) < STILL && !is_waiting
 }
 
 /// It turns back on its tracks four times in 2 s, and gets nowhere.
@@ -90,8 +94,7 @@ pub fn idle_searcher(run: &Recording) -> Option<(usize, String)> {
     run.guards().filter(|&guard| !run.cast[guard].is_rooted).find_map(|guard| {
         let tick = lasting(run, 6.0, |since, tick| {
             run.body(guard, tick).state == AnyState::Guard(GuardState::Search)
-                && !run.body(guard, tick).is_by_lift
-                && run.position(guard, since).distance(run.position(guard, tick)) < STILL
+                && stands_for_nobody(run, guard, (since, tick))
         })?;
         Some((
             tick,

@@ -45,7 +45,7 @@ pub(super) fn pursue(
                 false => guard.gaze.look_ahead(),
             }
         }
-        if let Some(enemy) = in_view(&guard) {
+        if let Some(enemy) = in_view(&guard).filter(|_| !is_turning_to_hit) {
             guard.gaze.look_at(enemy.aim);
         }
     }

@@ -1,7 +1,10 @@
 //! The rules for a guard who knows of an enemy.
 
 use super::{Decision, MOVED_ON, Situation};
-use crate::{combat::reason_to_fight, guard::GuardState::*, machine::because, senses::Known};
+use crate::{
+    combat::reason_to_fight, faction::Relation, guard::GuardState::*, machine::because,
+    senses::Known,
+};
 
 impl Situation<'_> {
     pub(super) fn fight(&self, threat: &Known) -> Option<Decision> {
@@ -46,9 +49,13 @@ impl Situation<'_> {
         }
     }
 
-    /// Whether it has only just lost sight, or is turning to see who hit it.
+    /// Whether it has only just lost sight, is making out another enemy, or is turning to see who
+    /// hit it.
     fn is_still_engaged(&self, threat: &Known) -> bool {
+        let is_making_out = |it: &Known| it.visible && it.relation == Relation::Hostile;
         self.memory.threats().any(|enemy| enemy.was_seen_within(self.def.lose_time, self.sim))
+            || self.sim.since(threat.time) < 2.0 * self.def.lose_time
+                && self.memory.iter().any(is_making_out)
             || threat.has_hurt_within(self.def.hit_look_time, self.sim)
                 && self.memory.threats().any(|enemy| {
                     enemy.was_seen_within(self.def.hit_look_time + self.def.lose_time, self.sim)

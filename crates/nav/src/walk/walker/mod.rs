@@ -340,6 +340,8 @@ impl Walker {
 
     #[inline]
     pub(super) fn narrow_way(&self) -> Option<NarrowWay<'_>> {
-        self.follower.as_ref()?.narrow_way(self.place.position)
+        // One who is stopped on a link still has its turn there.
+        let crossed = || self.link.and(self.broken_off.as_deref()).map(|(follower, _)| follower);
+        self.follower.as_ref().or_else(crossed)?.narrow_way(self.place.position)
     }
 }
