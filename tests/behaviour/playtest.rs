@@ -33,6 +33,15 @@ fn civilians_and_challengers_do_not_flip() {
 }
 
 #[test]
+fn games_that_had_bugs_have_none() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("behaviour/playtest/mended");
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let games: Vec<_> = files.map(|file| game_in_file(file.to_str().unwrap())).collect();
+    let failures = Campaign { shrink: 0, ..Campaign::new(FOLDER) }.run(&games);
+    assert!(games.len() > 10 && failures.is_empty(), "\n{}", summary(&failures));
+}
+
+#[test]
 #[ignore = "it takes minutes; see docs/playtesting.md"]
 fn many_made_up_games_have_no_bugs() {
     let mut campaign = Campaign::new(FOLDER);

@@ -74,7 +74,7 @@ pub(super) fn walk(
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
             && agent.order.is_some()
             && !agent.status.is_over())
-        .then(|| agent.walker.as_ref().map(Walker::bearing))
+        .then(|| agent.walker.as_ref().map(|walker| way_to_face(walker, pose.facing())))
         .flatten();
         if let Some(wanted) =
             agent.facing.or(walking).and_then(|direction| direction.xz().try_normalize())
@@ -84,6 +84,21 @@ pub(super) fn walk(
     });
     in_transit.0.clear();
     in_transit.0.extend(crossers.drain());
+}
+
+/// One that has to turn about turns to where its path leads, or it would swing to and fro while
+/// it backs round a corner.
+fn way_to_face(walker: &Walker, facing: Vec3) -> Vec3 {
+    /// Metres along the path.
+    const AHEAD: f32 = 1.0;
+    let (bearing, start) = (walker.bearing(), walker.place().position);
+    if bearing.dot(facing) >= 0.0 {
+        return bearing;
+    }
+    let (end, _) = walker.remaining().fold((start, AHEAD), |(from, left), to| {
+        (from.move_towards(to, left), (left - from.distance(to)).max(0.0))
+    });
+    end - start
 }
 
 /// Moves a character's feet from one place to another.

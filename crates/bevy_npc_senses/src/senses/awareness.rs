@@ -245,7 +245,11 @@ fn learn(known: &mut Known, stimulus: &Stimulus, pose: &Pose, def: &PerceiverDef
     if stimulus.sense == Sense::Damage {
         known.hurt_at = Some(time);
     }
-    if known.visible || time < known.time {
+    // What an ally knows of somebody unknown may be about another than the one who has just hit it.
+    let knows_better = known.who.is_none()
+        && (known.sense, stimulus.sense) == (Sense::Damage, Sense::Report)
+        && now - known.time < f64::from(def.hurt_time);
+    if known.visible || time < known.time || knows_better {
         return;
     }
     known.position = match stimulus.sense {

@@ -89,6 +89,8 @@ def_kind! {
         focus_time: f32 = 1.0 => 0.0..=600.0,
         /// It turns from one enemy in view to another at less than this share of the distance.
         focus_share: f32 = 0.6 => 0.0..=1.0,
+        /// Metres by which that other must also be nearer.
+        focus_margin: f32 = 1.0 => 0.0..=1000.0,
         /// Seconds after which it forgets a target that it has not sensed.
         forget_after: f32 = 60.0 => 0.0..=86_400.0,
         /// Seconds for which it keeps in mind a point that it no longer senses and is not working on.

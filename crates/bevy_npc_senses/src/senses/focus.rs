@@ -41,7 +41,7 @@ pub(super) fn choose(
     let keeps = current.is_some_and(|(held, FloatOrd(held_measure), _)| match held {
         _ if danger < held => false,
         Danger::Unseen => held_measure - measure <= def.focus_time,
-        _ => measure >= held_measure * def.focus_share,
+        _ => measure >= (held_measure * def.focus_share).min(held_measure - def.focus_margin),
     });
     if !keeps {
         memory.focus = Some(id);

@@ -9,16 +9,23 @@ use super::{
     pick,
     site::{Room, Site},
 };
-use crate::playtest::{Actor, Area, Block, Link, Moves, solid::Solid};
+use crate::playtest::{Action, Actor, Area, Block, Link, Moves, solid::Solid};
 
-pub(super) fn move_in(site: &mut Site, actors: &[Actor], rng: &mut Pcg32) {
+pub(super) fn move_in(
+    site: &mut Site,
+    actors: &[Actor],
+    timeline: &[(f32, Action)],
+    rng: &mut Pcg32,
+) {
     let stops: Vec<_> =
         actors.iter().flat_map(|it| it.patrol.iter().chain([&it.at])).copied().collect();
     for block in site.layout.boxes.iter_mut().filter(|it| it.name.starts_with("crate")) {
         // One that is dug into a slope would jump out of it.
         let is_on_level =
             |room: &Room| (block.center.y - block.size.y / 2.0 - room.height).abs() < 0.001;
-        block.dynamic = site.rooms.iter().any(is_on_level) && rng.random_bool(0.6);
+        // Nor may it be put on one, as the judge does not follow a crate that slides.
+        let is_moved = timeline.iter().any(|(_, it)| it.subject() == Some(&block.name));
+        block.dynamic = site.rooms.iter().any(is_on_level) && rng.random_bool(0.6) && !is_moved;
     }
     add_way_up(site, &stops, rng);
     for room in site.all_rooms().repeat(2) {

@@ -33,7 +33,7 @@ pub fn generate(seed: u64) -> Plan {
     let actors = cast::cast(&site, rng);
     let timeline = timeline::write(&site, &actors, rng);
     if seed >= LIVED_IN {
-        lived_in::move_in(&mut site, &actors, rng);
+        lived_in::move_in(&mut site, &actors, &timeline, rng);
     }
     let end = timeline.last().map_or(0.0, |(time, _)| *time).ceil();
 

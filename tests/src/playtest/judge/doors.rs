@@ -55,6 +55,8 @@ pub fn door_shut_on_body(run: &Recording) -> Option<(usize, String)> {
 pub fn door_left_open(run: &Recording) -> Option<(usize, String)> {
     /// Metres from the leaf within which someone is in its way, or about to go through.
     const IN_THE_WAY: f32 = 0.6;
+    /// The same for one who lies on the ground.
+    const SPRAWL: f32 = 0.9;
     /// Metres from which one with a task may be keeping watch through it.
     const WATCH: f32 = 15.0;
     run.door_uses.iter().filter(|used| used.opened).find_map(|used| {
@@ -67,7 +69,10 @@ pub fn door_left_open(run: &Recording) -> Option<(usize, String)> {
         let until = shut.into_iter().chain(by_the_game.map(|(tick, _)| tick)).min();
         let open = used.tick..until.unwrap_or(usize::MAX);
         let tick = lasting(run, 5.0, |_, tick| {
-            let is_clear = |actor| leaf.distance_to_body(run.position(actor, tick)) > IN_THE_WAY;
+            let is_clear = |actor| {
+                let body = run.body(actor, tick);
+                leaf.distance_to_body(body.position) > if body.is_up { IN_THE_WAY } else { SPRAWL }
+            };
             // Whoever should have shut it may have died first.
             let has_fallen = |npc| run.body(npc, used.tick).is_up && !run.body(npc, tick).is_up;
             let watches_through = |npc| {
