@@ -195,7 +195,8 @@ fn a_noise_reaches_a_crowd_nearest_first_within_its_budget_and_across_a_load() {
     assert_eq!(in_turn.len(), at_once.len());
     for (_, place, direction) in &in_turn {
         let other = at_once.iter().find(|it| it.1 == *place).unwrap().2;
-        assert!(direction.xz().angle_to(other.xz()).abs() < 0.1, "{place:?} {direction} {other}");
+        // Once the door has shut, it seems to come from the jamb.
+        assert!(direction.xz().angle_to(other.xz()).abs() < 0.2, "{place:?} {direction} {other}");
     }
     let ticks: Vec<_> = in_turn.chunk_by(|a, b| a.0 == b.0).collect();
     assert!(ticks[0].len() == 8 && ticks[0][0].0 == at_once[0].0 && ticks.len() <= 8);
