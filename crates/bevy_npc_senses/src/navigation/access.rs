@@ -73,7 +73,7 @@ impl<D: Fn(DoorId) -> bool + Sync> Access for AgentAccess<'_, D> {
 /// A copy of the defs, so that an [`Access`] needs nothing but the [`Navigation`].
 #[derive(Default)]
 pub(super) struct AgentDefs {
-    revision: u64,
+    pub revision: u64,
     named: Vec<(DefName, NavAgentDef)>,
     fallback: NavAgentDef,
 }

@@ -6,7 +6,10 @@ use bevy::prelude::*;
 use bevy_npc_senses_nav::{NavMesh, Path, Place};
 
 use super::{
-    DoorState, NavAgent, NavFailure, NavStatus, Paths, agent::Order, paths::chest_of, quick_paths,
+    DoorState, NavAgent, NavFailure, NavStatus, Paths,
+    agent::Order,
+    paths::chest_of,
+    quick_paths::{SharedSearch, plan_straight},
 };
 use crate::sim::{Budgets, Pose, Simulation, Who, map_parallel};
 
@@ -29,7 +32,7 @@ pub(super) fn plan_paths(
     mut agents: Query<(&Pose, &mut NavAgent)>,
     paths: Paths,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
-    mut jobs: Local<Vec<Job>>,
+    (mut jobs, mut shared): (Local<Vec<Job>>, Local<SharedSearch>),
 ) {
     for (pose, mut agent) in
         agents.iter_mut().filter(|(pose, agent)| agent.waiting.is_some() && pose.is_active())
@@ -43,14 +46,17 @@ pub(super) fn plan_paths(
             jobs.push(Job { waited, who: pose.who(), goal, plan: None });
         }
     }
-    jobs.sort_unstable_by_key(|job| (Reverse(job.waited), job.who));
-    let searches = budgets.paths.max(1).min(jobs.len());
-    let (first, rest) = jobs.split_at_mut(searches);
     let agent_of = |job: &Job| agents.get(job.who.entity).ok().map(|(_, agent)| agent);
+    let (searches, quick) = (budgets.paths.max(1), budgets.quick_paths);
+    if jobs.len() > searches && quick > 0 {
+        shared.plan(&mut jobs, &agent_of, &paths, quick);
+    }
+    jobs.sort_unstable_by_key(|job| (job.plan.is_some(), Reverse(job.waited), job.who));
+    let unplanned = jobs.partition_point(|job| job.plan.is_none());
+    let (first, rest) = jobs[..unplanned].split_at_mut(searches.min(unplanned));
     map_parallel(first, 8, |job| job.plan = agent_of(job).map(|agent| plan(agent, &paths)));
-    if !rest.is_empty() && budgets.quick_paths > 0 {
-        quick_paths::plan_straight(rest, &agent_of, &paths, (budgets.quick_paths, sim.tick()));
-        quick_paths::plan_together(rest, &agent_of, &paths, budgets.quick_paths);
+    if !rest.is_empty() && quick > 0 {
+        plan_straight(rest, &agent_of, &paths, (quick, sim.tick()));
     }
 
     for job in jobs.drain(..) {

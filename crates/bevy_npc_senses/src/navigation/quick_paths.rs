@@ -1,13 +1,16 @@
-//! Paths for those whom the tick's searches did not get to.
+//! Paths that need no search of their own, for when there are more to plan than a tick has searches.
+
+use std::sync::{Arc, Weak};
 
 use bevy::{math::FloatOrd, prelude::*};
+use bevy_npc_senses_nav::{Flood, NavMesh, NoWayBack, Place};
 
 use super::{
-    NavAgent, Paths,
+    NavAgent, Navigation, Paths,
+    access::Lock,
     plan::{Job, Plan, plan},
-    with_flood,
 };
-use crate::sim::map_parallel;
+use crate::{defs::DefName, sim::map_parallel};
 
 /// Fewer than this who are bound for one place are better served by a search each.
 const CROWD: usize = 8;
@@ -32,45 +35,85 @@ pub(super) fn plan_straight<'a>(
     });
 }
 
-/// Plans by one search for the nearest `most` of the largest crowd that is bound for one place.
-pub(super) fn plan_together<'a>(
-    jobs: &mut [Job],
-    agent_of: &impl Fn(&Job) -> Option<&'a NavAgent>,
-    paths: &Paths,
-    most: usize,
-) -> Option<()> {
-    let navigation = paths.navigation();
-    let mut waiting: Vec<_> = jobs.iter_mut().filter(|job| job.plan.is_none()).collect();
-    waiting.sort_by_key(|job| job.goal.to_array().map(f32::to_bits));
-    let crowd = waiting.chunk_by_mut(|a, b| a.goal == b.goal).max_by_key(|crowd| crowd.len())?;
-    let (leader_job, others) = crowd.split_first_mut().filter(|(_, it)| it.len() >= CROWD)?;
+/// The search from the goal of the latest crowd. It spreads as those farther off ask, and keeping
+/// it changes no result.
+#[derive(Default)]
+pub(super) struct SharedSearch {
+    flood: Flood,
+    mesh: Weak<NavMesh>,
+    made_from: Option<Basis>,
+}
 
-    // Its own search shows that the goal may be entered, which one from the goal cannot.
-    let leader = agent_of(leader_job)?;
-    let own = leader_job.plan.insert(plan(leader, paths));
-    own.as_ref().ok().filter(|plan| plan.is_complete())?;
-    let mesh = navigation.mesh_for(leader)?;
-    let goal = paths.standing_place(mesh, leader_job.goal, leader.place())?;
+#[derive(PartialEq)]
+struct Basis {
+    goal: Place,
+    defs_revision: u64,
+    def: DefName,
+    doors: Vec<bool>,
+    traps: NoWayBack,
+}
 
-    let traps = navigation.no_way_back(leader);
-    let is_alike = |agent: &&NavAgent| {
-        (agent.def, agent.opens_doors, &agent.keys)
-            == (leader.def, leader.opens_doors, &leader.keys)
-            && navigation.mesh_for(agent).is_some_and(|it| std::ptr::eq(it, mesh))
-            && navigation.no_way_back(agent) == traps
-    };
-    others.sort_by_cached_key(|job| {
-        agent_of(job).map(|agent| FloatOrd(agent.expected.distance_squared(goal.position)))
-    });
-    let alike = others.iter_mut().filter_map(|job| {
-        let agent = agent_of(job).filter(is_alike)?;
-        Some(((job, agent.order?), agent.place()?))
-    });
-    let (members, starts): (Vec<_>, Vec<_>) = alike.take(most).unzip();
-    let found =
-        with_flood(|flood| mesh.find_paths(flood, &starts, goal, &navigation.access(leader)));
-    for ((job, order), path) in members.into_iter().zip(found) {
-        job.plan = path.map(|path| Ok(Plan::along(path, goal, &order, mesh, paths)));
+impl SharedSearch {
+    /// Plans for the nearest `most` of the largest crowd that is bound for one place.
+    pub fn plan<'a>(
+        &mut self,
+        jobs: &mut [Job],
+        agent_of: &impl Fn(&Job) -> Option<&'a NavAgent>,
+        paths: &Paths,
+        most: usize,
+    ) -> Option<()> {
+        let navigation = paths.navigation();
+        jobs.sort_unstable_by_key(|job| (job.goal.to_array().map(f32::to_bits), job.who));
+        let crowd = jobs.chunk_by_mut(|a, b| a.goal == b.goal).max_by_key(|crowd| crowd.len())?;
+        let (first, others) = crowd.split_first_mut().filter(|(_, it)| it.len() >= CROWD)?;
+
+        // Its own search shows that the goal may be entered, which one from the goal cannot.
+        let leader = agent_of(first)?;
+        first.plan.insert(plan(leader, paths)).as_ref().ok().filter(|it| it.is_complete())?;
+        let (mesh, access) = (navigation.mesh_for(leader)?, navigation.access(leader));
+        let basis =
+            Basis::of(leader, paths.standing_place(mesh, first.goal, leader.place())?, navigation);
+        let goal = basis.goal;
+
+        let is_alike = |agent: &&NavAgent| {
+            (agent.def, agent.opens_doors, &agent.keys)
+                == (leader.def, leader.opens_doors, &leader.keys)
+                && navigation.mesh_for(agent).is_some_and(|it| std::ptr::eq(it, mesh))
+                && navigation.no_way_back(agent) == basis.traps
+        };
+        let mut others: Vec<_> =
+            others.iter_mut().filter_map(|job| Some((agent_of(job)?, job))).collect();
+        others.sort_by_cached_key(|(agent, _)| {
+            FloatOrd(agent.expected.distance_squared(goal.position))
+        });
+        let alike = others.into_iter().filter(|(agent, _)| is_alike(agent));
+        let placed = alike.filter_map(|(agent, job)| Some((agent.place()?, agent.order?, job)));
+        let mut members: Vec<_> = placed.take(most).collect();
+
+        if !std::ptr::eq(self.mesh.as_ptr(), mesh) || self.made_from.as_ref() != Some(&basis) {
+            let owner = navigation.meshes.iter().find(|it| std::ptr::eq(&***it, mesh))?;
+            self.mesh = Arc::downgrade(owner);
+            mesh.begin_paths_to(&mut self.flood, goal, &access);
+            self.made_from = Some(basis);
+        }
+        self.flood.spread_to(mesh, &Vec::from_iter(members.iter().map(|it| it.0)), &access);
+        map_parallel(&mut members, 16, |(start, order, job)| {
+            let path = self.flood.path_from(mesh, *start, &access);
+            job.plan = path.map(|path| Ok(Plan::along(path, goal, order, mesh, paths)));
+        });
+        Some(())
     }
-    Some(())
+}
+
+impl Basis {
+    fn of(agent: &NavAgent, goal: Place, navigation: &Navigation) -> Self {
+        let may_pass = |lock: &Lock| agent.keyring().can_pass(lock.state, lock.key);
+        Self {
+            goal,
+            defs_revision: navigation.defs.revision,
+            def: agent.def,
+            doors: navigation.locks.iter().map(may_pass).collect(),
+            traps: navigation.no_way_back(agent),
+        }
+    }
 }

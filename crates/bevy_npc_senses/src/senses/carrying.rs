@@ -167,7 +167,7 @@ fn length_of(way: &[Vec3]) -> f32 {
 pub(super) enum Spread<'a> {
     /// Found afresh, through the doors that are open now.
     Once(&'a mut Flood),
-    /// Good for all its listeners, on however many ticks: to so many metres, through these doors.
+    /// Spread further for each tick's listeners: to so many metres, through these doors.
     Kept(&'a mut KeptFlood, f32, &'a [bool]),
 }
 
@@ -179,8 +179,8 @@ impl<'a> Spread<'a> {
     fn flood<'m>(
         self,
         paths: &'m Paths,
-        source: Vec3,
-        farthest: f32,
+        (source, farthest): (Vec3, f32),
+        listeners: impl Iterator<Item = Vec3>,
     ) -> Option<(&'a Flood, &'m NavMesh, Place)> {
         match self {
             Self::Once(flood) => {
@@ -191,12 +191,13 @@ impl<'a> Spread<'a> {
                 let mesh = paths.navigation().mesh()?;
                 let start = paths.standing_place(mesh, source, None)?;
                 let basis = Some((start, radius, open.to_vec()));
+                let doors = |door: DoorId| open.get(door.0 as usize) == Some(&true);
                 if *made_from != basis || flood.reach(mesh, start).is_none() {
-                    mesh.flood(flood, start, radius, &|door: DoorId| {
-                        open.get(door.0 as usize) == Some(&true)
-                    });
+                    mesh.begin_flood(flood, start, radius, &doors);
                     *made_from = basis;
                 }
+                let places = listeners.filter_map(|feet| paths.navigation().footing(mesh, feet));
+                flood.spread_to(mesh, &places.collect::<Vec<_>>(), &doors);
                 Some((flood, mesh, start))
             }
         }
@@ -260,7 +261,8 @@ fn go_round_corners(
     paths: Option<&Paths>,
     spread: Spread,
 ) {
-    let flooded = paths.and_then(|paths| spread.flood(paths, point.position(), farthest));
+    let listeners = attempts.iter().filter(|it| it.is_obstructed()).map(|it| it.feet);
+    let flooded = paths.and_then(|it| spread.flood(it, (point.position(), farthest), listeners));
     map_parallel(attempts, BATCH, |attempt| {
         let way_round =
             flooded.filter(|_| attempt.is_obstructed()).and_then(|(flood, mesh, start)| {

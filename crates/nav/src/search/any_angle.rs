@@ -85,6 +85,18 @@ impl Search {
         access: &impl Access,
         objective: &mut impl Objective,
     ) {
+        self.begin(graph, from, barrier, access, objective);
+        self.go_on(graph, f32::INFINITY, access, objective);
+    }
+
+    pub fn begin(
+        &mut self,
+        graph: &Graph,
+        from: Place,
+        barrier: Barrier,
+        access: &impl Access,
+        objective: &mut impl Objective,
+    ) {
         self.clear();
         (self.barrier, self.joins_views) = (barrier, objective.only_goal().is_none());
         self.latest.resize(RECENT_VIEWS, NONE);
@@ -98,12 +110,26 @@ impl Search {
             into_wall: Vec2::ZERO,
         });
         self.expand_root(0, graph, access, objective);
-        while let Some(Reverse(entry)) = self.queue.pop() {
-            if f32::from_bits((entry >> 32) as u32) > objective.limit()
-                || self.views.len() > MAX_VIEWS
-            {
-                break;
-            }
+    }
+
+    /// The least estimate of all that it has yet to look at.
+    #[inline]
+    pub fn frontier(&self) -> Option<f32> {
+        let Reverse(entry) = self.queue.peek().filter(|_| self.views.len() <= MAX_VIEWS)?;
+        Some(f32::from_bits((entry >> 32) as u32))
+    }
+
+    /// Looks at all whose estimates are at most `pause`. Where it pauses changes no result.
+    pub fn go_on(
+        &mut self,
+        graph: &Graph,
+        pause: f32,
+        access: &impl Access,
+        objective: &mut impl Objective,
+    ) {
+        while self.frontier().is_some_and(|next| next <= objective.limit().min(pause))
+            && let Some(Reverse(entry)) = self.queue.pop()
+        {
             let index = entry as u32;
             if index & IS_ROOT == 0 {
                 self.expand_view(index, graph, access, objective);

@@ -42,11 +42,8 @@ pub struct Reach {
 struct ViewIndex {
     limit: f32,
     direction: Direction,
-    /// Those not yet reached, each with its polygon, by which they are sorted.
-    goals: Vec<(u32, Option<Vec2>)>,
-    /// How many more of them must be reached, and how far the furthest so far is.
-    wanted: usize,
-    furthest: f32,
+    /// Sorted by polygon.
+    goals: Vec<(u32, Vec2)>,
     /// For each polygon, its latest entry.
     latest: Vec<u32>,
     entries: Vec<Entry>,
@@ -83,13 +80,9 @@ impl Objective for ViewIndex {
             std::mem::replace(&mut self.latest[view.polygon as usize], self.entries.len() as u32);
         self.entries.push(Entry { polygon: view.polygon, view: index, earlier });
         let first = self.goals.partition_point(|goal| goal.0 < view.polygon);
-        for (_, goal) in self.goals[first..].iter_mut().take_while(|goal| goal.0 == view.polygon) {
-            let Some(distance) = goal.and_then(|point| view.distance_to(point)) else { continue };
-            if self.wanted > 1 {
-                (*goal, self.wanted) = (None, self.wanted - 1);
-                self.furthest = self.furthest.max(distance);
-            } else {
-                self.limit = self.limit.min(distance.max(self.furthest) + TIE);
+        for &(_, point) in self.goals[first..].iter().take_while(|goal| goal.0 == view.polygon) {
+            if let Some(distance) = view.distance_to(point) {
+                self.limit = self.limit.min(distance + TIE);
             }
         }
     }
@@ -100,7 +93,7 @@ impl NavMesh {
     /// it at the leaf itself, so someone standing against the door is still reached.
     pub fn flood(&self, flood: &mut Flood, from: Place, max_distance: f32, access: &impl Access) {
         flood.reset(self, Direction::Forwards);
-        flood.run(self, from, max_distance, Barrier::Leaf, access);
+        flood.run(self, from, max_distance, access);
     }
 
     /// Floods as far as the nearest of `goals`, and any that tie with it. Those further away are
@@ -113,7 +106,7 @@ impl NavMesh {
         access: &impl Access,
     ) {
         flood.reset(self, Direction::Forwards);
-        flood.run_until(self, from, (goals, 1), Barrier::Leaf, access);
+        flood.run_until(self, from, goals, access);
     }
 
     /// Like [`NavMesh::flood_until`], for walks that end at `to`: it finds which of `starts` has
@@ -126,37 +119,62 @@ impl NavMesh {
         access: &impl Access,
     ) {
         flood.reset(self, Direction::Backwards);
-        flood.run_until(self, to, (starts, 1), Barrier::Leaf, access);
+        flood.run_until(self, to, starts, access);
     }
 
-    /// The path from each of `starts` to one goal, by one search. It is `None` where there is no
-    /// route, and where the start is in forbidden ground or against a barred door.
-    pub fn find_paths(
+    /// Like [`NavMesh::flood`], but the work is left for [`Flood::spread_to`] to do as it is needed.
+    pub fn begin_flood(
         &self,
         flood: &mut Flood,
-        starts: &[Place],
-        to: Place,
+        from: Place,
+        max_distance: f32,
         access: &impl Access,
-    ) -> Vec<Option<Path>> {
+    ) {
+        flood.reset(self, Direction::Forwards);
+        flood.begin(self, (from, max_distance), Barrier::Leaf, access);
+    }
+
+    /// Begins one search for many paths to a place. See [`Flood::spread_to`] and [`Flood::path_from`].
+    pub fn begin_paths_to(&self, flood: &mut Flood, goal: Place, access: &impl Access) {
         flood.reset(self, Direction::Backwards);
-        flood.run_until(self, to, (starts, usize::MAX), Barrier::Zone, access);
-        let (graph, mut buffers) = (&self.graph, Buffers::default());
-        let path_from = |&start: &Place| {
-            let (distance, view, start) = flood.best_view(self, start)?;
-            buffers.list_legs(graph, &flood.search, view, (start, distance));
-            if flood.search.is_weighted() {
-                refract(graph, &mut buffers.legs, access);
-            }
-            let mut path = buffers.lay_path_back(graph, &flood.search, start);
-            (path.complete, path.cost) = (true, path.length + buffers.surcharge(access));
-            path.join_pinches(graph);
-            Some(path)
-        };
-        starts.iter().map(path_from).collect()
+        flood.begin(self, (goal, f32::INFINITY), Barrier::Zone, access);
     }
 }
 
 impl Flood {
+    /// Goes on until it has the way to each of these places that it can reach. `access` must answer
+    /// as it did when the flood was begun.
+    pub fn spread_to(&mut self, mesh: &NavMesh, places: &[Place], access: &impl Access) {
+        /// Metres that it spreads by at a time, and by which it goes past a place, for rounding.
+        const STEP: f32 = 4.0;
+        const MARGIN: f32 = 0.1;
+        let source = self.search.roots.first().filter(|_| self.stamp == mesh.graph.stamp);
+        let Some(source) = source.map(|it| mesh.graph.place(it.polygon, it.point)) else { return };
+        let mut left: Vec<_> = places.iter().filter(|it| mesh.connected(source, **it)).collect();
+        while let Some(frontier) = self.search.frontier().filter(|it| *it <= self.views.limit) {
+            left.retain(|it| self.best_view(mesh, **it).is_none_or(|it| it.0 + MARGIN >= frontier));
+            if left.is_empty() {
+                break;
+            }
+            self.search.go_on(&mesh.graph, frontier + STEP, access, &mut self.views);
+        }
+    }
+
+    /// After [`NavMesh::begin_paths_to`], the path from a place that it has spread to. There is none
+    /// from forbidden ground, or from right against a barred door.
+    pub fn path_from(&self, mesh: &NavMesh, start: Place, access: &impl Access) -> Option<Path> {
+        let (distance, view, start) = self.best_view(mesh, start)?;
+        let (graph, mut buffers) = (&mesh.graph, Buffers::default());
+        buffers.list_legs(graph, &self.search, view, (start, distance));
+        if self.search.is_weighted() {
+            refract(graph, &mut buffers.legs, access);
+        }
+        let mut path = buffers.lay_path_back(graph, &self.search, start);
+        (path.complete, path.cost) = (true, path.length + buffers.surcharge(access));
+        path.join_pinches(graph);
+        Some(path)
+    }
+
     /// How the flood got to a place, if it did. Nothing is reached once the mesh has changed.
     pub fn reach(&self, mesh: &NavMesh, place: Place) -> Option<Reach> {
         let (distance, view, _) = self.best_view(mesh, place)?;
@@ -190,6 +208,7 @@ impl Flood {
     }
 
     fn reset(&mut self, mesh: &NavMesh, direction: Direction) {
+        self.search.clear();
         self.views.direction = direction;
         let ViewIndex { goals, latest, entries, .. } = &mut self.views;
         entries.drain(..).for_each(|entry| latest[entry.polygon as usize] = NONE);
@@ -198,37 +217,32 @@ impl Flood {
         self.stamp = mesh.graph.stamp;
     }
 
-    /// Stops once `wanted` of the goals have been reached.
-    fn run_until(
-        &mut self,
-        mesh: &NavMesh,
-        from: Place,
-        (goals, wanted): (&[Place], usize),
-        barrier: Barrier,
-        access: &impl Access,
-    ) {
+    fn run_until(&mut self, mesh: &NavMesh, from: Place, goals: &[Place], access: &impl Access) {
         let goals = goals.iter().filter_map(|&goal| mesh.graph.current(goal));
         let possible = goals.filter(|&goal| mesh.connected(from, goal));
-        self.views.goals.extend(possible.map(|goal| (goal.polygon, Some(goal.position.xz()))));
+        self.views.goals.extend(possible.map(|goal| (goal.polygon, goal.position.xz())));
         self.views.goals.sort_unstable_by_key(|goal| goal.0);
-        (self.views.wanted, self.views.furthest) = (wanted.min(self.views.goals.len()), 0.0);
         if !self.views.goals.is_empty() {
-            self.run(mesh, from, f32::INFINITY, barrier, access);
+            self.run(mesh, from, f32::INFINITY, access);
         }
     }
 
-    fn run(
+    fn run(&mut self, mesh: &NavMesh, from: Place, limit: f32, access: &impl Access) {
+        self.begin(mesh, (from, limit), Barrier::Leaf, access);
+        self.search.go_on(&mesh.graph, f32::INFINITY, access, &mut self.views);
+    }
+
+    fn begin(
         &mut self,
         mesh: &NavMesh,
-        from: Place,
-        limit: f32,
+        (from, limit): (Place, f32),
         barrier: Barrier,
         access: &impl Access,
     ) {
         self.views.limit = limit;
         if let Some(from) = mesh.graph.current(from).filter(|_| limit >= 0.0) {
             self.search.weigh(&mesh.graph, access, false);
-            self.search.run(&mesh.graph, from, barrier, access, &mut self.views);
+            self.search.begin(&mesh.graph, from, barrier, access, &mut self.views);
         }
     }
 }

@@ -77,9 +77,10 @@ fn paths_that_share_a_search_are_those_that_each_would_have_found() {
             at(&mesh, middle(random.random_range(0..6)) + aside)
         };
         let (goal, starts) = (place(), [(); 12].map(|()| place()));
-        for (start, shared) in
-            starts.iter().zip(mesh.find_paths(&mut flood, &starts, goal, &access))
-        {
+        mesh.begin_paths_to(&mut flood, goal, &access);
+        for start in starts {
+            flood.spread_to(&mesh, &[start], &access);
+            let shared = flood.path_from(&mesh, start, &access);
             let own = path(&mesh, start.position, goal.position, &access);
             assert_eq!(shared.is_some(), own.complete, "seed {seed}");
             let Some(shared) = shared else { continue };

@@ -253,3 +253,26 @@ fn nonsense_arguments_do_no_harm() {
         }
     }
 }
+
+#[test]
+fn a_flood_that_spreads_as_it_is_needed_gives_what_a_whole_one_does() {
+    let (mut whole, mut lazy, mut spared) = (Flood::default(), Flood::default(), 0);
+    for seed in 0..seeds(3) {
+        let mesh = crate::random_level::flat(seed).bake();
+        let places = crate::places::connected_places(&mesh, 60, seed);
+        for &from in &places[..6] {
+            mesh.flood(&mut whole, from, 20.0, &open);
+            mesh.begin_flood(&mut lazy, from, 20.0, &open);
+            lazy.spread_to(&mesh, &[from], &open);
+            spared += places
+                .iter()
+                .filter(|it| lazy.reach(&mesh, **it) != whole.reach(&mesh, **it))
+                .count();
+            for &place in &places {
+                lazy.spread_to(&mesh, &[place], &open);
+                assert_eq!(lazy.reach(&mesh, place), whole.reach(&mesh, place), "seed {seed}");
+            }
+        }
+    }
+    assert!(spared > 100, "{spared}");
+}

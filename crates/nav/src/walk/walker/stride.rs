@@ -226,10 +226,9 @@ impl Walker {
         let (own, place, dt) = (self.body(), self.place, *dt);
         let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
         let fixed = neighbours.iter().filter(|it| !it.is_solid).map(|it| &it.body);
-        let left = self.distance_left();
         let wish = fixed
             .chain(&self.minded)
-            .filter(|body| body.position.distance(own.position) < left)
+            .filter(|body| body.position.distance(own.position) < self.distance_left())
             .find_map(|body| open_side(mesh, (place, &own), body, wish, *open))
             .unwrap_or(wish);
         let mut limits =
