@@ -7,3 +7,4 @@ mod sheep;
 mod sound;
 mod stealth;
 mod threads;
+mod tutorial;

@@ -1,0 +1,105 @@
+//! The game of `docs/tutorial.md`. Arrows walk, Space throws, L works the lamp, F5 saves, F9 loads.
+
+use bevy::{core_pipeline::tonemapping::Tonemapping, input::common_conditions::*, prelude::*};
+use bevy_npc_senses::{
+    debug::{DebugView, NpcDebugPlugin},
+    light::{Ambient, Lamp},
+    prelude::*,
+    save::Snapshot,
+};
+use bevy_rapier3d::prelude::*;
+
+fn main() -> AppExit {
+    App::new().add_plugins((DefaultPlugins, game, picture)).run()
+}
+
+/// Leave out steps from the end to have the game as it is after an earlier one.
+pub fn game(app: &mut App) {
+    app.add_plugins((guard, patrol, noise, lamp, save));
+}
+
+#[derive(Component)]
+pub struct Player;
+
+fn guard(app: &mut App) {
+    app.insert_resource(TimestepMode::Fixed { dt: 1.0 / 64.0, substeps: 1 })
+        .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
+        .add_plugins(NpcSensesPlugins::default())
+        .add_systems(Update, walk)
+        .add_observer(|entered: On<Entered<GuardState>>| info!("{:?}", entered.state));
+    let world = app.world_mut();
+    world.spawn((Collider::cuboid(10.0, 0.5, 10.0), Transform::from_xyz(0.0, -0.5, 0.0)));
+    world.spawn((Collider::cuboid(3.0, 1.5, 0.2), Transform::from_xyz(0.0, 1.5, 4.0)));
+    let post = Transform::from_xyz(0.0, 0.0, -4.0).looking_to(Vec3::Z, Vec3::Y);
+    world.spawn((Name::new("guard"), Guard::default(), post));
+    let body = (Player, Perceivable::default(), Transform::from_xyz(0.0, 0.0, 5.0));
+    world.spawn((Name::new("thief"), body));
+}
+
+fn walk(
+    mut player: Single<&mut Transform, With<Player>>,
+    (keys, time): (Res<ButtonInput<KeyCode>>, Res<Time>),
+) {
+    use KeyCode::*;
+    let axis = |less, more| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
+    let way = Vec3::new(axis(ArrowLeft, ArrowRight), 0.0, axis(ArrowUp, ArrowDown));
+    player.translation += way * 3.0 * time.delta_secs();
+}
+
+fn patrol(app: &mut App) {
+    let start = |guard: Single<Entity, With<Guard>>, mut commands: Commands| {
+        let stops = [-4.0, 4.0].map(|x| Waypoint::at(Vec3::new(x, 0.0, -4.0)).wait(2.0));
+        commands.entity(*guard).insert(Patrol(stops.into()));
+    };
+    app.add_systems(Startup, start);
+}
+
+fn noise(app: &mut App) {
+    let shoe = |player: Single<Entity, With<Player>>, mut commands: Commands| {
+        commands.entity(*player).insert(Emitter::of("footsteps"));
+    };
+    let throw = |player: Single<&Transform, With<Player>>, mut commands: Commands| {
+        commands.emit_interest("teapot_crash", player.translation + Vec3::new(6.0, 0.0, -6.0));
+    };
+    app.add_systems(Startup, shoe)
+        .add_systems(Update, throw.run_if(input_just_pressed(KeyCode::Space)));
+}
+
+fn lamp(app: &mut App) {
+    app.world_mut().spawn(Ambient::new(0.05));
+    app.world_mut().spawn((
+        Name::new("lamp"),
+        Lamp::point(8.0),
+        Transform::from_xyz(0.0, 2.5, 0.0),
+    ));
+    let switch = |mut lamp: Single<&mut Lamp>| lamp.lit = !lamp.lit;
+    app.add_systems(Update, switch.run_if(input_just_pressed(KeyCode::KeyL)));
+}
+
+#[derive(Resource)]
+struct QuickSave(Snapshot);
+
+fn save(app: &mut App) {
+    let save = |world: &mut World| -> Result {
+        let snapshot = Snapshot::take(world)?;
+        world.insert_resource(QuickSave(snapshot));
+        Ok(())
+    };
+    let load = |world: &mut World| -> Result {
+        let restored = world.try_resource_scope(|world, it: Mut<QuickSave>| it.0.restore(world));
+        Ok(restored.unwrap_or(Ok(()))?)
+    };
+    app.add_systems(Update, save.run_if(input_just_pressed(KeyCode::F5)))
+        .add_systems(Update, load.run_if(input_just_pressed(KeyCode::F9)));
+}
+
+/// The library's overlay is all that is drawn, and a ring for the player.
+fn picture(app: &mut App) {
+    let ring = |player: Single<&Transform, With<Player>>, mut gizmos: Gizmos| {
+        gizmos.sphere(player.translation + Vec3::Y, 0.3, Color::WHITE);
+    };
+    app.add_plugins(NpcDebugPlugin).add_systems(Update, ring);
+    app.world_mut().resource_mut::<DebugView>().overlay = true;
+    let above = Transform::from_xyz(0.0, 24.0, 14.0).looking_at(Vec3::ZERO, Vec3::Y);
+    app.world_mut().spawn((Camera3d::default(), Tonemapping::None, above));
+}
