@@ -53,8 +53,9 @@ pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
         let (they_gained, their_pairs) = outcome(&ends);
         println!("  each came {gained:.2} m nearer its goal, against {they_gained:.2} m");
         println!("  {pairs} pairs overlap at the end, against {their_pairs}");
+        // Bodies that pass through each other get further.
         require(
-            gained > 0.5 * they_gained && they_gained > 0.5 * gained,
+            (gained > 0.5 * they_gained || their_pairs > pairs) && they_gained > 0.5 * gained,
             "the walks differ too much",
         )?;
     }
