@@ -19,7 +19,7 @@ pub fn game(app: &mut App) {
 }
 
 #[derive(Component)]
-pub struct Player;
+struct Player;
 
 fn guard(app: &mut App) {
     app.insert_resource(TimestepMode::Fixed { dt: 1.0 / 64.0, substeps: 1 })

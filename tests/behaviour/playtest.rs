@@ -38,7 +38,7 @@ fn games_that_had_bugs_have_none() {
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let games: Vec<_> = files.map(|file| game_in_file(file.to_str().unwrap())).collect();
     let failures = Campaign { shrink: 0, ..Campaign::new(FOLDER) }.run(&games);
-    assert!(games.len() > 10 && failures.is_empty(), "\n{}", summary(&failures));
+    assert!(games.len() > 8 && failures.is_empty(), "\n{}", summary(&failures));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::{
     avoid::{Limits, parting_direction},
     crowd::{Member, Neighbours},
 };
-use crate::{Access, NavMesh, Place, mesh::NONE};
+use crate::{NavMesh, Place, mesh::NONE};
 
 /// The share of the sum of their radii that walkers keep apart, however they are pressed.
 pub(super) const CLOSEST: f32 = 0.92;
@@ -29,38 +29,6 @@ pub(super) fn walls_near(mesh: &NavMesh, place: Place, speed: f32, dt: f32) -> L
         }
     }
     limits
-}
-
-/// The wish, turned to pass a body that will not move, if there is room on just one side of that.
-/// Avoidance alone takes the nearer side, and ends between the body and the wall.
-pub(super) fn open_side(
-    mesh: &NavMesh,
-    (place, own): (Place, &Body),
-    body: &Body,
-    wish: Vec2,
-    open: &impl Access,
-) -> Option<Vec2> {
-    /// Metres a second below which a body stands still.
-    const STILL: f32 = 0.1;
-    let (offset, radii) = ((body.position - own.position).xz(), own.radius + body.radius);
-    let (way, speed) = wish.normalize_and_length();
-    let is_in_the_way = way.dot(offset) > 0.0 && way.perp_dot(offset).abs() < radii;
-    if !is_in_the_way || body.velocity.length() > STILL {
-        return None;
-    }
-    let (towards, distance) = offset.normalize_and_length();
-    let has_room = |side: f32| {
-        let beside = offset + towards.perp() * side * radii;
-        let end = mesh.graph.slide(place, beside, open).0.position;
-        (end - own.position).xz().distance(beside) < radii * (1.0 - CLOSEST)
-    };
-    let side = match [1.0, -1.0].map(has_room) {
-        [true, false] => 1.0,
-        [false, true] => -1.0,
-        _ => return None,
-    };
-    let tangent = Vec2::from_angle(side * (radii / distance).min(1.0).asin());
-    Some(tangent.rotate(towards) * speed)
 }
 
 /// Keeps it from touching any walker in this step. Each of two may use half the space between them.

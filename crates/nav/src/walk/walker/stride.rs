@@ -12,7 +12,7 @@ use crate::{
         avoid::Limits,
         crowd::{Member, NOTICE, Neighbours},
         manners::{LANE, Push, Response, Standing},
-        steer::{allowed_share, avoid, keep_apart, open_side, walls_near},
+        steer::{allowed_share, avoid, keep_apart, walls_near},
     },
 };
 
@@ -225,12 +225,6 @@ impl Walker {
     ) -> (Vec2, bool) {
         let (own, place, dt) = (self.body(), self.place, *dt);
         let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
-        let fixed = neighbours.iter().filter(|it| !it.is_solid).map(|it| &it.body);
-        let wish = fixed
-            .chain(&self.minded)
-            .filter(|body| body.position.distance(own.position) < self.distance_left())
-            .find_map(|body| open_side(mesh, (place, &own), body, wish, *open))
-            .unwrap_or(wish);
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);
