@@ -9,7 +9,7 @@ use bevy_rapier3d::prelude::{Collider, RigidBody, Velocity};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::{HEAP, levels::Level, measure::*, places::connected_places, town::Kind};
+use crate::{levels::Level, measure::*, places::connected_places, town::Kind};
 
 struct Ponds;
 
@@ -87,7 +87,6 @@ pub fn crates() -> Result {
         "with none",
         median(without),
     );
-    let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
     println!(
         "  mean {:.3} against {:.3} ms; worst {:.3} against {:.3}",
         mean(with),
@@ -112,8 +111,7 @@ pub fn heightfield() -> Result {
     let mut app = headless_app(1);
     app.world_mut().resource_mut::<NavSettings>().wait_for_tiles = false;
     (0..4).for_each(|_| app.update());
-    let heap =
-        || (HEAP.stats().bytes_allocated as f64 - HEAP.stats().bytes_deallocated as f64) / 1e6;
+    let heap = || heap_bytes() / 1e6;
     let (before, start, mut frames, mut most) =
         (heap(), std::time::Instant::now(), Vec::new(), 0.0_f64);
     app.world_mut().spawn((ground, Transform::default()));

@@ -30,6 +30,16 @@ pub fn median(samples: &[f64]) -> f64 {
     quantile(samples, 0.5)
 }
 
+pub fn mean(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
+}
+
+/// What the whole process has allocated and not freed.
+pub fn heap_bytes() -> f64 {
+    let stats = crate::HEAP.stats();
+    stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
+}
+
 /// Prints one pair of times, in milliseconds.
 pub fn compare(work: &str, ours: f64, peer: &str, theirs: f64) {
     println!("{work}: {ours:.4} ms; {peer}: {theirs:.4} ms; {:.2} times as fast", theirs / ours);

@@ -165,7 +165,6 @@ impl Ticks {
     }
 
     fn summary(&self) -> String {
-        let mean = |samples: &[f64]| samples.iter().sum::<f64>() / samples.len() as f64;
         let stages = NpcStage::ALL.iter().zip(&self.stages).map(|(stage, times)| {
             format!(" {stage:?} {:.2}/{:.2}", median(times), quantile(times, 0.99))
         });
@@ -206,11 +205,6 @@ fn digest(app: &mut App) -> u32 {
         .flat_map(|pose| pose.position().to_array())
         .map(f32::to_bits)
         .fold(0, u32::wrapping_add)
-}
-
-fn heap_bytes() -> f64 {
-    let stats = HEAP.stats();
-    stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
 }
 
 fn count_allocations(app: &mut App) {

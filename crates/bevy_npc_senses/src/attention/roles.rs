@@ -130,10 +130,8 @@ fn closest(
         let batch: Vec<_> = runners
             .extract_if(.., |(_, agent, place, no_way_back)| {
                 std::ptr::eq(*agent, model)
-                    || navigation.mesh_for(agent).is_some_and(|other| std::ptr::eq(mesh, other))
+                    || navigation.get_about_alike(agent, model)
                         && mesh.connected(*place, own)
-                        && (&agent.keys, agent.opens_doors, agent.def)
-                            == (&model.keys, model.opens_doors, model.def)
                         && *no_way_back == traps
             })
             .map(|(pose, _, place, _)| (pose.who(), place))

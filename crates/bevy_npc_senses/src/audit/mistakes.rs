@@ -89,8 +89,9 @@ impl Inspector<'_, '_> {
 
     /// Where its transform has it, which is not yet the nearest ground if it has just been put there.
     fn feet_of(&self, pose: &Pose) -> Vec3 {
-        let feet = |it: Transform| it.translation + pose.mount().map_or(Vec3::ZERO, |it| it.feet);
-        self.poses.of(pose.who().entity).map_or(pose.position(), feet)
+        self.poses
+            .of(pose.who().entity)
+            .map_or(pose.position(), |it| pose.feet_under(it.translation))
     }
 
     fn faults_of_round(&self, entity: Entity, agent: &NavAgent, mut from: Vec3) -> Vec<String> {

@@ -110,6 +110,13 @@ impl Navigation {
         AgentAccess { traps: self.no_way_back(agent), ..self.access_by(agent.def, doors) }
     }
 
+    /// Whether two agents have one mesh, and the same use of its doors, links and areas. Where their
+    /// homes are is left aside.
+    pub(crate) fn get_about_alike(&self, a: &NavAgent, b: &NavAgent) -> bool {
+        (a.def, a.opens_doors, &a.keys) == (b.def, b.opens_doors, &b.keys)
+            && self.size_of(a) == self.size_of(b)
+    }
+
     /// The links and areas of a def, with these doors.
     pub(super) fn access_by<D>(&self, def: DefName, doors: D) -> AgentAccess<'_, D> {
         AgentAccess { navigation: self, def, doors, traps: NoWayBack::default() }

@@ -103,12 +103,13 @@ pub(super) fn survey(
             survey.tiles.entry(tile).or_default().extend(surveyor.links_along(wall));
         }
     }
-    let found: Vec<_> = survey.tiles.values().flatten().copied().collect();
-    let is_news = found != survey.links;
     if survey.due.is_empty() {
+        let found: Vec<_> = survey.tiles.values().flatten().copied().collect();
+        navigation.is_settled &= found == survey.links;
         survey.links = found;
+    } else {
+        navigation.is_settled = false;
     }
-    navigation.is_settled &= survey.due.is_empty() && !is_news;
 }
 
 struct Surveyor<'a, 'w, 's> {

@@ -76,9 +76,7 @@ impl SharedSearch {
         let goal = basis.goal;
 
         let is_alike = |agent: &&NavAgent| {
-            (agent.def, agent.opens_doors, &agent.keys)
-                == (leader.def, leader.opens_doors, &leader.keys)
-                && navigation.mesh_for(agent).is_some_and(|it| std::ptr::eq(it, mesh))
+            navigation.get_about_alike(agent, leader)
                 && navigation.no_way_back(agent) == basis.traps
         };
         let mut others: Vec<_> =
@@ -91,8 +89,7 @@ impl SharedSearch {
         let mut members: Vec<_> = placed.take(most).collect();
 
         if !std::ptr::eq(self.mesh.as_ptr(), mesh) || self.made_from.as_ref() != Some(&basis) {
-            let owner = navigation.meshes.iter().find(|it| std::ptr::eq(&***it, mesh))?;
-            self.mesh = Arc::downgrade(owner);
+            self.mesh = Arc::downgrade(&navigation.meshes[navigation.size_of(leader)]);
             mesh.begin_paths_to(&mut self.flood, goal, &access);
             self.made_from = Some(basis);
         }

@@ -61,7 +61,7 @@ pub(super) fn carry(
     for (entity, pose, mut agent) in agents.iter_mut().filter(|(.., agent)| agent.ride.is_some()) {
         let (agent, poses) = (&mut *agent, transforms.p0());
         let (Some(ride), Some(world)) = (&mut agent.ride, poses.of(entity)) else { continue };
-        let feet = world.translation + pose.mount().map_or(Vec3::ZERO, |mount| mount.feet);
+        let feet = pose.feet_under(world.translation);
         let spot = |deck: Entity| Some(poses.of(deck)?.to_isometry() * ride.local);
         let is_under = |deck: &Entity| spot(*deck).is_some_and(|it| it.distance(feet) < STEP);
         let deck = ride.deck.or_else(|| decks.0.iter().map(|deck| deck.entity).find(is_under));

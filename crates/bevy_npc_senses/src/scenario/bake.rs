@@ -8,20 +8,17 @@ use bevy::{
 };
 use bevy_npc_senses_nav::{
     Access, AreaId, BakeError, BakeSettings, DoorId, Doorway, Link, LinkId, NavMesh, Overlay,
-    Shape, Volume, bake_tile, shapes_by_tile,
+    Shape, bake_tile, shapes_by_tile,
 };
 
-use super::{BlockMaterial, Level, headless_app};
+use super::{BlockMaterial, Level, headless_app, level::Block};
 use crate::navigation::{BakedNavMesh, DoorState, NavAgentDef, NavSettings};
 
 impl Level {
     /// Whether it is small enough to bake.
     pub(super) fn check_extent(&self, settings: &BakeSettings) -> Result<(), BakeError> {
         settings.validate()?;
-        let boxes = self
-            .boxes
-            .iter()
-            .map(|it| Volume::new(it.center, it.size / 2.0, it.transform().rotation).bounds());
+        let boxes = self.boxes.iter().map(|it| it.volume().bounds());
         let meshes = self.meshes.iter().filter(|it| !it.triangles().is_empty());
         settings.check_extent(boxes.chain(meshes.map(Shape::bounds)))
     }
@@ -71,10 +68,7 @@ impl Level {
         overlay
             .areas
             .extend(areas.filter_map(|area| Some(area.ground()?.volume(&area.transform()))));
-        let loose = loose
-            .into_iter()
-            .map(|it| Volume::new(it.center, it.size / 2.0, it.transform().rotation));
-        overlay.obstacles.extend(loose);
+        overlay.obstacles.extend(loose.into_iter().map(Block::volume));
         Ok(NavMesh::new(settings.clone()).changed(tiles, &overlay))
     }
 

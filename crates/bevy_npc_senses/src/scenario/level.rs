@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses_defs::Node;
-use bevy_npc_senses_nav::Shape;
+use bevy_npc_senses_nav::{Shape, Volume};
 use bevy_rapier3d::prelude::{Collider, RigidBody, Sensor};
 use serde::{Deserialize, Serialize};
 
@@ -181,6 +181,10 @@ impl LinkEntry {
 }
 
 impl Block {
+    pub fn volume(&self) -> Volume {
+        Volume::new(self.center, self.size / 2.0, self.transform().rotation)
+    }
+
     pub fn transform(&self) -> Transform {
         let rotation = Quat::from_rotation_y(self.yaw.to_radians())
             * Quat::from_rotation_x(self.pitch.to_radians());

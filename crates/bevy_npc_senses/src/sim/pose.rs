@@ -116,6 +116,11 @@ impl Pose {
         self.is_read() && !self.up
     }
 
+    /// Where its feet are if its origin is here, in the world.
+    pub(crate) fn feet_under(&self, origin: Vec3) -> Vec3 {
+        origin + self.mount().map_or(Vec3::ZERO, |mount| mount.feet)
+    }
+
     /// `None` if its transform is simply its feet in the world.
     pub(crate) fn mount(&self) -> Option<&Mount> {
         self.mount.as_deref()
