@@ -1,4 +1,4 @@
-//! Measures the library beside peers. `docs/performance.md` has the method and the figures.
+//! Measures the library beside peers. `docs/measurements.md` has the method and the figures.
 
 mod baking;
 mod detour;

@@ -24,6 +24,7 @@ mod layers;
 mod lived_in;
 mod loading;
 mod machines;
+mod manual;
 mod navigation;
 mod ordinary_games;
 mod over_budget;

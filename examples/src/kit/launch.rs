@@ -5,16 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bevy::{log::LogPlugin, prelude::*};
-use bevy_npc_senses::{
-    defs::DefsPlugin,
-    prelude::*,
-    scenario::{JournalPlugin, Level},
-};
+use bevy::{asset::AssetMetaCheck, log::LogPlugin, prelude::*};
+use bevy_npc_senses::{defs::DefsPlugin, prelude::*, scenario::JournalPlugin};
 use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 use clap::{Args, FromArgMatches};
 
-use super::{Demo, Game, Layout, player, round, view};
+use super::{Demo, Game, Layout, host, player, round, view};
 
 /// The flags that every demo takes.
 #[derive(Args, Resource, Clone, Debug, Default)]
@@ -59,14 +55,15 @@ impl Options {
 
     /// The assets folder, whatever the working directory is.
     pub fn assets_folder(&self) -> PathBuf {
-        let workspace = || Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("assets");
-        let folder = self.assets.clone().unwrap_or_else(workspace);
+        let folder = self.assets.clone().unwrap_or_else(host::usual_assets_folder);
         folder.canonicalize().unwrap_or(folder)
     }
 
     pub(super) fn asset_plugin(&self, watch: bool) -> AssetPlugin {
         AssetPlugin {
             file_path: self.assets_folder().to_string_lossy().into_owned(),
+            // There are none, and a browser would ask for each in vain.
+            meta_check: AssetMetaCheck::Never,
             watch_for_changes_override: Some(watch),
             ..default()
         }
@@ -75,16 +72,12 @@ impl Options {
     /// The library's defs are in `*.defs.ron`. The demo's own kinds are in `*.rules.ron`, where
     /// `npc-senses check`, which does not know them, does not look.
     fn defs<D: Demo>(&self) -> DefsPlugin {
-        let folder = format!("defs/{}", D::NAME);
-        let entries = self.assets_folder().join(&folder).read_dir().into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        let rules = names.filter(|name| name.ends_with(".rules.ron") && !name.starts_with('.'));
-        DefsPlugin::from_folder(&folder).and_files(rules.map(|name| format!("{folder}/{name}")))
+        host::defs(&self.assets_folder(), &format!("defs/{}", D::NAME))
     }
 
     pub(super) fn layout<D: Demo>(&self) -> Result<Layout, String> {
-        let path = self.assets_folder().join(format!("levels/{}.level.ron", D::NAME));
-        Level::open(&path).map(Layout).map_err(|fault| fault.to_string())
+        let level = host::level(&self.assets_folder(), &format!("levels/{}.level.ron", D::NAME));
+        level.map(Layout).map_err(|fault| fault.to_string())
     }
 }
 
@@ -105,7 +98,9 @@ pub struct NoFlags {}
 /// Reads the command line, and plays.
 pub fn run<D: Demo>() -> AppExit {
     let command = D::Flags::augment_args(Options::augment_args(clap::Command::new(D::NAME)));
-    let matches = command.about(D::GOAL).long_about(None).get_matches();
+    let Some(matches) = host::read_flags(command.about(D::GOAL).long_about(None)) else {
+        return AppExit::error();
+    };
     let options = Options::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let flags = D::Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let played = options.layout::<D>().and_then(|layout| match options.headless {
@@ -113,7 +108,7 @@ pub fn run<D: Demo>() -> AppExit {
         false => play_in_window::<D>(options, flags, layout),
     });
     played.unwrap_or_else(|message| {
-        eprintln!("{message}");
+        host::complain(&message);
         AppExit::error()
     })
 }
@@ -160,6 +155,8 @@ fn play_in_window<D: Demo>(
         .map_err(|_| format!("A window could not be opened on the display. {advice}"))?;
     add_rules::<D>(&mut app, options, flags, layout);
     view::add_visuals::<D>(&mut app);
+    #[cfg(target_family = "wasm")]
+    app.add_plugins(host::plugin);
     Ok(app.run())
 }
 

@@ -32,6 +32,9 @@
 
 mod aim;
 mod game;
+#[cfg_attr(not(target_family = "wasm"), path = "host/desktop.rs")]
+#[cfg_attr(target_family = "wasm", path = "host/browser.rs")]
+pub(crate) mod host;
 mod intent;
 mod launch;
 mod player;

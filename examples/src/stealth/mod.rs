@@ -26,7 +26,7 @@ pub use self::{
     items::{Item, ItemKind},
     script::Approach,
 };
-use crate::kit::{Binding, Demo, Setup, Turn};
+use crate::kit::{Binding, Demo, Setup, Turn, host};
 
 /// The action that picks up, opens, flushes and steals.
 pub const USE: &str = "use";
@@ -109,12 +109,12 @@ impl Demo for Stealth {
 
 /// Writes the whole game to the save file.
 pub fn quick_save(world: &mut World) -> Result<(), SaveError> {
-    Snapshot::take(world)?.write(save_file(world))
+    host::write_save(&Snapshot::take(world)?, &save_file(world))
 }
 
 /// Goes on from the save file. On an error the game is untouched.
 pub fn quick_load(world: &mut World) -> Result<(), SaveError> {
-    Snapshot::read(save_file(world))?.restore(world)
+    host::read_save(&save_file(world))?.restore(world)
 }
 
 fn save_file(world: &World) -> PathBuf {

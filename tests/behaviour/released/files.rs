@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
+    navigation::BakedNavMesh,
     prelude::*,
     scenario::{BlockMaterial, Level, LevelBlock, ScenarioRun},
 };
@@ -26,6 +27,33 @@ fn every_field_of_a_def_has_the_value_that_the_release_read() {
             }
         }
     }
+}
+
+#[test]
+fn a_level_in_memory_is_the_one_on_disk() {
+    let [level, mesh] = ["every-field.level.ron", "terrace.obj"]
+        .map(|it| std::fs::read(released_file(it)).unwrap());
+    let open = |mesh: Option<&[u8]>| {
+        Level::open_in_memory("levels/a.level.ron", |path| {
+            match path.to_str()?.replace('\\', "/") {
+                path if path == "levels/a.level.ron" => Some(&level[..]),
+                path => mesh.filter(|_| path == "levels/terrace.obj"),
+            }
+        })
+    };
+    let baked = |level: Level| {
+        let mut stage = Stage::bare();
+        stage.command(|commands| level.spawn(commands));
+        BakedNavMesh::of(stage.settle().world()).unwrap().to_bytes()
+    };
+    let on_disk = Level::open(released_file("every-field.level.ron")).unwrap();
+    assert!(baked(open(Some(&mesh)).unwrap()) == baked(on_disk));
+
+    let fault = |mesh| open(mesh).err().unwrap().to_string();
+    assert!(fault(None).starts_with("levels/a.level.ron:21:11: there is no file"));
+    assert!(fault(Some(b"v 0 0 0\nf 1 2 3\n")).contains("terrace.obj:2:"));
+    let missing = Level::open_in_memory("b.level.ron", |_| None).err().unwrap();
+    assert_eq!(missing.to_string().trim(), "b.level.ron: there is no such file");
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Reads and checks level files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
-use bevy_npc_senses_nav::{BakeSettings, import::read_level};
+use bevy_npc_senses_nav::{
+    BakeSettings, Shape,
+    import::{ImportError, parse_level, read_level},
+};
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -40,12 +43,33 @@ impl Level {
     /// Reads a level in RON, or a mesh: OBJ, glTF, or a Moving AI `.map`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Faults> {
         let path = path.as_ref();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-            let mut faults = Faults::default();
-            let level = Self::read(&Node::open(path)?, &mut faults);
-            return faults.or(level);
+        if is_ron(path) {
+            return Self::read_whole(&Node::open(path)?, open_mesh);
         }
-        let meshes = read_level(path).map_err(|error| {
+        Self::of_meshes(read_level(path))
+    }
+
+    /// Like [`Self::open`], where there is no disk, as on the web. `contents` gives the bytes of the
+    /// level, and of the mesh that it names. A glTF mesh must hold its own buffers, as a `.glb` does.
+    pub fn open_in_memory<'a>(
+        path: impl AsRef<Path>,
+        contents: impl Fn(&Path) -> Option<&'a [u8]>,
+    ) -> Result<Self, Faults> {
+        let path = path.as_ref();
+        let bytes = contents(path)
+            .ok_or_else(|| Fault::in_file(path.display(), "there is no such file"))?;
+        if !is_ron(path) {
+            return Self::of_meshes(parse_level(path, bytes));
+        }
+        Self::read_whole(&Node::read(&path.display().to_string(), bytes)?, |name| {
+            let path = beside(name)?;
+            let bytes = contents(&path).ok_or_else(|| no_file(name, &path))?;
+            Self::of_meshes(parse_level(&path, bytes))
+        })
+    }
+
+    fn of_meshes(imported: Result<Vec<Shape>, ImportError>) -> Result<Self, Faults> {
+        let meshes = imported.map_err(|error| {
             let mut fault = Fault::in_file(error.file.display(), error.cause);
             (fault.line, fault.column) = error.line.map_or((0, 0), |line| (line, 1));
             fault
@@ -62,12 +86,24 @@ impl Level {
 
     /// Reads a level from RON text. A mesh that it names is looked for beside `file_name`.
     pub fn parse(file_name: &str, text: &str) -> Result<Self, Faults> {
+        Self::read_whole(&Node::read(file_name, text.as_bytes())?, open_mesh)
+    }
+
+    /// `open_mesh` is given the string that names a mesh.
+    pub(super) fn read_whole(
+        node: &Node,
+        open_mesh: impl Fn(&Node) -> Result<Self, Faults>,
+    ) -> Result<Self, Faults> {
         let mut faults = Faults::default();
-        let level = Self::read(&Node::read(file_name, text.as_bytes())?, &mut faults);
+        let level = Self::read(node, open_mesh, &mut faults);
         faults.or(level)
     }
 
-    pub(super) fn read(node: &Node, faults: &mut Faults) -> Self {
+    fn read(
+        node: &Node,
+        open_mesh: impl Fn(&Node) -> Result<Self, Faults>,
+        faults: &mut Faults,
+    ) -> Self {
         let mut level = Self::default();
         for field in node.fields(faults) {
             match field.name.as_str() {
@@ -135,16 +171,13 @@ impl Level {
                     }
                 }
                 "mesh" => {
-                    let mesh =
-                        named_file(&field.value).map_err(Faults::from).and_then(|path| match path
-                            .extension()
-                        {
-                            Some(extension) if extension.eq_ignore_ascii_case("ron") => Err(field
-                                .value
-                                .fault("`mesh` names an OBJ, glTF or `.map` file")
-                                .into()),
-                            _ => Self::open(path),
-                        });
+                    let mesh = match beside(&field.value).is_ok_and(|path| is_ron(&path)) {
+                        true => Err(field
+                            .value
+                            .fault("`mesh` names an OBJ, glTF or `.map` file")
+                            .into()),
+                        false => open_mesh(&field.value),
+                    };
                     level.meshes = faults.keep(mesh).unwrap_or_default().meshes;
                 }
                 _ => faults.push(field.unknown("the level", FIELDS)),
@@ -155,15 +188,28 @@ impl Level {
     }
 }
 
-/// The file that a string names, relative to the file that it is written in.
-pub(super) fn named_file(node: &Node) -> Result<std::path::PathBuf, Fault> {
-    let name = node.parse::<String>()?.replace('\\', "/");
-    let path = Path::new(node.file()).with_file_name("").join(name);
-    if path.is_file() {
-        Ok(path)
-    } else {
-        Err(node.fault(format!("there is no file {}", path.display())))
-    }
+fn is_ron(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+/// The mesh on disk that a string names.
+pub(super) fn open_mesh(name: &Node) -> Result<Level, Faults> {
+    Level::of_meshes(read_level(&named_file(name)?))
+}
+
+/// The path that a string names, relative to the file that it is written in.
+fn beside(name: &Node) -> Result<PathBuf, Fault> {
+    Ok(Path::new(name.file()).with_file_name("").join(name.parse::<String>()?.replace('\\', "/")))
+}
+
+fn no_file(name: &Node, path: &Path) -> Fault {
+    name.fault(format!("there is no file {}", path.display()))
+}
+
+/// The file on disk that a string names.
+pub(super) fn named_file(name: &Node) -> Result<PathBuf, Fault> {
+    let path = beside(name)?;
+    if path.is_file() { Ok(path) } else { Err(no_file(name, &path)) }
 }
 
 /// The items of a list that parse and pass `check`, each with where it is written.

@@ -11,7 +11,7 @@ use super::{
     cast::Cast,
     expect::Expectation,
     level::forward,
-    level_file::{located_list, named_file},
+    level_file::{located_list, named_file, open_mesh},
 };
 use crate::{
     defs::{DefName, Defs},
@@ -297,9 +297,7 @@ fn read_level(node: &Node) -> Result<Level, Faults> {
     if node.parse::<String>().is_ok() {
         return Level::open_to_play(&named_file(node)?);
     }
-    let mut faults = Faults::default();
-    let level = Level::read(node, &mut faults);
-    faults.or(level)
+    Level::read_whole(node, open_mesh)
 }
 
 /// `defs` is written in place, or names a file or a list of them. A file named twice counts once.

@@ -9,6 +9,7 @@ mod text;
 
 use std::{
     fmt,
+    ops::Deref,
     path::{Path, PathBuf},
 };
 
@@ -48,6 +49,10 @@ impl Fault {
     fn at(line: usize, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
     }
+
+    fn in_file(self, path: &Path) -> ImportError {
+        ImportError { file: path.to_owned(), line: self.line, cause: self.cause }
+    }
 }
 
 impl From<String> for Fault {
@@ -70,12 +75,21 @@ impl From<BakeError> for Fault {
 /// A level has at least one triangle and at most [`Shape::MAX_TRIANGLES`], all within
 /// [`BakeSettings::MAX_EXTENT`] of the origin.
 pub fn read_level(path: &Path) -> Result<Vec<Shape>, ImportError> {
-    read(path).map_err(|Fault { line, cause }| ImportError { file: path.to_owned(), line, cause })
+    read(path, || read_bytes(path, MAX_FILE_BYTES)).map_err(|fault| fault.in_file(path))
 }
 
-fn read(path: &Path) -> Result<Vec<Shape>, Fault> {
+/// Like [`read_level`], for a file that is already in memory. `path` tells the format, and is where
+/// the buffers that a glTF file names are looked for.
+pub fn parse_level(path: &Path, bytes: &[u8]) -> Result<Vec<Shape>, ImportError> {
+    read(path, || check_size(bytes.len() as u64, MAX_FILE_BYTES).map(|()| bytes))
+        .map_err(|fault| fault.in_file(path))
+}
+
+fn read<B: Deref<Target = [u8]>>(
+    path: &Path,
+    bytes: impl FnOnce() -> Result<B, String>,
+) -> Result<Vec<Shape>, Fault> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let bytes = || read_bytes(path, MAX_FILE_BYTES);
     let mut shapes = match extension.as_str() {
         "obj" => vec![obj::read(&text::read(&bytes()?)?)?],
         "map" => vec![grid_map::read(&text::read(&bytes()?)?)?],
@@ -101,8 +115,13 @@ fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     if !metadata.is_file() {
         return Err("is not a file".to_owned());
     }
-    if metadata.len() > limit {
+    check_size(metadata.len(), limit)?;
+    std::fs::read(path).map_err(unreadable)
+}
+
+fn check_size(bytes: u64, limit: u64) -> Result<(), String> {
+    if bytes > limit {
         return Err(format!("is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20));
     }
-    std::fs::read(path).map_err(unreadable)
+    Ok(())
 }

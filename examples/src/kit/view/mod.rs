@@ -45,12 +45,18 @@ use super::{Demo, Options};
 struct Placed;
 
 pub(super) fn add_window<D: Demo>(app: &mut App, options: &Options) {
-    let window = Window { title: D::TITLE.into(), ..default() };
+    let window = Window {
+        title: D::TITLE.into(),
+        // These two count only in a browser.
+        canvas: Some("#game".into()),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
     // A screenshot must not be taken while half of the scene is waiting for its shaders.
     let synchronous_pipeline_compilation = options.screenshot.is_some();
     app.add_plugins(
         DefaultPlugins
-            .set(options.asset_plugin(true))
+            .set(options.asset_plugin(cfg!(not(target_family = "wasm"))))
             .set(WindowPlugin { primary_window: Some(window), ..default() })
             .set(RenderPlugin { synchronous_pipeline_compilation, ..default() })
             .set(LogPlugin { level: bevy::log::Level::WARN, ..default() }),
