@@ -94,6 +94,8 @@ fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Run> {
         run.high / run.median,
         quantile(&times, 1.0)
     );
+    println!("  worst tick before the explosion: {}", steady.worst());
+    println!("  and from it on: {}", aftermath.worst());
     let sight = app.world().resource::<SightLoad>();
     println!(
         "  {bytes:.0} bytes each, and {:.0} of the level's cache; worst sight delay {:.3} s near, {:.3} s anywhere",
@@ -162,6 +164,14 @@ impl Ticks {
         let series = [&self.times, &self.allocations, &self.engaged, &self.moving];
         let samples: usize = series.into_iter().chain(&self.stages).map(Vec::capacity).sum();
         (samples * size_of::<f64>() + self.heard.capacity() * size_of::<usize>()) as f64
+    }
+
+    fn worst(&self) -> String {
+        let worst = quantile(&self.times, 1.0);
+        let tick = self.times.iter().position(|time| *time == worst).unwrap_or_default();
+        let stages = NpcStage::ALL.iter().zip(&self.stages);
+        let stages = stages.map(|(stage, times)| format!(" {stage:?} {:.2}", times[tick]));
+        format!("{worst:.2} ms, at {tick}:{}", stages.collect::<String>())
     }
 
     fn summary(&self) -> String {

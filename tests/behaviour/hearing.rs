@@ -207,3 +207,21 @@ fn a_noise_reaches_a_crowd_nearest_first_within_its_budget_and_across_a_load() {
     save.restore(stage.forget::<Noticed>().world()).unwrap();
     assert_eq!(heard(&mut stage), in_turn[8..]);
 }
+
+#[test]
+fn past_the_budget_a_noise_comes_as_sound_would() {
+    use bevy_npc_senses::sim::Budgets;
+    let mut stage = Stage::bare();
+    stage.defs(r#"interests: {"bang": (notice_radius: 400, lifetime: Seconds(0.02))}"#);
+    stage.world().resource_mut::<Budgets>().listeners = 2;
+    let metres = [20.0, 60.0, 100.0, 200.0, 340.0];
+    let listeners = metres.map(|x| stage.perceiver_at(at(x, 0.0)));
+    stage.tick().emit("bang", Vec3::Y);
+    let heard = stage.run_for(1.5).timed_messages::<Noticed>().to_vec();
+    assert_eq!(Vec::from_iter(heard.iter().map(|it| it.1.perceiver)), listeners);
+    assert_eq!(heard[1].0, heard[0].0);
+    for (metres, (time, _)) in metres.iter().zip(&heard).skip(2) {
+        let late = (time - heard[0].0) as f32 - metres / 343.0;
+        assert!((0.0..=TICK).contains(&late), "{late} s late at {metres} m");
+    }
+}

@@ -71,11 +71,7 @@ pub fn audit(args: &Args) -> Result<(), Failure> {
     match audit.route {
         Some(Ok((route, text))) => {
             args.route.iter().try_for_each(|file| write_file(file, &text))?;
-            writeln!(
-                out,
-                "There is a way: played with the real senses, the player is there unseen after {} s.",
-                route.arrival
-            )?;
+            writeln!(out, "{route}")?;
         }
         Some(Err(none)) => audit.mistakes.push(Fault::in_file(args.scenario.display(), none)),
         None => {}

@@ -400,8 +400,11 @@ fn the_manor_has_no_mistakes_and_its_study_can_be_reached_unseen() {
         Folder::with(&[]),
         concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/scenarios/manor.scenario.ron"),
     );
-    let audit = folder
-        .run(&format!("audit {manor} --from -12,0,20 --to 9.8,3.4,-8.8 --route way.scenario.ron"));
+    let audit = folder.run(&format!(
+        "audit {manor} --from -12,0,20 --to 9.8,3.4,-8.8 --route way.scenario.ron --report r.html"
+    ));
+    let page = folder.read("r.html");
+    assert!(page.contains("No mistakes were found") && page.contains("There is a way"));
     assert!(audit.status == 0 && audit.out.contains("There is a way"), "{}", audit.err);
     let events = folder.run("run way.scenario.ron --json").lines();
     assert!(events.iter().all(|it| it["event"] != "spotted"));

@@ -1,5 +1,7 @@
 //! A sneak's timeline, and playing it with the real senses.
 
+use std::fmt;
+
 use bevy::prelude::*;
 
 use super::survey::run_until;
@@ -32,6 +34,16 @@ pub struct Route {
     pub arrival: f32,
     /// Whether anyone looks at its end after that.
     pub is_end_watched: bool,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.arrival;
+        write!(
+            f,
+            "There is a way: played with the real senses, the player is there unseen after {seconds} s."
+        )
+    }
 }
 
 /// The moment at which a route failed.

@@ -78,11 +78,12 @@ impl Claims {
         self.changed.push((user, claim));
     }
 
-    fn around(&self, center: Vec3, radius: f32) -> impl Iterator<Item = &Claim> {
-        let held = self.held.around(center.xz() - radius, center.xz() + radius);
-        let unchanged =
-            held.filter(|claim| self.changed.iter().all(|(user, _)| *user != claim.user));
-        unchanged.chain(self.changed.iter().flat_map(|(_, claim)| claim))
+    /// Whether a claim clashes, of all within `radius` metres and some farther off.
+    fn any_near(&self, center: Vec3, radius: f32, clashes: impl Fn(&Claim) -> bool) -> bool {
+        let is_current = |claim: &Claim| self.changed.iter().all(|(user, _)| *user != claim.user);
+        let mut held = self.held.around(center.xz() - radius, center.xz() + radius);
+        held.any(|claim| clashes(claim) && is_current(claim))
+            || self.changed.iter().flat_map(|(_, claim)| claim).any(clashes)
     }
 }
 
@@ -124,11 +125,13 @@ impl StandingRoom<'_, '_, '_> {
     /// Apart from other attackers, and neither in their lines nor behind them.
     pub fn is_considerate(&self, place: Vec3) -> bool {
         let own = Claim::new(self.pose, self.agent, place, &self.order);
-        let others = self.claims.around(place, self.order.reach.farthest.max(self.settings.detour));
-        others.filter(|other| other.user != own.user).all(|other| {
-            other.place.distance(place) >= own.radius + other.radius + self.settings.spacing
-                && !other.masks(place, own.enemy)
-                && !own.masks(other.place, other.enemy)
+        let radius = self.order.reach.farthest.max(self.settings.detour);
+        !self.claims.any_near(place, radius, |other| {
+            let spacing = own.radius + other.radius + self.settings.spacing;
+            other.user != own.user
+                && (other.place.distance(place) < spacing
+                    || other.masks(place, own.enemy)
+                    || own.masks(other.place, other.enemy))
         })
     }
 
@@ -158,15 +161,14 @@ impl StandingRoom<'_, '_, '_> {
         usable.peek()?;
         with_flood(|flood| {
             let limit = here.position.distance(self.order.feet) + self.settings.detour;
-            mesh.flood(flood, here, limit, &access);
-            let walks =
-                usable.filter_map(|place| Some((flood.reach(mesh, place)?.distance, place)));
-            let keeps_clear = |(_, place): &(f32, Place)| {
-                let route = flood.route(mesh, *place);
-                route.len() <= 2 || !self.passes_enemy(route.into_iter(), place.position)
-            };
-            let best =
-                walks.filter(keeps_clear).take(COMPARED).min_by_key(|(walk, _)| FloatOrd(*walk));
+            mesh.begin_flood(flood, here, limit, &access);
+            let walks = usable.filter_map(|place| {
+                flood.spread_to(mesh, &[place], &access);
+                let (walk, route) = (flood.reach(mesh, place)?.distance, flood.route(mesh, place));
+                (route.len() <= 2 || !self.passes_enemy(route.into_iter(), place.position))
+                    .then_some((walk, place))
+            });
+            let best = walks.take(COMPARED).min_by_key(|(walk, _)| FloatOrd(*walk));
             best.map(|(_, place)| place.position)
         })
     }

@@ -37,8 +37,8 @@ pub(super) struct Draft {
 /// The listeners that a noise or smell has yet to be offered to. It does not expire before then.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Backlog {
-    /// The nearest last.
-    pub listeners: Vec<Who>,
+    /// The nearest last, each after the time at which sound gets to it.
+    pub listeners: Vec<(f64, Who)>,
     /// Which doors were open as it set out.
     pub open_doors: Vec<bool>,
 }

@@ -81,7 +81,11 @@ impl ScenarioAudit {
             route.map(|route| (route.clone(), write(&route)))
         });
         let mut notes: Vec<_> = mistakes.iter().map(Fault::to_string).collect();
-        notes.extend(route.iter().filter_map(|it| Some(it.as_ref().err()?.to_string())));
+        notes.extend(mistakes.is_empty().then(|| "No mistakes were found.".into()));
+        notes.extend(route.iter().map(|route| match route {
+            Ok((route, _)) => route.to_string(),
+            Err(none) => none.to_string(),
+        }));
         let report = app.world().get_resource::<Recorder>().map(|it| survey.to_html(it, &notes));
         faults.or(Self { mistakes, route, report })
     }

@@ -16,7 +16,7 @@ use crate::{
 /// the way round is louder anyway.
 const FIRST_COUNT: usize = 3;
 /// Listeners that are worth waking another thread for.
-const BATCH: usize = 256;
+const BATCH: usize = 64;
 
 /// One perceiver's side of hearing and smelling.
 pub(crate) struct Listener<'a> {

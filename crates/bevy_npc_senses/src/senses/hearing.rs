@@ -71,6 +71,7 @@ pub(super) fn hear_and_smell(
     floods.clear();
     let (jobs, best_hearing, most) =
         (&mut jobs[..count], best_hearing.scale, budgets.listeners.max(1));
+    let speed = budgets.sound_speed.max(1.0);
     let next_check = sim.now() + f64::from(2.0 * budgets.recheck_interval);
     map_parallel(jobs, 4, |Job { point, attempts, backlog, flood }| {
         let Ok(point) = points.get(point.entity) else { return };
@@ -87,7 +88,8 @@ pub(super) fn hear_and_smell(
         };
         let (radius, level, paths) =
             (point.radius(def) * best_hearing, (&walls, &openings), paths.as_ref());
-        if backlog.listeners.is_empty() {
+        let is_setting_out = backlog.listeners.is_empty();
+        if is_setting_out {
             attempts.extend(
                 neighbours.within(point.position(), radius).filter_map(|it| attempt(it.who)),
             );
@@ -99,11 +101,14 @@ pub(super) fn hear_and_smell(
             let mut all: Vec<_> =
                 attempts.drain(..).map(|it| (FloatOrd(-it.distance), it.who)).collect();
             all.sort_unstable();
-            backlog.listeners = all.into_iter().map(|it| it.1).collect();
+            let arrival = |distance: f32| sim.now() + f64::from(distance / speed);
+            backlog.listeners = all.into_iter().map(|(it, who)| (arrival(-it.0), who)).collect();
             backlog.open_doors = paths.map(|it| it.navigation().doors_open()).unwrap_or_default();
         }
-        let nearest = backlog.listeners.len().saturating_sub(most);
-        attempts.extend(backlog.listeners.drain(nearest..).filter_map(attempt));
+        // A tick's work goes with the ground that it covers, so far listeners are best spread thin.
+        let unreached = backlog.listeners.partition_point(|it| !is_setting_out && it.0 > sim.now());
+        let nearest = backlog.listeners.len().saturating_sub(most).max(unreached);
+        attempts.extend(backlog.listeners.drain(nearest..).filter_map(|(_, who)| attempt(who)));
         let spread = Spread::Kept(flood.get_or_insert_default(), radius, &backlog.open_doors);
         carry(attempts, point, def, level, paths, spread);
     });

@@ -100,7 +100,7 @@ pub(super) fn cast_rays(
     load.waiting = wanted - requests.len();
 
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
-    map_parallel(&mut requests, 256, |request| {
+    map_parallel(&mut requests, 64, |request| {
         if let Ok(sighted) = viewers.get(request.perceiver.entity) {
             let viewer = Viewer::new(sighted, perceiver_defs, relations);
             let target = targets.get(request.target);

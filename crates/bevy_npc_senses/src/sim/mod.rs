@@ -173,10 +173,13 @@ pub struct Budgets {
     pub urgent_share: u32,
     /// Metres within which a pair counts as near.
     pub near_distance: f32,
-    /// Listeners that one noise or smell is offered to, nearest first. The rest follow on the next
-    /// ticks. `usize::MAX` lifts the cap.
+    /// Listeners that one noise or smell is offered to, nearest first. The rest follow as it gets to
+    /// them, at [`Self::sound_speed`]. `usize::MAX` lifts the cap.
     #[reflect(default = "usual_listeners")]
     pub listeners: usize,
+    /// Metres a second, in a straight line, for those past the nearest [`Self::listeners`].
+    #[reflect(default = "usual_sound_speed")]
+    pub sound_speed: f32,
     /// Searches for agents' paths.
     pub paths: usize,
     /// Paths of each kind that need no search of their own: straight ones, and those of a crowd that
@@ -195,6 +198,10 @@ fn usual_listeners() -> usize {
     256
 }
 
+fn usual_sound_speed() -> f32 {
+    343.0
+}
+
 fn usual_quick_paths() -> usize {
     256
 }
@@ -206,6 +213,7 @@ impl Default for Budgets {
             urgent_share: 5,
             near_distance: 10.0,
             listeners: usual_listeners(),
+            sound_speed: usual_sound_speed(),
             paths: 32,
             quick_paths: usual_quick_paths(),
             elections: 4,

@@ -1,6 +1,6 @@
 //! One search's map: what a searcher's look clears of it, and where to go next.
 
-use bevy::prelude::*;
+use bevy::{math::FloatOrd, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::likelihood::Cell;
@@ -8,7 +8,10 @@ use crate::{
     faction::Faction,
     guard::GuardDef,
     light::Lights,
-    navigation::{NavAgent, Paths, mesh::Flood},
+    navigation::{
+        NavAgent, Paths,
+        mesh::{Flood, Place},
+    },
     senses::{Eye, PerceiverDef},
     sim::{Grid, Who},
     walls::Walls,
@@ -122,9 +125,15 @@ impl Search {
         let (navigation, here) = (paths.navigation(), agent.place()?);
         let mesh = navigation.mesh_for(agent)?;
         let limit = here.position.distance(self.origin) + 2.0 * self.radius;
-        mesh.flood(flood, here, limit, &navigation.access(agent));
-        let walk =
-            |position| Some(flood.reach(mesh, navigation.footing(mesh, position)?)?.distance);
+        let access = navigation.access(agent);
+        mesh.begin_flood(flood, here, limit, &access);
+        let mut walk = |place: Place| {
+            flood.spread_to(mesh, &[place], &access);
+            Some(flood.reach(mesh, place)?.distance)
+        };
+        let goal = |position: Vec3, worth: f32| {
+            Some(Goal { position, place: navigation.footing(mesh, position)?, worth })
+        };
         let apart = |position: Vec3| {
             let shares =
                 taken.iter().map(|goal| (goal.distance(position) / def.search_spacing).min(1.0));
@@ -147,21 +156,50 @@ impl Search {
                 let around = grid.around(position.xz() - pool, position.xz() + pool);
                 let around = around.filter(|(other, _)| other.distance(position) <= pool);
                 let likelihood: f32 = around.map(|(_, likelihood)| likelihood).sum();
-                Some((likelihood * apart(position) / (walk(position)? + EFFORT), position))
+                goal(position, likelihood * apart(position))
             },
         );
         let old = self.cells.iter().filter(|cell| is_free(cell.position, def.search_cell / 2.0));
         let old = old.filter_map(|cell| {
-            let (walk, unseen_for) =
-                (walk(cell.position)?, (now - cell.looked_at.unwrap_or(self.time)) as f32);
-            let worth =
-                (1.0 + unseen_for) * apart(cell.position) * (walk / STROLL).min(1.0).powi(2);
-            (walk > def.search_cell).then_some((worth / (walk + EFFORT), cell.position))
+            let unseen_for = (now - cell.looked_at.unwrap_or(self.time)) as f32;
+            goal(cell.position, (1.0 + unseen_for) * apart(cell.position))
         });
-        best(likely).map(|goal| (goal, false)).or_else(|| Some((best(old)?, true)))
+        let if_far_enough =
+            |walk: f32| (walk > def.search_cell).then(|| (walk / STROLL).min(1.0).powi(2));
+        let likely = best(likely, here, &mut walk, |_| Some(1.0)).map(|goal| (goal, false));
+        likely.or_else(|| Some((best(old, here, &mut walk, if_far_enough)?, true)))
     }
 }
 
-fn best(scores: impl Iterator<Item = (f32, Vec3)>) -> Option<Vec3> {
-    scores.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, position)| position)
+struct Goal {
+    position: Vec3,
+    place: Place,
+    worth: f32,
+}
+
+/// The goal with the most worth for its walk, of which `share` counts. Walks are asked for only
+/// while a straight one could win, so that the flood stays small.
+fn best(
+    goals: impl Iterator<Item = Goal>,
+    here: Place,
+    walk: &mut impl FnMut(Place) -> Option<f32>,
+    share: impl Fn(f32) -> Option<f32>,
+) -> Option<Vec3> {
+    /// For rounding.
+    const SLACK: f32 = 0.99;
+    let straight = |goal: &Goal| SLACK * goal.place.position.xz().distance(here.position.xz());
+    let hope = |goal: &Goal| FloatOrd(goal.worth / (straight(goal) + EFFORT));
+    let mut goals: Vec<_> = goals.enumerate().map(|(at, goal)| (hope(&goal), at, goal)).collect();
+    goals.sort_unstable_by_key(|(hope, index, _)| (*hope, *index));
+    let mut best: Option<((FloatOrd, usize), Vec3)> = None;
+    while let Some((hope, index, goal)) = goals.pop()
+        && best.is_none_or(|((score, _), _)| hope >= score)
+    {
+        let score = walk(goal.place).and_then(|it| Some(goal.worth * share(it)? / (it + EFFORT)));
+        let rank = score.map(|score| (FloatOrd(score), index));
+        if rank > best.map(|(rank, _)| rank) {
+            best = rank.zip(Some(goal.position));
+        }
+    }
+    best.map(|(_, position)| position)
 }
