@@ -31,6 +31,9 @@ use bevy_npc_senses_nav::{
 };
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "scenario")]
+pub(crate) use self::def::AREA_COSTS;
+pub(crate) use self::walk::put;
 pub use self::{
     agent::{Motion, NavAgent, NavStatus},
     area::NavArea,
@@ -44,7 +47,6 @@ pub use self::{
     platform::{Platform, Shuttle},
     root_motion::RootMotion,
 };
-pub(crate) use self::{def::AREA_COSTS, walk::put};
 pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},
