@@ -280,8 +280,34 @@ impl Search {
             return;
         }
         let view = self.views[index as usize];
-        self.add_roots(index, &view, graph, access, objective);
-        self.open_portals(index, &view, graph, access, objective);
+        if !(self.joins_views && self.is_outrun(&view, graph)) {
+            self.add_roots(index, &view, graph, access, objective);
+            self.open_portals(index, &view, graph, access, objective);
+        }
+    }
+
+    /// Whether all of a view's entrance is nearer by way of a corner at one of its ends. That way
+    /// only loses along the edge, so it is enough to try the point that is farthest from the corner.
+    #[inline]
+    fn is_outrun(&self, view: &View, graph: &Graph) -> bool {
+        /// Metres, so that rounding drops no view that ties.
+        const LEAD: f32 = 0.02;
+        /// The sine below which a side of the view meets the edge at no clear point.
+        const GRAZING: f32 = 0.02;
+        let edge = &graph.edges[view.entrance as usize];
+        let beats = |turn: u32, corner: Vec2, far_side: Vec2| {
+            let Some(&distance) = self.nearest.get(turn as usize) else { return false };
+            let sine = edge.direction.perp_dot(far_side);
+            let length = -edge.depth(view.origin) / sine;
+            let along = (view.origin + far_side * length - corner).dot(edge.direction).abs();
+            sine > GRAZING
+                && distance + along + LEAD < view.distance + length
+                // From a corner of a door's zone, there may be no way along the edge.
+                && (self.barrier == Barrier::Leaf || !graph.turns[turn as usize].is_at_door())
+        };
+        !self.is_weighted()
+            && (beats(edge.turn, edge.from, view.right)
+                || beats(graph.edges[edge.twin as usize].turn, edge.to, view.left))
     }
 
     /// Makes roots of the corners and links in a view.

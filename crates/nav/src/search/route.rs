@@ -55,7 +55,8 @@ impl Buffers {
         let mut at = last;
         while let Some(view) = search.views.get(at as usize) {
             chain.push(at);
-            at = if view.parent == NONE {
+            // Joined views do not tell which polygons a leg crosses, so one for each root is enough.
+            at = if view.parent == NONE || search.joins_views {
                 search.roots[view.root as usize].seen_in
             } else {
                 view.parent
