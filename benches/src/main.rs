@@ -7,6 +7,7 @@ mod landmass;
 mod levels;
 mod light;
 mod lived_in;
+mod lone;
 mod measure;
 mod paths;
 #[path = "../../crates/nav/tests/nav/peers.rs"]
@@ -44,6 +45,7 @@ enum Part {
     Areas,
     Crates,
     Heightfield,
+    Lone,
     Ticks,
 }
 
@@ -105,6 +107,9 @@ fn main() -> Result {
     }
     if wanted(Part::Heightfield) {
         lived_in::heightfield()?;
+    }
+    if wanted(Part::Lone) {
+        lone::run()?;
     }
     if wanted(Part::Ticks) {
         let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor)?;

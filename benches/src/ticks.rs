@@ -1,7 +1,9 @@
 //! The whole AI tick for crowds of each kind and size, under the default budgets.
 
 use bevy::{ecs::schedule::MultiThreadedExecutor, prelude::*};
-use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, senses::SightLoad};
+use bevy_npc_senses::{
+    diagnostics::NpcDiagnosticsPlugin, prelude::*, senses::SightLoad, sim::AddToStep,
+};
 use bevy_npc_senses_nav::Scratch;
 use bevy_rapier3d::plugin::PhysicsSet;
 
@@ -36,6 +38,12 @@ pub struct Run {
 /// Heap allocations by the AI's stages in the last tick.
 #[derive(Resource, Default)]
 struct Allocations(usize);
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Counting {
+    Start,
+    Stop,
+}
 
 #[derive(Resource)]
 struct Trouble;
@@ -221,8 +229,10 @@ fn count_allocations(app: &mut App) {
     let so_far = || HEAP.stats().allocations + HEAP.stats().reallocations;
     let start = move |mut count: ResMut<Allocations>| count.0 = so_far();
     let stop = move |mut count: ResMut<Allocations>| count.0 = so_far() - count.0;
-    app.init_resource::<Allocations>().add_systems(
-        FixedUpdate,
-        (start.after(PhysicsSet::Writeback).before(NpcStage::Prepare), stop.after(NpcStage::Move)),
-    );
+    let first = Counting::Start.after(PhysicsSet::Writeback).before(NpcStage::Prepare);
+    // As steps, or the wait for another thread to run them would be timed as part of the tick.
+    app.init_resource::<Allocations>()
+        .configure_sets(FixedUpdate, (first, Counting::Stop.after(NpcStage::Move)))
+        .add_to_step(Counting::Start, start)
+        .add_to_step(Counting::Stop, stop);
 }

@@ -1,6 +1,7 @@
 //! 2,000 agents who walk and avoid each other, on one thread, beside DetourCrowd and landmass.
 
 use bevy::prelude::*;
+use bevy_npc_senses::sim::Budgets;
 use bevy_npc_senses_nav::{Crowd, Progress, Scratch, Walker};
 
 use crate::{
@@ -22,6 +23,7 @@ pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
     let mut walkers: Vec<_> =
         (0..).zip(&trips).map(|(id, (start, _))| Walker::new(id, radius, height, *start)).collect();
     let (mut crowd, mut scratch) = (Crowd::default(), Scratch::default());
+    crowd.allow_coasting(Some(Budgets::default().top_speed));
     let mut tick = |is_first: bool| {
         crowd.gather(&walkers, []);
         for (walker, (_, goal)) in walkers.iter_mut().zip(&trips) {

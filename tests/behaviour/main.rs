@@ -8,6 +8,7 @@ mod bad_defs;
 mod bodies;
 mod combat;
 mod cover;
+mod crowds;
 mod defs;
 mod diagnostics;
 mod door_manners;

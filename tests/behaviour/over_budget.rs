@@ -45,6 +45,17 @@ fn a_crowd_that_is_bound_for_one_place_shares_a_search() {
 }
 
 #[test]
+fn a_shared_search_starts_with_the_nearest_quarter_of_its_budget_and_grows() {
+    let (mut stage, agents) = crowd_behind_a_wall();
+    stage.world().resource_mut::<Budgets>().quick_paths = 16;
+    send(&mut stage, &agents, |_| at(0.0, 8.0));
+    // Each tick, one of them has a search of its own, to show that the goal can be entered.
+    assert_eq!(with_paths(stage.tick(), &agents), 1 + 4);
+    assert_eq!(with_paths(&stage, &agents[13..17]), 4);
+    assert_eq!([(); 3].map(|()| with_paths(stage.tick(), &agents)), [5 + 9, 14 + 13, 28]);
+}
+
+#[test]
 fn one_who_waits_takes_up_the_walk_that_it_broke_off_and_no_other() {
     let (mut stage, agents) = crowd_behind_a_wall();
     send(&mut stage, &agents, |place| place.with_z(8.0));

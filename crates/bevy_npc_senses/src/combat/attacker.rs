@@ -122,16 +122,15 @@ pub(super) fn take_places(
     (mut engaged, mut claims): (Local<Vec<(u64, Who, Order)>>, Local<Claims>),
 ) {
     let mut held = Vec::new();
-    for (pose, _, _, mut attacker, agent, _) in &mut attackers {
-        match attacker.bypass_change_detection().order.take() {
-            Some(order) => {
-                engaged.push((attacker.next_check.to_bits(), pose.who(), order));
-                held.extend(attacker.place.map(|place| Claim::new(pose, &agent, place, &order)));
-            }
-            None if attacker.next_check > 0.0 => *attacker = Attacker::default(),
-            None => {}
+    attackers.iter_mut().for_each(|(pose, _, _, mut attacker, agent, _)| match attacker.order {
+        Some(order) => {
+            attacker.bypass_change_detection().order = None;
+            engaged.push((attacker.next_check.to_bits(), pose.who(), order));
+            held.extend(attacker.place.map(|place| Claim::new(pose, &agent, place, &order)));
         }
-    }
+        None if attacker.next_check > 0.0 => *attacker = Attacker::default(),
+        None => {}
+    });
     claims.reset(held);
     // Whoever has waited longest chooses first.
     engaged.sort_unstable_by_key(|(due, who, _)| (*due, *who));

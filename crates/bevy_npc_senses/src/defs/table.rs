@@ -30,6 +30,7 @@ impl<T: Def> DefTable<T> {
     }
 
     /// The def of this name. An unknown name is reported once, and gets the defaults.
+    #[inline]
     pub fn get(&self, name: DefName) -> &T {
         self.require(name).unwrap_or(&self.fallback)
     }
@@ -43,11 +44,17 @@ impl<T: Def> DefTable<T> {
     }
 
     /// Like [`Self::find`], but reports an unknown name.
+    #[inline]
     pub(crate) fn require(&self, name: DefName) -> Option<&T> {
         self.find(name).or_else(|| {
-            self.problems.report_once((T::SECTION, name), || self.unknown(name));
+            self.report(name);
             None
         })
+    }
+
+    #[cold]
+    fn report(&self, name: DefName) {
+        self.problems.report_once((T::SECTION, name), || self.unknown(name));
     }
 
     pub(crate) fn unknown(&self, name: DefName) -> String {

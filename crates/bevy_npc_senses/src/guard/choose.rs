@@ -4,8 +4,8 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol,
-    activities::StatesInUse,
     alarm::news_of,
+    roster::Roster,
     rules::{Closing, Decision, Situation, TOO_MUCH_EVIDENCE},
     surroundings::{Body, Surroundings},
     work::Errand,
@@ -20,7 +20,7 @@ use crate::{
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
     senses::{Eye, Gaze, Memory},
-    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
+    sim::{Outbox, Pose, Simulation},
 };
 
 #[derive(QueryData)]
@@ -62,24 +62,28 @@ pub(super) fn choose(
     (defs, sim, actions): (Res<Defs>, Res<Simulation>, Res<Actions>),
     surroundings: Surroundings,
     mut outbox: Local<Outbox<Consequence>>,
-    (mut alarms, mut in_use): (ResMut<Alarms>, ResMut<StatesInUse>),
+    (mut alarms, roster): (ResMut<Alarms>, ResMut<Roster>),
     mut commands: Commands,
 ) {
     let (guard_defs, interests, consequences) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
-    for_each_parallel(&mut guards, Effort::Moderate, |mut guard| {
-        if guard.pose.is_active() || guard.pose.has_fallen() {
-            let def = guard_defs.get(guard.guard.def);
-            guard.take_turn(&Context {
-                surroundings: &surroundings,
-                def,
-                interests,
-                sim: &sim,
-                actions: &actions,
-                consequences,
-            });
-        }
+    let Roster { guards: listed, states } = roster.into_inner();
+    listed.clear();
+    guards.iter().filter(|guard| guard.has_a_choice()).for_each(|guard| {
+        listed.insert(guard.pose.who().entity);
     });
-    *in_use = guards.iter().map(|guard| guard.machine.state()).collect();
+    states.clear();
+    // Not shared among threads: Bevy's `par_iter_many_unique_mut` takes quadratic time over its list.
+    for mut guard in guards.iter_many_unique_mut(&*listed) {
+        guard.take_turn(&Context {
+            surroundings: &surroundings,
+            def: guard_defs.get(guard.guard.def),
+            interests,
+            sim: &sim,
+            actions: &actions,
+            consequences,
+        });
+        states.push(guard.machine.state());
+    }
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),
@@ -96,6 +100,20 @@ pub(super) fn choose(
                 alarms.raise(raiser, faction, position);
             }
         }
+    }
+}
+
+impl ChooserReadOnlyItem<'_, '_> {
+    /// False where it cannot choose, or where every rule would leave it to its routine.
+    #[inline]
+    fn has_a_choice(&self) -> bool {
+        let is_at_ease = self.machine.state() == GuardState::Routine
+            && !self.machine.is_new()
+            && self.memory.is_blank()
+            && self.attention.task().is_none()
+            && self.work.ordered_search.is_none()
+            && !self.work.mood.wants_search;
+        self.pose.has_fallen() || self.pose.is_active() && !is_at_ease
     }
 }
 

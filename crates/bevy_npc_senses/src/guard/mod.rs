@@ -7,6 +7,7 @@ mod def;
 mod duty;
 mod own_activity;
 mod roll_call;
+mod roster;
 mod rules;
 mod search;
 mod surroundings;
@@ -158,7 +159,7 @@ impl Plugin for GuardPlugin {
             .add_built_in_defs("built-in guards", include_str!("guards.defs.ron"))
             .add_machine::<GuardState>("guard")
             .init_resource::<Searches>()
-            .init_resource::<activities::StatesInUse>()
+            .init_resource::<roster::Roster>()
             .add_message::<PutRight>()
             .add_message::<Warned>()
             .save_resource::<Searches>("searches")

@@ -302,6 +302,15 @@ impl Memory {
         self.wary > 0.0 || self.threat().is_some()
     }
 
+    /// Whether it has nobody in mind, and no news waiting.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.known.is_empty()
+            && self.pending.is_empty()
+            && self.seen_fallen.is_empty()
+            && self.impressions.is_empty()
+    }
+
     pub(crate) fn extend(&mut self, stimuli: impl IntoIterator<Item = Stimulus>) {
         self.pending.extend(stimuli);
     }

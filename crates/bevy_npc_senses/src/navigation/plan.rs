@@ -15,11 +15,19 @@ use crate::sim::{Budgets, Pose, Simulation, Who, map_parallel};
 
 /// An agent that waits for a path.
 pub(super) struct Job {
-    waited: u32,
+    pub waited: u32,
     pub who: Who,
     pub goal: Vec3,
     /// `None` until it is its turn.
     pub plan: Option<Result<Plan, NavFailure>>,
+    /// Whether a shared search will soon get to it.
+    pub can_wait: bool,
+}
+
+impl Job {
+    fn is_seen_to(&self) -> bool {
+        self.plan.is_some() || self.can_wait
+    }
 }
 
 pub(super) struct Plan {
@@ -43,7 +51,7 @@ pub(super) fn plan_paths(
         let early = agent.walker.is_none() && !paths.navigation().is_settled();
         if !early && !agent.is_on_link() && agent.ride.is_none() && agent.crossing.is_none() {
             let goal = agent.goal().unwrap_or_default();
-            jobs.push(Job { waited, who: pose.who(), goal, plan: None });
+            jobs.push(Job { waited, who: pose.who(), goal, plan: None, can_wait: false });
         }
     }
     let agent_of = |job: &Job| agents.get(job.who.entity).ok().map(|(_, agent)| agent);
@@ -51,8 +59,8 @@ pub(super) fn plan_paths(
     if jobs.len() > searches && quick > 0 {
         shared.plan(&mut jobs, &agent_of, &paths, quick);
     }
-    jobs.sort_unstable_by_key(|job| (job.plan.is_some(), Reverse(job.waited), job.who));
-    let unplanned = jobs.partition_point(|job| job.plan.is_none());
+    jobs.sort_unstable_by_key(|job| (job.is_seen_to(), Reverse(job.waited), job.who));
+    let unplanned = jobs.partition_point(|job| !job.is_seen_to());
     let (first, rest) = jobs[..unplanned].split_at_mut(searches.min(unplanned));
     map_parallel(first, 8, |job| job.plan = agent_of(job).map(|agent| plan(agent, &paths)));
     if !rest.is_empty() && quick > 0 {

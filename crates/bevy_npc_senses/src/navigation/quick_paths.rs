@@ -14,6 +14,11 @@ use crate::{defs::DefName, sim::map_parallel};
 
 /// Fewer than this who are bound for one place are better served by a search each.
 const CROWD: usize = 8;
+/// Ticks of a crowd's waiting over which its share grows to the whole budget. The tick on which it
+/// sets out is busy with the cause.
+const RAMP: usize = 4;
+/// Ticks for which one of a crowd waits for its share, before it queues for a search of its own too.
+const PATIENCE: u32 = 32;
 
 /// Plans for those who can walk straight to their goals. About `most` are looked at, in turns.
 pub(super) fn plan_straight<'a>(
@@ -54,7 +59,7 @@ struct Basis {
 }
 
 impl SharedSearch {
-    /// Plans for the nearest `most` of the largest crowd that is bound for one place.
+    /// Plans for the nearest, up to about `most`, of the largest crowd that is bound for one place.
     pub fn plan<'a>(
         &mut self,
         jobs: &mut [Job],
@@ -65,6 +70,7 @@ impl SharedSearch {
         let navigation = paths.navigation();
         jobs.sort_unstable_by_key(|job| (job.goal.to_array().map(f32::to_bits), job.who));
         let crowd = jobs.chunk_by_mut(|a, b| a.goal == b.goal).max_by_key(|crowd| crowd.len())?;
+        let waited = crowd.iter().map(|job| job.waited as usize).max()?.min(RAMP);
         let (first, others) = crowd.split_first_mut().filter(|(_, it)| it.len() >= CROWD)?;
 
         // Its own search shows that the goal may be entered, which one from the goal cannot.
@@ -84,9 +90,11 @@ impl SharedSearch {
         others.sort_by_cached_key(|(agent, _)| {
             FloatOrd(agent.expected.distance_squared(goal.position))
         });
-        let alike = others.into_iter().filter(|(agent, _)| is_alike(agent));
+        let mut others = others.into_iter();
+        let alike = others.by_ref().filter(|(agent, _)| is_alike(agent));
         let placed = alike.filter_map(|(agent, job)| Some((agent.place()?, agent.order?, job)));
-        let mut members: Vec<_> = placed.take(most).collect();
+        let mut members: Vec<_> = placed.take(most.div_ceil(RAMP) * waited).collect();
+        others.for_each(|(_, job)| job.can_wait = job.waited < PATIENCE);
 
         if !std::ptr::eq(self.mesh.as_ptr(), mesh) || self.made_from.as_ref() != Some(&basis) {
             self.mesh = Arc::downgrade(&navigation.meshes[navigation.size_of(leader)]);

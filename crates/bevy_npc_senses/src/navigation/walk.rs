@@ -10,10 +10,12 @@ use super::{
     DoorState, LinkMover, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation,
     RootMotion, access::Keyring, loose::LooseThings,
 };
-use crate::sim::{Effort, Outbox, Pose, Simulation, for_each_parallel};
+use crate::sim::{Budgets, Effort, Outbox, Pose, Simulation, for_each_parallel};
 
 /// Metres a second below which an agent does not turn to face its way.
 const CREEPING: f32 = 0.2;
+/// Radians that are not worth turning.
+const ALIGNED: f32 = 1e-3;
 
 /// Those who are on a link or a platform, or have just been, in order of id.
 #[derive(Resource, Default)]
@@ -22,7 +24,7 @@ pub(super) struct InTransit(pub Vec<Entity>);
 pub(super) fn walk(
     mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Option<&mut RootMotion>)>,
     (navigation, settings, sim): (Res<Navigation>, Res<NavSettings>, Res<Simulation>),
-    (loose, mut in_transit): (Res<LooseThings>, ResMut<InTransit>),
+    (loose, budgets, mut in_transit): (Res<LooseThings>, Res<Budgets>, ResMut<InTransit>),
     (mut crowd, mut fixed, mut crossers): (Local<Crowd>, Local<Vec<Body>>, Local<Outbox<Entity>>),
 ) {
     fixed.clone_from(&loose.bodies);
@@ -45,6 +47,7 @@ pub(super) fn walk(
         agent.walker.as_ref().filter(|_| is_mobile)
     });
     crowd.gather(walkers, std::iter::from_fn(|| fixed.borrow_mut().pop()));
+    crowd.allow_coasting((agents.iter().len() > budgets.crowd).then_some(budgets.top_speed));
     let crowd = &*crowd;
     let has_locks = navigation.locks.iter().any(|lock| lock.at_rest == DoorState::Locked);
     for_each_parallel(&mut agents, Effort::Great, |(pose, agent, mut transform, root)| {
@@ -71,14 +74,14 @@ pub(super) fn walk(
         if !pose.is_active() {
             return;
         }
+        let facing = pose.facing();
         let walking = (agent.velocity.xz().length_squared() > CREEPING * CREEPING
             && agent.order.is_some()
             && !agent.status.is_over())
-        .then(|| agent.walker.as_ref().map(|walker| way_to_face(walker, pose.facing())))
+        .then(|| agent.walker.as_ref().map(|walker| way_to_face(walker, facing)))
         .flatten();
-        if let Some(wanted) =
-            agent.facing.or(walking).and_then(|direction| direction.xz().try_normalize())
-        {
+        let way = agent.facing.or(walking).map(Vec3::xz).filter(|way| !is_ahead(*way, facing.xz()));
+        if let Some(wanted) = way.and_then(Vec2::try_normalize) {
             turn(&mut transform, pose, wanted, agent.turn_speed.to_radians() * sim.dt());
         }
     });
@@ -86,8 +89,14 @@ pub(super) fn walk(
     in_transit.0.extend(crossers.drain());
 }
 
+/// A quick test, true only where [`turn`] would do nothing.
+fn is_ahead(way: Vec2, facing: Vec2) -> bool {
+    way.perp_dot(facing).abs() < 0.7 * ALIGNED * way.dot(facing)
+}
+
 /// One that has to turn about turns to where its path leads, or it would swing to and fro while
 /// it backs round a corner.
+#[inline]
 fn way_to_face(walker: &Walker, facing: Vec3) -> Vec3 {
     /// Metres along the path.
     const AHEAD: f32 = 1.0;
@@ -170,7 +179,6 @@ fn step(
 
 /// Turns about the world's up axis, by at most `limit` radians.
 pub(super) fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
-    const ALIGNED: f32 = 1e-3;
     let angle = wanted.angle_to(pose.facing().xz());
     if angle.abs() > ALIGNED && limit > 0.0 {
         let mount = pose.mount().copied().unwrap_or_default();

@@ -81,9 +81,7 @@ pub(super) fn remember(
 ) {
     let (defs, relations, outcomes) = (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
     for_each_parallel(&mut perceivers, Effort::Slight, |(sighted, checks, mut memory)| {
-        let is_blank =
-            memory.known.is_empty() && memory.pending.is_empty() && memory.seen_fallen.is_empty();
-        if is_blank && memory.impressions.is_empty() && memory.wary <= 0.0 && checks.0.is_empty() {
+        if memory.is_blank() && memory.wary <= 0.0 && checks.0.is_empty() {
             return;
         }
         let (pose, eye, perceiver, &faction) = sighted;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Eye, Memory, Perceiver, PerceiverDef, Sense, Targets, disguise::Guise, targets::Target,
+    Eye, Memory, Perceiver, PerceiverDef, Sense, Targets, Zone, disguise::Guise, targets::Target,
 };
 use crate::{
     defs::{DefTable, Defs},
@@ -234,6 +234,15 @@ impl<'a> Viewer<'a> {
         }
     }
 
+    #[inline]
+    fn is_out_of_reach(&self, targets: &Targets) -> bool {
+        let (zones, touch) = (&self.def.zones, self.def.touch_distance);
+        let reach = zones.iter().map(Zone::reach).fold(touch, f32::max);
+        zones.is_empty() && touch <= 0.0
+            || targets.are_all_beyond(self.eye.position(), reach)
+                && targets.are_all_beyond(self.eye.feet(), reach)
+    }
+
     fn footprint(&self) -> Rect {
         let touch =
             Rect::from_center_half_size(self.eye.feet().xz(), Vec2::splat(self.def.touch_distance));
@@ -254,7 +263,7 @@ pub(super) fn frame_targets(
     for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, memory, mut checks)| {
         let viewer = Viewer::new(sighted, perceiver_defs, relations);
         let checks = &mut checks.bypass_change_detection().0;
-        if targets.is_empty() || viewer.def.zones.is_empty() && viewer.def.touch_distance <= 0.0 {
+        if targets.is_empty() || viewer.is_out_of_reach(&targets) {
             return checks.clear();
         }
         checks.iter_mut().for_each(|check| check.frame = None);

@@ -79,6 +79,8 @@ pub(crate) struct Targets {
     grid: Grid<(Vec2, u32)>,
     /// The farthest that a sample lies from its target, on the ground plane.
     spread: f32,
+    /// Holds every target's position.
+    area: Rect,
     /// The rays that measuring their light has taken this tick.
     pub(super) light_rays: usize,
     pub(super) readings: Vec<(Entity, LightReading)>,
@@ -119,6 +121,13 @@ impl Targets {
 
     pub fn samples(&self, target: &Target) -> &[Vec3] {
         &self.samples[target.samples.clone()]
+    }
+
+    /// Whether every sample is more than `reach` metres from a place along X or Z.
+    #[inline]
+    pub(super) fn are_all_beyond(&self, place: Vec3, reach: f32) -> bool {
+        (self.area.min - place.xz()).max(place.xz() - self.area.max).max_element()
+            > reach + self.spread
     }
 
     /// The targets that may have a sample in the rectangle.
@@ -207,5 +216,6 @@ pub(super) fn list_targets(
         .iter()
         .zip(0..)
         .map(|(target, index)| (target.position.xz(), (target.position.xz(), index)));
+    targets.area = places.clone().fold(Rect::EMPTY, |area, (place, _)| area.union_point(place));
     targets.grid.rebuild(places);
 }

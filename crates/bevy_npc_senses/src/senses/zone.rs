@@ -87,6 +87,15 @@ impl Zone {
         }
     }
 
+    /// Metres from the eye or the feet that no part of it is beyond.
+    #[inline]
+    pub(super) fn reach(&self) -> f32 {
+        match *self {
+            Self::Box { length, half_width, half_height, .. } => length + half_width + half_height,
+            _ => self.range(),
+        }
+    }
+
     /// Its strength at a point, or `None` outside it.
     pub fn strength_at(&self, eye: &Eye, point: Vec3) -> Option<f32> {
         match *self {

@@ -33,7 +33,8 @@ impl<T: Copy> Grid<T> {
     /// Replaces its items, each given with its X and Z in metres. Positions must be finite.
     pub fn rebuild(&mut self, items: impl Iterator<Item = (Vec2, T)>) {
         self.unsorted.clear();
-        self.unsorted.extend(items);
+        // A query is much quicker to fold than to step through.
+        items.for_each(|item| self.unsorted.push(item));
         let (min, max) = self
             .unsorted
             .iter()
@@ -55,8 +56,9 @@ impl<T: Copy> Grid<T> {
             total += *start;
             *start = total;
         }
-        self.items.clear();
-        self.items.extend(self.unsorted.iter().map(|(_, item)| *item));
+        // Every entry is overwritten.
+        self.items.truncate(self.unsorted.len());
+        self.items.extend(self.unsorted[self.items.len()..].iter().map(|(_, item)| *item));
         for &(at, item) in &self.unsorted {
             let cell = self.index(self.cell(at));
             self.starts[cell] -= 1;

@@ -143,6 +143,7 @@ impl Simulation {
     }
 
     /// True on one tick in each `seconds`. Ids take turns, which spreads periodic work evenly.
+    #[inline]
     pub fn every(&self, seconds: f32, id: SimId) -> bool {
         let period = ((seconds / self.dt) as u64).max(1);
         (self.tick + id.0).is_multiple_of(period)
@@ -192,6 +193,29 @@ pub struct Budgets {
     pub search_picks: usize,
     /// Seconds between a lasting noise or smell's checks for newcomers.
     pub recheck_interval: f32,
+    /// Agents, or guards, past which they are a crowd: those with room coast, and routines are seen
+    /// to at intervals. Senses and reactions are never put off. `usize::MAX` switches it off.
+    #[reflect(default = "usual_crowd")]
+    pub crowd: usize,
+    /// Metres a second that others are taken to stay under. An agent in a crowd coasts only for as
+    /// long as nobody so fast could get to it.
+    #[reflect(default = "usual_top_speed")]
+    pub top_speed: f32,
+    /// Seconds between checks of its post or patrol by a guard in a crowd.
+    #[reflect(default = "usual_routine_interval")]
+    pub routine_interval: f32,
+}
+
+fn usual_crowd() -> usize {
+    256
+}
+
+fn usual_top_speed() -> f32 {
+    8.0
+}
+
+fn usual_routine_interval() -> f32 {
+    0.125
 }
 
 fn usual_listeners() -> usize {
@@ -219,6 +243,9 @@ impl Default for Budgets {
             elections: 4,
             search_picks: 1,
             recheck_interval: 0.25,
+            crowd: usual_crowd(),
+            top_speed: usual_top_speed(),
+            routine_interval: usual_routine_interval(),
         }
     }
 }

@@ -82,6 +82,7 @@ impl Pose {
     }
 
     /// The level direction that its body faces, of length 1.
+    #[inline]
     pub fn facing(&self) -> Vec3 {
         (self.rotation * Vec3::NEG_Z).with_y(0.0).normalize_or(Vec3::NEG_Z)
     }

@@ -1,13 +1,9 @@
 //! Who is near whom.
 
-use std::cmp::Reverse;
+use glam::{Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-
-use super::{Walker, manners::Push, turns::Turns};
-
-/// The side of a grid cell, in metres.
-const CELL: f32 = 2.0;
+use super::{Walker, cells::Cells, manners::Push, turns::Turns};
 
 /// Bodies with more space between them than this, in metres, ignore each other.
 pub(super) const NOTICE: f32 = 1.5;
@@ -34,6 +30,7 @@ pub struct Body {
 
 impl Body {
     /// The free space between two bodies, in metres; negative where they overlap.
+    #[inline]
     pub(super) fn gap(&self, other: &Body) -> f32 {
         self.position.xz().distance(other.position.xz()) - self.radius - other.radius
     }
@@ -73,12 +70,8 @@ impl std::ops::Deref for Member {
 /// Every body as it stood at the start of a tick.
 #[derive(Debug, Clone, Default)]
 pub struct Crowd {
-    given: Vec<Member>,
-    /// Sorted by cell, then id, so that an index breaks ties the same way whatever the order given.
     bodies: Vec<Member>,
-    /// Where each cell's bodies start. The grid wraps round, so it suits a level of any size.
-    starts: Vec<u32>,
-    side: i32,
+    cells: Cells,
     max_radius: f32,
     pushes: Vec<Push>,
     /// The ids of those near a walker that insists, sorted. No other idler need look round.
@@ -86,33 +79,12 @@ pub struct Crowd {
     pub(super) turns: Turns,
     /// Whether it was gathered from walkers.
     pub(super) has_manners: bool,
+    /// Metres a second, if walkers may coast.
+    pub(super) top_speed: Option<f32>,
 }
 
 /// The nearest bodies, nearest first.
-pub(super) struct Neighbours<'a> {
-    bodies: &'a [Member],
-    /// The bits of a squared distance, above an index into `bodies`.
-    nearest: [u64; MAX_NEIGHBOURS],
-}
-
-impl<'a> Neighbours<'a> {
-    pub fn iter(&self) -> impl Iterator<Item = &'a Member> + use<'a> {
-        let bodies = self.bodies;
-        self.nearest.into_iter().map_while(move |key| bodies.get(key as u32 as usize))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.nearest[0] == u64::MAX
-    }
-
-    /// An insertion without branches, which a crowd would make unpredictable.
-    fn offer(&mut self, distance: f32, index: usize) {
-        let mut key = u64::from(distance.to_bits()) << 32 | index as u64;
-        for slot in &mut self.nearest {
-            (*slot, key) = (key.min(*slot), key.max(*slot));
-        }
-    }
-}
+pub(super) type Neighbours<'a> = SmallVec<[&'a Member; MAX_NEIGHBOURS]>;
 
 impl Crowd {
     /// Replaces the bodies. Their order makes no difference; any that are not finite are left out.
@@ -132,23 +104,24 @@ impl Crowd {
         walkers: impl IntoIterator<Item = &'a Walker>,
         others: impl IntoIterator<Item = Body>,
     ) {
-        self.given.clear();
+        self.bodies.clear();
         self.pushes.clear();
         self.turns.clear();
-        for walker in walkers {
+        self.cells.clear();
+        self.max_radius = 0.0;
+        walkers.into_iter().for_each(|walker| {
             let (body, manners) = (walker.presence(), walker.manners());
             let push = manners.push.map_or(u32::MAX, |push| {
                 self.pushes.push(push);
                 self.pushes.len() as u32 - 1
             });
-            self.given.push(Member { body, is_solid: true, is_waiting: manners.is_waiting, push });
+            self.add(Member { body, is_solid: true, is_waiting: manners.is_waiting, push });
             if let Some(way) = walker.narrow_way() {
                 self.turns.claim(&body, &way, manners);
             }
-        }
-        self.given.extend(others.into_iter().map(Member::plain));
-        self.given.retain(|it| (it.position + it.velocity + it.radius + it.height).is_finite());
-        self.sort();
+        });
+        others.into_iter().for_each(|body| self.add(Member::plain(body)));
+        self.cells.sort(|index| self.bodies[index].id);
         self.turns.settle();
         let mut pressed = std::mem::take(&mut self.pressed);
         pressed.clear();
@@ -163,6 +136,22 @@ impl Crowd {
         (self.pressed, self.has_manners) = (pressed, true);
     }
 
+    /// With `Some`, a walker that has room repeats its last step without steering, for as long as
+    /// nobody who moves at this many metres a second could get to it. It is `None` at first.
+    pub fn allow_coasting(&mut self, top_speed: Option<f32>) {
+        self.top_speed = top_speed.filter(|speed| *speed > 0.0);
+    }
+
+    #[inline]
+    fn add(&mut self, member: Member) {
+        if (member.position + member.velocity + member.radius + member.height).is_finite() {
+            self.max_radius = self.max_radius.max(member.radius);
+            self.cells.add(member.position.xz());
+            self.bodies.push(member);
+        }
+    }
+
+    #[inline]
     pub(super) fn push_of(&self, member: &Member) -> Option<&Push> {
         self.pushes.get(member.push as usize)
     }
@@ -171,70 +160,30 @@ impl Crowd {
         self.pressed.binary_search(&id).is_ok()
     }
 
-    fn sort(&mut self) {
-        self.max_radius = self.given.iter().fold(0.0, |max, body| body.radius.max(max));
-        self.side = (3 * self.given.len().isqrt() / 2).next_power_of_two().clamp(8, 1024) as i32;
-
-        let side = self.side;
-        let slot = |body: &Body| {
-            let cell = cell_of(body.position.xz()) & (side - 1);
-            (cell.y * side + cell.x) as usize
-        };
-        self.starts.clear();
-        self.starts.resize((side * side) as usize + 1, 0);
-        self.given.iter().for_each(|body| self.starts[slot(body)] += 1);
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
-        }
-        // Every entry is overwritten.
-        self.bodies.truncate(self.given.len());
-        self.bodies.extend_from_slice(&self.given[self.bodies.len()..]);
-        for body in &self.given {
-            let start = &mut self.starts[slot(body)];
-            *start -= 1;
-            self.bodies[*start as usize] = *body;
-        }
-        for cell in self.starts.windows(2).filter(|cell| cell[1] > cell[0] + 1) {
-            self.bodies[cell[0] as usize..cell[1] as usize]
-                .sort_unstable_by_key(|body| Reverse(body.id));
-        }
-    }
-
     /// The nearest others on the same storey with less than `max_gap` metres of space to `body`.
     pub(super) fn around(&self, body: &Body, max_gap: f32) -> Neighbours<'_> {
-        let mut found = Neighbours { bodies: &self.bodies, nearest: [u64::MAX; MAX_NEIGHBOURS] };
-        if self.bodies.is_empty() {
-            return found;
-        }
+        // The bits of a squared distance, above a rank in the cells.
+        let mut nearest = [u64::MAX; MAX_NEIGHBOURS];
         let (center, reach) = (body.position.xz(), body.radius + max_gap);
-        let first = cell_of(center - (reach + self.max_radius));
-        let size = (cell_of(center + (reach + self.max_radius)) - first + 1)
-            .clamp(IVec2::ONE, IVec2::splat(self.side));
-        let left = first.x & (self.side - 1);
-        let wrapped = (left + size.x - self.side).max(0);
-        for z in first.y..first.y + size.y {
-            let row = (z & (self.side - 1)) * self.side;
-            let start = |x: i32| self.starts[(row + x) as usize] as usize;
-            for run in [start(left)..start(left + size.x - wrapped), start(0)..start(wrapped)] {
-                for (index, other) in run.clone().zip(&self.bodies[run]) {
-                    let distance = center.distance_squared(other.position.xz());
-                    let above = other.position.y - body.position.y;
-                    let near = (distance < (reach + other.radius).powi(2))
-                        & (above < body.height)
-                        & (-above < other.height);
-                    if near & (other.id != body.id) {
-                        found.offer(distance, index);
-                    }
+        self.cells.each_within(center, reach + self.max_radius, |rank, index| {
+            let other = &self.bodies[index];
+            let distance = center.distance_squared(other.position.xz());
+            let above = other.position.y - body.position.y;
+            let near = (distance < (reach + other.radius).powi(2))
+                & (above < body.height)
+                & (-above < other.height);
+            if near & (other.id != body.id) {
+                // An insertion without branches, which a crowd would make unpredictable.
+                let mut key = u64::from(distance.to_bits()) << 32 | u64::from(rank);
+                for slot in &mut nearest {
+                    (*slot, key) = (key.min(*slot), key.max(*slot));
                 }
             }
+        });
+        let mut found = Neighbours::new();
+        for index in nearest.into_iter().map_while(|key| self.cells.index_at(key as u32)) {
+            found.push(&self.bodies[index]);
         }
         found
     }
-}
-
-fn cell_of(point: Vec2) -> IVec2 {
-    // Shifted to be positive, where truncating is flooring and far quicker.
-    (point / CELL + 65_536.0).clamp(Vec2::ZERO, Vec2::splat(1e6)).as_ivec2()
 }

@@ -35,7 +35,7 @@ impl FreeCircle {
     }
 
     /// Whether it holds everywhere within `reach` metres of a place, on this mesh.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, graph: &Graph, place: Place, reach: f32) -> bool {
         let room = self.radius - reach;
         (self.stamp, self.stamp, self.polygon) == (graph.stamp, place.stamp, place.polygon)

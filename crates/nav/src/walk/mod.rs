@@ -1,6 +1,7 @@
 //! Walking a path among other bodies.
 
 mod avoid;
+mod cells;
 mod crowd;
 mod follower;
 mod free_circle;

@@ -2,6 +2,7 @@
 
 mod areas;
 mod baking;
+mod coasting;
 mod doors;
 mod import;
 mod measure;

@@ -143,7 +143,7 @@ fn bottleneck(kind: u64, turn: Quat, random: &mut Pcg32) -> (Stage, f32, f32) {
 fn no_crowd_deadlocks_at_doors_corridors_ladders_or_pairs_of_doors() {
     let mut faults = Vec::new();
     let (mut slowest, mut least) = (0.0_f32, f32::MAX);
-    for seed in 0..seeds(20) {
+    for (seed, coasts) in (0..seeds(20)).flat_map(|seed| [(seed, false), (seed, true)]) {
         let random = &mut Pcg32::seed_from_u64(seed);
         let turn = Quat::from_rotation_y(random.random_range(-1.0..1.0_f32).max(0.0));
         let (stage, start, height) = bottleneck(seed % 5, turn, random);
@@ -161,7 +161,7 @@ fn no_crowd_deadlocks_at_doors_corridors_ladders_or_pairs_of_doors() {
             let (starts, goals) = (places(side, 1.0, random), places(-side, 4.0, random));
             trips.extend(starts.into_iter().zip(goals).take(random.random_range(1..=12)));
         }
-        let mut walk = Walk::between(&mesh, trips.iter().copied());
+        let mut walk = Walk::between(&mesh, trips.iter().copied()).coasting(coasts);
         let (mut closest, limit) = (f32::MAX, 30.0 + 3.0 * trips.len() as f32);
         while walk.arrived.contains(&false) && walk.seconds < limit {
             walk.tick(&open);
@@ -174,7 +174,10 @@ fn no_crowd_deadlocks_at_doors_corridors_ladders_or_pairs_of_doors() {
             let late = (0..trips.len()).filter(|&it| !walk.arrived[it]);
             let late: Vec<_> =
                 late.map(|it| format!("{it}{:.1}", walk.position(it))).take(4).collect();
-            faults.push(format!("seed {seed}: {closest} m apart, and late: {}", late.join(" ")));
+            faults.push(format!(
+                "seed {seed}, {coasts}: {closest} m apart, and late: {}",
+                late.join(" ")
+            ));
         }
         (slowest, least) = (slowest.max(walk.seconds), least.min(closest));
     }

@@ -169,6 +169,12 @@ impl<'a> Walk<'a> {
         )
     }
 
+    /// Those with room coast, if it `is_on`.
+    pub fn coasting(mut self, is_on: bool) -> Self {
+        self.crowd.allow_coasting(is_on.then_some(8.0));
+        self
+    }
+
     pub fn tick(&mut self, doors: &impl Access) {
         match self.is_blind {
             true => self.crowd.rebuild(self.walkers.iter().map(Walker::body)),

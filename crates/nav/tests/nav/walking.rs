@@ -268,10 +268,10 @@ fn a_gentle_dodge_is_the_one_that_dodgy_picks() {
 
 #[test]
 fn what_a_walker_caches_changes_none_of_its_steps() {
-    for seed in 0..seeds(2) {
+    for seed in 0..seeds(4) {
         let mesh = crate::random_level::varied(seed).bake();
-        let (mut plain, mut forgetful) =
-            (Walk::across(&mesh, 20, seed), Walk::across(&mesh, 20, seed));
+        let [mut plain, mut forgetful] =
+            [(); 2].map(|()| Walk::across(&mesh, 20, seed).coasting(seed % 4 >= 2));
         for _ in 0..400 {
             let saved = serde_json::to_string(&forgetful.walkers).unwrap();
             forgetful.walkers = serde_json::from_str(&saved).unwrap();

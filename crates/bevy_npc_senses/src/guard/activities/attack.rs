@@ -2,21 +2,23 @@
 
 use bevy::prelude::*;
 
-use super::{Actor, GuardDef, GuardState};
+use super::{Actor, GuardDef, GuardState, Roster};
 use crate::{
     combat::{Actions, Calling, FiringLine, Melee, Reach, is_aimed},
     defs::Defs,
-    sim::{Effort, Simulation, for_each_parallel},
+    sim::Simulation,
 };
 
 /// It calls out whoever does its fighting.
 pub(super) fn call_out(
     mut guards: Query<Actor>,
+    roster: Res<Roster>,
     (actions, defs, sim): (Res<Actions>, Res<Defs>, Res<Simulation>),
 ) {
     let defs = defs.of::<GuardDef>();
+    let states = [GuardState::Combat, GuardState::Pursue];
     for mut guard in
-        guards.iter_mut().filter(|it| it.is_in(GuardState::Combat) || it.is_in(GuardState::Pursue))
+        roster.among(&mut guards, states).filter(|it| states.iter().any(|state| it.is_in(*state)))
     {
         let Some(threat) = guard.memory.threat() else { continue };
         let def = defs.get(guard.guard.def);
@@ -27,13 +29,14 @@ pub(super) fn call_out(
 
 pub(super) fn attack(
     mut guards: Query<(Actor, Option<&mut Melee>)>,
+    roster: Res<Roster>,
     firing_line: FiringLine,
     (actions, defs): (Res<Actions>, Res<Defs>),
 ) {
     let defs = defs.of::<GuardDef>();
-    for_each_parallel(&mut guards, Effort::Slight, |(mut guard, melee)| {
+    for (mut guard, melee) in roster.among(&mut guards, [GuardState::Combat]) {
         let is_attacking = guard.is_doing(GuardState::Combat);
-        let Some(threat) = is_attacking.then(|| guard.memory.threat()).flatten() else { return };
+        let Some(threat) = is_attacking.then(|| guard.memory.threat()).flatten() else { continue };
         let (def, pose, from) = (defs.get(guard.guard.def), guard.pose, guard.eye.position());
         let range = if def.armed { def.attack_range } else { def.close_range };
         guard.turn_to(threat.aim);
@@ -55,5 +58,5 @@ pub(super) fn attack(
             guard.work.notes.timer = Some(elapsed + def.shot_interval);
             actions.fire(pose, from, threat, def.shot);
         }
-    });
+    }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Actor, GuardDef, GuardState, doing};
+use super::{Actor, GuardDef, GuardState, Roster, doing};
 use crate::{
     bark::Voice,
     defs::Defs,
@@ -24,12 +24,13 @@ pub struct Warned {
 
 pub(super) fn challenge(
     mut characters: ParamSet<(Query<Actor>, Query<&mut Memory>)>,
+    roster: Res<Roster>,
     mut voices: Query<&mut Voice>,
     (defs, sim): (Res<Defs>, Res<Simulation>),
     mut warned: MessageWriter<Warned>,
 ) {
     let (mut warnings, mut fed_up) = (Outbox::default(), Vec::new());
-    for mut guard in doing(&mut characters.p0(), GuardState::Challenge) {
+    for mut guard in doing(&mut characters.p0(), &roster, GuardState::Challenge) {
         let Some(seen) = guard.memory.trespasser() else { continue };
         let (def, elapsed) = (defs.of::<GuardDef>().get(guard.guard.def), guard.machine.elapsed());
         let (me, trespasser) = (guard.pose.who().entity, seen.who.entity);

@@ -2,23 +2,23 @@
 
 use bevy::prelude::*;
 
-use super::{Actor, GuardDef, GuardState, doing};
+use super::{Actor, GuardDef, GuardState, Roster, doing};
 use crate::{defs::Defs, interest::InterestDef};
 
 /// The share of a distance that a guard aims to stop at, so that it ends up safely inside it.
 const WELL_WITHIN: f32 = 0.85;
 
-pub(super) fn stare(mut guards: Query<Actor>) {
-    for mut guard in doing(&mut guards, GuardState::Suspicious) {
+pub(super) fn stare(mut guards: Query<Actor>, roster: Res<Roster>) {
+    for mut guard in doing(&mut guards, &roster, GuardState::Suspicious) {
         if let Some(suspect) = guard.memory.prime_suspect() {
             guard.turn_to(suspect.aim);
         }
     }
 }
 
-pub(super) fn investigate(mut guards: Query<Actor>, defs: Res<Defs>) {
+pub(super) fn investigate(mut guards: Query<Actor>, roster: Res<Roster>, defs: Res<Defs>) {
     let (guard_defs, interests) = (defs.of::<GuardDef>(), defs.of::<InterestDef>());
-    for mut guard in doing(&mut guards, GuardState::Investigate) {
+    for mut guard in doing(&mut guards, &roster, GuardState::Investigate) {
         let Some(task) = guard.attention.task() else { continue };
         let within = match guard.work.notes.closer {
             true => guard.agent.radius,
@@ -30,9 +30,9 @@ pub(super) fn investigate(mut guards: Query<Actor>, defs: Res<Defs>) {
 }
 
 /// It looks the thing over, and then looks about for whoever did it.
-pub(super) fn inspect(mut guards: Query<Actor>, defs: Res<Defs>) {
+pub(super) fn inspect(mut guards: Query<Actor>, roster: Res<Roster>, defs: Res<Defs>) {
     let (guard_defs, interests) = (defs.of::<GuardDef>(), defs.of::<InterestDef>());
-    for mut guard in doing(&mut guards, GuardState::Inspect) {
+    for mut guard in doing(&mut guards, &roster, GuardState::Inspect) {
         let Some(task) = guard.attention.task() else { continue };
         let (def, interest) = (guard_defs.get(guard.guard.def), interests.get(task.def));
         guard.turn_to(task.position + Vec3::Y * interest.height);

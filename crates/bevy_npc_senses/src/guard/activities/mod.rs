@@ -18,7 +18,10 @@ use bevy::{
 
 pub use self::challenge::Warned;
 pub(super) use self::wake::Waker;
-use super::{Guard, GuardDef, GuardState, GuardWork, OwnActivity};
+use super::{
+    Guard, GuardDef, GuardState, GuardWork, OwnActivity,
+    roster::{Roster, any_in},
+};
 use crate::{
     attention::Attention,
     combat::{Attacker, OwnTactics},
@@ -50,21 +53,6 @@ pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (routine::keep_routine, looking.chain(), fighting.chain(), policing.chain()).chain()
 }
 
-/// The states that some guard has chosen this tick, so that the other activities cost nothing.
-#[derive(Resource, Default)]
-pub(super) struct StatesInUse(u32);
-
-impl FromIterator<GuardState> for StatesInUse {
-    fn from_iter<T: IntoIterator<Item = GuardState>>(states: T) -> Self {
-        Self(states.into_iter().fold(0, |bits, state| bits | 1 << state as u32))
-    }
-}
-
-fn any_in<const N: usize>(states: [GuardState; N]) -> impl Fn(Res<StatesInUse>) -> bool {
-    let wanted = StatesInUse::from_iter(states);
-    move |in_use| in_use.0 & wanted.0 != 0
-}
-
 /// A guard, as its activities see it.
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -87,13 +75,15 @@ pub(super) struct Actor {
 /// The guards for whom the stock system is to act in a state.
 pub(super) fn doing<'a, 's>(
     guards: &'a mut Query<'_, 's, Actor>,
+    roster: &Roster,
     state: GuardState,
 ) -> impl Iterator<Item = ActorItem<'a, 's>> {
-    guards.iter_mut().filter(move |guard| guard.is_doing(state))
+    roster.among(guards, [state]).filter(move |guard| guard.is_doing(state))
 }
 
 impl ActorItem<'_, '_> {
     /// Whether it is in a state, and able to act.
+    #[inline]
     pub fn is_in(&self, state: GuardState) -> bool {
         self.machine.state() == state && !self.machine.is_new() && self.pose.is_active()
     }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::{Actor, ActorItem, GuardDef, GuardState, doing};
+use super::{Actor, ActorItem, GuardDef, GuardState, Roster, doing};
 use crate::{
     defs::Defs,
     interest::InterestDef,
@@ -42,13 +42,15 @@ struct Watch<'a, 'w, 's> {
 
 pub(super) fn keep_watch(
     mut guards: Query<Actor>,
+    roster: Res<Roster>,
     paths: Paths,
     (defs, sim): (Res<Defs>, Res<Simulation>),
     (mut watchers, mut claims): (Local<Vec<(Who, Option<Vec3>)>>, Local<Claims>),
 ) {
     watchers.clear();
     watchers.extend(
-        doing(&mut guards, GuardState::Overwatch).map(|it| (it.pose.who(), it.work.notes.spot)),
+        doing(&mut guards, &roster, GuardState::Overwatch)
+            .map(|it| (it.pose.who(), it.work.notes.spot)),
     );
     watchers.sort_unstable_by_key(|(who, _)| *who);
     claims.new.clear();

@@ -14,10 +14,12 @@ use crate::{
 
 pub(super) fn run_to_panel(
     mut guards: Query<(Actor, &Faction, Option<&mut Voice>)>,
+    roster: Res<super::Roster>,
     (panels, paths, defs): (Panels, Paths, Res<Defs>),
 ) {
-    for (mut guard, &faction, voice) in
-        guards.iter_mut().filter(|(guard, ..)| guard.is_doing(GuardState::RaiseAlarm))
+    for (mut guard, &faction, voice) in roster
+        .among(&mut guards, [GuardState::RaiseAlarm])
+        .filter(|(guard, ..)| guard.is_doing(GuardState::RaiseAlarm))
     {
         let (def, elapsed) = (defs.of::<GuardDef>().get(guard.guard.def), guard.machine.elapsed());
         let mut own = panels.iter().filter(|(.., theirs)| *theirs == faction).peekable();

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Actor, ActorItem, GuardDef, GuardState, doing};
+use super::{Actor, ActorItem, GuardDef, GuardState, Roster, doing};
 use crate::{
     defs::Defs,
     faction::{Relation, Relations},
@@ -19,11 +19,12 @@ const HUDDLE: f32 = 4.0;
 
 pub(super) fn pursue(
     mut guards: Query<Actor>,
+    roster: Res<Roster>,
     (neighbours, relations): (Res<Neighbours>, Relations),
     (defs, sim): (Res<Defs>, Res<Simulation>),
 ) {
     let defs = defs.of::<GuardDef>();
-    for mut guard in doing(&mut guards, GuardState::Pursue) {
+    for mut guard in doing(&mut guards, &roster, GuardState::Pursue) {
         let Some(threat) = guard.memory.threat() else { continue };
         let def = defs.get(guard.guard.def);
         let is_turning_to_hit = guard.machine.elapsed() < def.hit_look_time
@@ -76,9 +77,9 @@ fn in_view<'w>(guard: &ActorItem<'w, '_>) -> Option<&'w Known> {
 }
 
 /// The head of a guard who looks round or searches.
-pub(super) fn look_round(mut guards: Query<Actor>, defs: Res<Defs>) {
+pub(super) fn look_round(mut guards: Query<Actor>, roster: Res<Roster>, defs: Res<Defs>) {
     let defs = defs.of::<GuardDef>();
-    for mut guard in &mut guards {
+    for mut guard in roster.among(&mut guards, [GuardState::LookRound, GuardState::Search]) {
         if guard.is_doing(GuardState::LookRound) || guard.is_doing(GuardState::Search) {
             let def = defs.get(guard.guard.def);
             match (in_view(&guard), guard.work.notes.peek) {

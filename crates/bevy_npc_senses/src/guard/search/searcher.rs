@@ -13,6 +13,7 @@ use crate::{
         GuardDef,
         GuardState::{self, LookRound, Pursue},
         activities::{Actor, ActorItem},
+        roster::Roster,
     },
     light::Lights,
     navigation::{NavAgent, Paths, with_flood},
@@ -42,15 +43,16 @@ pub(super) struct Level<'w, 's> {
 /// Gives each hunter the map for its enemy, and makes those that are missing or out of date.
 pub(super) fn share_maps(
     mut guards: Query<(Actor, &Faction)>,
+    roster: Res<Roster>,
     level: Level,
     (defs, budgets): (Res<Defs>, Res<Budgets>),
     mut searches: ResMut<Searches>,
 ) -> Parties {
-    let is_hunting = |guard: &ActorItem| {
-        [Pursue, LookRound, GuardState::Search].into_iter().any(|state| guard.is_in(state))
-    };
-    let mut hunters: Vec<_> = guards.iter_mut().filter(|(guard, _)| is_hunting(guard)).collect();
-    hunters.sort_unstable_by_key(|(guard, _)| guard.pose.id());
+    let states = [Pursue, LookRound, GuardState::Search];
+    let is_hunting = |guard: &ActorItem| states.into_iter().any(|state| guard.is_in(state));
+    let mut hunters: Vec<_> =
+        roster.among(&mut guards, states).filter(|(guard, _)| is_hunting(guard)).collect();
+    hunters.sort_by_cached_key(|(guard, _)| guard.pose.id());
     let mut parties = Parties { members: Vec::new(), floods: budgets.search_picks.max(1) };
     for (guard, &faction) in hunters {
         let has_mesh = level.paths.navigation().mesh_for(&guard.agent).is_some();

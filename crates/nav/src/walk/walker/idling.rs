@@ -25,11 +25,19 @@ const LINGER: f32 = 1.0;
 const GIVE_UP: f32 = 3.0;
 
 impl Walker {
-    pub(super) fn stand(&mut self, mesh: &NavMesh, crowd: &Crowd, open: &impl Access, dt: f32) {
+    pub(super) fn stand(
+        &mut self,
+        mesh: &NavMesh,
+        crowd: &Crowd,
+        open: &impl Access,
+        speed: f32,
+        dt: f32,
+    ) {
         let own = self.body();
         let is_pressed = crowd.is_pressed(self.id);
-        let neighbours = crowd.around(&own, if is_pressed { NOTICE } else { -SLIGHT });
-        let scene = Scene { mesh, crowd, neighbours, open, dt };
+        let looks_round = is_pressed || crowd.top_speed.is_some();
+        let neighbours = crowd.around(&own, if looks_round { NOTICE } else { -SLIGHT });
+        let mut scene = Scene { mesh, crowd, neighbours, open, dt };
         let standing = if own.walking { Standing::Walking } else { Standing::Idle };
         let response = is_pressed.then(|| self.respond(&scene, standing, Vec2::ZERO)).flatten();
         (self.manners.push, self.manners.is_waiting) = (None, response.is_some());
@@ -38,7 +46,7 @@ impl Walker {
             self.make_room(&scene, push, SIDESTEP_SPEED * share);
         } else {
             self.poise.steady(Vec2::ZERO, false, dt);
-            self.part(scene);
+            self.part(&mut scene);
         }
         if own.walking {
             return;
@@ -51,11 +59,13 @@ impl Walker {
         } else if !mesh.graph.fords.is_empty() && mesh.graph.is_forbidden(self.place.polygon, open)
         {
             self.set_out(mesh, own.position, open);
+        } else if !is_pressed && self.place.position == own.position {
+            self.start_coast(&scene, (Vec2::ZERO, speed), f32::INFINITY);
         }
     }
 
     /// Steps out of any body that overlaps it, and sideways out of a walker's way.
-    fn part(&mut self, mut scene: Scene<impl Access>) {
+    fn part(&mut self, scene: &mut Scene<impl Access>) {
         let (own, dt) = (self.body(), scene.dt);
         let mut push = Vec2::ZERO;
         for other in scene.neighbours.iter().filter(|other| own.gap(other) < -SLIGHT) {
@@ -69,7 +79,7 @@ impl Walker {
             let wish = (push * 16f32.min(dt.recip())).clamp_length_max(SIDESTEP_SPEED);
             let mut limits = Limits::default();
             keep_apart(&mut limits, &own, &scene.neighbours, SIDESTEP_SPEED, dt);
-            self.move_at(&scene, limits.nearest_allowed(wish, SIDESTEP_SPEED), Vec2::ZERO, false);
+            self.move_at(scene, limits.nearest_allowed(wish, SIDESTEP_SPEED), Vec2::ZERO, false);
         }
     }
 

@@ -1,11 +1,13 @@
 //! One agent's walk.
 
+mod coasting;
 mod idling;
 mod stride;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use self::coasting::Coast;
 use super::{
     Body, Crowd,
     follower::PathFollower,
@@ -76,6 +78,8 @@ pub struct Walker {
     /// Whether its path is of its own making: back to that spot, or out of a forbidden area.
     #[serde(default)]
     is_on_errand: bool,
+    #[serde(default)]
+    coast: Option<Coast>,
     /// Bodies that are not in the crowd, and that it avoids in its next step.
     #[serde(skip)]
     minded: Vec<Body>,
@@ -105,6 +109,7 @@ impl Walker {
             manners: Manners::default(),
             spot: None,
             is_on_errand: false,
+            coast: None,
             minded: Vec::new(),
             poise: Poise::default(),
             bearing: Vec2::ZERO,
@@ -114,16 +119,19 @@ impl Walker {
     }
 
     /// Where it is. On a link, the position is off the mesh.
+    #[inline]
     pub fn place(&self) -> Place {
         self.place
     }
 
     /// How it moved in its last step, in metres a second.
+    #[inline]
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
 
     /// The level way to face after its last step, of any length. It is steadier than its velocity.
+    #[inline]
     pub fn bearing(&self) -> Vec3 {
         lift(self.bearing, 0.0)
     }
@@ -139,6 +147,7 @@ impl Walker {
     }
 
     /// Whether it stands in a queue, or is making room for someone.
+    #[inline]
     pub fn is_giving_way(&self) -> bool {
         self.manners.is_waiting
     }
@@ -160,7 +169,7 @@ impl Walker {
     /// Puts it somewhere else, off any link. It keeps its path, if that can be walked from there.
     pub fn relocate(&mut self, place: Place) {
         if place != self.place || self.is_carried {
-            (self.place, self.free_circle) = (place, FreeCircle::default());
+            (self.place, self.free_circle, self.coast) = (place, FreeCircle::default(), None);
             (self.link, self.link_top, self.link_wait, self.is_carried) = (None, None, 0.0, false);
             self.follower.iter_mut().for_each(|follower| follower.stray(f32::MAX));
         }
@@ -169,13 +178,13 @@ impl Walker {
     /// Walks a path until at most `stop_within` metres of it are left.
     pub fn follow(&mut self, path: Path, stop_within: f32) {
         self.follower = Some(PathFollower::new(path, stop_within));
-        (self.spot, self.is_on_errand, self.broken_off) = (None, false, None);
+        (self.spot, self.is_on_errand, self.broken_off, self.coast) = (None, false, None, None);
     }
 
     /// Drops its path. On a link, it first goes on to the far end.
     pub fn stop(&mut self) {
         if let Some(follower) = self.follower.take_if(|_| !self.is_on_errand) {
-            self.broken_off = Some(Box::new((follower, self.place.position)));
+            (self.broken_off, self.coast) = (Some(Box::new((follower, self.place.position))), None);
         }
     }
 
@@ -189,7 +198,7 @@ impl Walker {
         {
             follower.stop_within = follower.stop_within.max(stop_within);
             follower.stray(f32::MAX);
-            self.follower = Some(follower);
+            (self.follower, self.coast) = (Some(follower), None);
         }
     }
 
@@ -211,6 +220,7 @@ impl Walker {
     }
 
     /// The link that it is on.
+    #[inline]
     pub fn on_link(&self) -> Option<LinkId> {
         self.link.map(|(link, _)| link)
     }
@@ -229,6 +239,7 @@ impl Walker {
     /// step of its own until [`Self::end_link`] or [`Self::relocate`].
     pub fn carry_to(&mut self, position: Vec3) {
         (self.place, self.is_carried, self.spot) = (Place::off_mesh(position), true, None);
+        self.coast = None;
     }
 
     /// Puts it at the far end of the link that it is on.
@@ -245,6 +256,7 @@ impl Walker {
     /// crossed that much more slowly.
     ///
     /// Call it on idle walkers too, so that they make room.
+    #[inline]
     pub fn step(
         &mut self,
         mesh: &NavMesh,
@@ -253,31 +265,45 @@ impl Walker {
         speed: f32,
         dt: f32,
     ) -> Progress {
-        let either = |walker: &Self, busy| {
-            if walker.follower.is_some() && !walker.is_on_errand { busy } else { Progress::Idle }
-        };
-        if !(dt > 0.0 && dt.is_finite()) {
-            return either(self, Progress::Walking);
-        }
         let speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
+        if !(dt > 0.0 && dt.is_finite()) || self.coast_on(mesh, open, speed, dt) {
+            return self.idle_or(Progress::Walking);
+        }
+        self.steer(mesh, crowd, open, speed, dt)
+    }
+
+    #[inline]
+    fn idle_or(&self, busy: Progress) -> Progress {
+        if self.follower.is_some() && !self.is_on_errand { busy } else { Progress::Idle }
+    }
+
+    #[inline(never)]
+    fn steer(
+        &mut self,
+        mesh: &NavMesh,
+        crowd: &Crowd,
+        open: &impl Access,
+        speed: f32,
+        dt: f32,
+    ) -> Progress {
         let before = self.place.position;
         self.bearing = Vec2::ZERO;
         let progress = if let Some((link, end)) = self.link {
             self.cross_link(mesh, crowd, end, speed / open.link_cost(link).max(1.0), dt);
-            either(self, Progress::Walking)
+            self.idle_or(Progress::Walking)
         } else if self.is_carried {
             self.manners = Manners::default();
-            either(self, Progress::Walking)
+            self.idle_or(Progress::Walking)
         } else if !self.find_ground(mesh, speed.max(SIDESTEP_SPEED) * dt) {
             self.manners = Manners::default();
-            either(self, Progress::OffPath)
+            self.idle_or(Progress::OffPath)
         } else if self.is_on_errand {
             self.run_errand(mesh, crowd, open, dt);
             Progress::Idle
         } else {
             let progress = self.walk(mesh, crowd, open, speed, dt);
             if matches!(progress, Progress::Idle | Progress::OffPath) {
-                self.stand(mesh, crowd, open, dt);
+                self.stand(mesh, crowd, open, speed, dt);
             }
             progress
         };

@@ -132,7 +132,26 @@ impl Walker {
             false => self.dodge(&scene, wish, speed, in_the_open),
         };
         let bumped = self.move_at(&scene, velocity, wish, in_the_open);
-        self.take_stock(&scene, (own.position, wish, speed), bumped, is_hemmed_in)
+        let progress = self.take_stock(&scene, (own.position, wish, speed), bumped, is_hemmed_in);
+        if crowd.top_speed.is_some()
+            && (progress, standing, allowance) == (Progress::Walking, Standing::Walking, f32::MAX)
+            && self.is_at_ease()
+            && let Some(seconds) =
+                self.start_coast(&scene, (velocity, speed), onward.length().min(to_go))
+            && let Some(follower) = self.follower.as_mut().filter(|_| velocity != wish)
+        {
+            follower.stray(velocity.distance(wish) * seconds);
+        }
+        progress
+    }
+
+    /// Whether it has nothing to keep count of from step to step.
+    fn is_at_ease(&self) -> bool {
+        self.impatience == 0.0
+            && self.manners.push.is_none()
+            && self.manners.desperation == 0
+            && !self.is_on_errand
+            && self.follower.as_ref().is_some_and(|it| it.stalled < SWERVE_AFTER)
     }
 
     /// Its standing among others, and the metres that it may go on for now.
@@ -244,7 +263,7 @@ impl Walker {
         let push = self.manners.push;
         let stays = |other: &&Member| push.is_none_or(|push| !push.moves(other, crowd));
         let minded = self.minded.iter().copied().map(Member::plain);
-        let others = neighbours.iter().filter(stays).copied().chain(minded);
+        let others = neighbours.iter().copied().filter(stays).copied().chain(minded);
         let (dodge, is_hemmed_in) =
             avoid(limits, &own, others, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
         let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
