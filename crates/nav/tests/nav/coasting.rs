@@ -1,7 +1,7 @@
 //! Walkers with room repeat their steps, and lose nothing by it.
 
 use bevy_npc_senses_nav::*;
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::stage::*;
 
@@ -46,7 +46,11 @@ fn a_crowd_that_coasts_keeps_as_far_apart_and_is_as_quick() {
 
 #[test]
 fn a_coast_ends_at_a_door_that_shuts() {
-    let mesh = Stage::two_rooms().bake();
+    // Nobody coasts at a narrow one.
+    let mut stage = Stage::floor(20.0);
+    let (center, half_size) = (Vec3::Y * 1.1, Vec3::new(0.05, 1.1, 3.0));
+    stage.doorways.push(Doorway { center, half_size, rotation: Quat::IDENTITY });
+    let mesh = stage.bake();
     for ticks in 140..156 {
         let mut walk = Walk::between(&mesh, [(WEST, EAST)]).coasting(true);
         (0..ticks).for_each(|_| walk.tick(&open));
