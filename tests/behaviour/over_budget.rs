@@ -45,14 +45,14 @@ fn a_crowd_that_is_bound_for_one_place_shares_a_search() {
 }
 
 #[test]
-fn a_shared_search_starts_with_the_nearest_quarter_of_its_budget_and_grows() {
+fn a_small_crowd_takes_an_eighth_of_the_budget_for_shared_paths_nearest_first() {
     let (mut stage, agents) = crowd_behind_a_wall();
-    stage.world().resource_mut::<Budgets>().quick_paths = 16;
+    stage.world().resource_mut::<Budgets>().quick_paths = 32;
     send(&mut stage, &agents, |_| at(0.0, 8.0));
-    // Each tick, one of them has a search of its own, to show that the goal can be entered.
-    assert_eq!(with_paths(stage.tick(), &agents), 1 + 4);
+    // On each tick one more has a search of its own, which shows that the goal can be entered.
+    assert_eq!(with_paths(stage.tick(), &agents), 5);
     assert_eq!(with_paths(&stage, &agents[13..17]), 4);
-    assert_eq!([(); 3].map(|()| with_paths(stage.tick(), &agents)), [5 + 9, 14 + 13, 28]);
+    assert_eq!([(); 3].map(|()| with_paths(stage.tick(), &agents)), [10, 15, 20]);
 }
 
 #[test]

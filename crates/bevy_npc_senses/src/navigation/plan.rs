@@ -9,7 +9,7 @@ use super::{
     DoorState, NavAgent, NavFailure, NavStatus, Paths,
     agent::Order,
     paths::chest_of,
-    quick_paths::{SharedSearch, plan_straight},
+    quick_paths::{SharedSearch, crowd_share, plan_straight},
 };
 use crate::sim::{Budgets, Pose, Simulation, Who, map_parallel};
 
@@ -57,7 +57,7 @@ pub(super) fn plan_paths(
     let agent_of = |job: &Job| agents.get(job.who.entity).ok().map(|(_, agent)| agent);
     let (searches, quick) = (budgets.paths.max(1), budgets.quick_paths);
     if jobs.len() > searches && quick > 0 {
-        shared.plan(&mut jobs, &agent_of, &paths, quick);
+        shared.plan(&mut jobs, &agent_of, &paths, crowd_share(agents.iter().len(), quick));
     }
     jobs.sort_unstable_by_key(|job| (job.is_seen_to(), Reverse(job.waited), job.who));
     let unplanned = jobs.partition_point(|job| !job.is_seen_to());

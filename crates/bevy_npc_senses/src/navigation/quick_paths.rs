@@ -14,11 +14,15 @@ use crate::{defs::DefName, sim::map_parallel};
 
 /// Fewer than this who are bound for one place are better served by a search each.
 const CROWD: usize = 8;
-/// Ticks of a crowd's waiting over which its share grows to the whole budget. The tick on which it
-/// sets out is busy with the cause.
-const RAMP: usize = 4;
-/// Ticks for which one of a crowd waits for its share, before it queues for a search of its own too.
-const PATIENCE: u32 = 32;
+/// Ticks in which all agents are to be served, should they all be bound for one place. One who has waited
+/// longer queues for a search of its own too.
+const SPREAD: u32 = 32;
+
+/// How many of a crowd are served in a tick: no more than need be, so that a small level has no
+/// tick that is long for its size.
+pub(super) fn crowd_share(agents: usize, budget: usize) -> usize {
+    agents.div_ceil(SPREAD as usize).clamp(budget.div_ceil(8), budget)
+}
 
 /// Plans for those who can walk straight to their goals. About `most` are looked at, in turns.
 pub(super) fn plan_straight<'a>(
@@ -59,7 +63,7 @@ struct Basis {
 }
 
 impl SharedSearch {
-    /// Plans for the nearest, up to about `most`, of the largest crowd that is bound for one place.
+    /// Plans for the nearest `most` of the largest crowd that is bound for one place.
     pub fn plan<'a>(
         &mut self,
         jobs: &mut [Job],
@@ -70,7 +74,6 @@ impl SharedSearch {
         let navigation = paths.navigation();
         jobs.sort_unstable_by_key(|job| (job.goal.to_array().map(f32::to_bits), job.who));
         let crowd = jobs.chunk_by_mut(|a, b| a.goal == b.goal).max_by_key(|crowd| crowd.len())?;
-        let waited = crowd.iter().map(|job| job.waited as usize).max()?.min(RAMP);
         let (first, others) = crowd.split_first_mut().filter(|(_, it)| it.len() >= CROWD)?;
 
         // Its own search shows that the goal may be entered, which one from the goal cannot.
@@ -93,8 +96,8 @@ impl SharedSearch {
         let mut others = others.into_iter();
         let alike = others.by_ref().filter(|(agent, _)| is_alike(agent));
         let placed = alike.filter_map(|(agent, job)| Some((agent.place()?, agent.order?, job)));
-        let mut members: Vec<_> = placed.take(most.div_ceil(RAMP) * waited).collect();
-        others.for_each(|(_, job)| job.can_wait = job.waited < PATIENCE);
+        let mut members: Vec<_> = placed.take(most).collect();
+        others.for_each(|(_, job)| job.can_wait = job.waited < SPREAD);
 
         if !std::ptr::eq(self.mesh.as_ptr(), mesh) || self.made_from.as_ref() != Some(&basis) {
             self.mesh = Arc::downgrade(&navigation.meshes[navigation.size_of(leader)]);
