@@ -14,8 +14,8 @@ use crate::{defs::DefName, sim::map_parallel};
 
 /// Fewer than this who are bound for one place are better served by a search each.
 const CROWD: usize = 8;
-/// Ticks in which all agents are to be served, should they all be bound for one place. One who has waited
-/// longer queues for a search of its own too.
+/// Ticks in which all agents are to be served, should they all be bound for one place. One who has
+/// waited longer queues for a search of its own too.
 const SPREAD: u32 = 32;
 
 /// How many of a crowd are served in a tick: no more than need be, so that a small level has no
