@@ -1,7 +1,7 @@
 //! Guards who hunt honestly.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{guard::Searches, prelude::*};
+use bevy_npc_senses::{guard::Searches, navigation::NavArea, prelude::*};
 use npc_senses_tests::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -267,4 +267,23 @@ fn a_searcher_who_is_locked_out_of_the_search_keeps_moving_on_its_own_side() {
         let place = stage.position_of(guard);
         stage.run_until(4.0, |stage| stage.position_of(guard).distance(place) > 1.0);
     }
+}
+
+#[test]
+fn on_ground_that_costs_next_to_nothing_the_first_goal_does_not_depend_on_where_a_searcher_stands()
+{
+    let first_goal = |x: f32| {
+        let mut stage = Stage::floor(60.0);
+        stage.spawn(NavArea::new("road", Vec3::new(70.0, 2.0, 70.0), 0.01));
+        // It sees nothing, so that its map stays as it was made.
+        stage.defs(r#"perceivers: {"guard": (zones: [])}"#);
+        stage.spawn((HidingPlace, Transform::from_translation(at(0.0, 8.0))));
+        let guard = stage.settle().guard_at(at(0.0, 0.0));
+        stage.tick().get_mut::<Machine<GuardState>>(guard).go(GuardState::LookRound, "told to");
+        stage.tick().tick().teleport(guard, at(x, -6.0));
+        stage.run_until(10.0, |stage| stage.get::<NavAgent>(guard).goal().is_some());
+        stage.get::<NavAgent>(guard).goal().unwrap()
+    };
+    let (west, east) = (first_goal(-8.0), first_goal(8.0));
+    assert!(apart(west, east) < 5.0, "{west} and {east}");
 }

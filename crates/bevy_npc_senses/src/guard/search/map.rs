@@ -10,7 +10,7 @@ use crate::{
     light::Lights,
     navigation::{
         NavAgent, Paths,
-        mesh::{Flood, Place},
+        mesh::{Access, AreaId, Flood, Place},
     },
     senses::{Eye, PerceiverDef},
     sim::{Grid, Who},
@@ -166,8 +166,10 @@ impl Search {
         });
         let if_far_enough =
             |walk: f32| (walk > def.search_cell).then(|| (walk / STROLL).min(1.0).powi(2));
-        let likely = best(likely, here, &mut walk, |_| Some(1.0)).map(|goal| (goal, false));
-        likely.or_else(|| Some((best(old, here, &mut walk, if_far_enough)?, true)))
+        let costs = (0..).zip(navigation.areas()).map(|(index, _)| access.area_cost(AreaId(index)));
+        let start = (here.position, costs.fold(1.0, f32::min));
+        let likely = best(likely, start, &mut walk, |_| Some(1.0)).map(|goal| (goal, false));
+        likely.or_else(|| Some((best(old, start, &mut walk, if_far_enough)?, true)))
     }
 }
 
@@ -178,16 +180,16 @@ struct Goal {
 }
 
 /// The goal with the most worth for its walk, of which `share` counts. Walks are asked for only
-/// while a straight one could win, so that the flood stays small.
+/// while a straight one over the `cheapest` ground could win, so that the flood stays small.
 fn best(
     goals: impl Iterator<Item = Goal>,
-    here: Place,
+    (here, cheapest): (Vec3, f32),
     walk: &mut impl FnMut(Place) -> Option<f32>,
     share: impl Fn(f32) -> Option<f32>,
 ) -> Option<Vec3> {
     /// For rounding.
     const SLACK: f32 = 0.99;
-    let straight = |goal: &Goal| SLACK * goal.place.position.xz().distance(here.position.xz());
+    let straight = |goal: &Goal| SLACK * cheapest * goal.place.position.xz().distance(here.xz());
     let hope = |goal: &Goal| FloatOrd(goal.worth / (straight(goal) + EFFORT));
     let mut goals: Vec<_> = goals.enumerate().map(|(at, goal)| (hope(&goal), at, goal)).collect();
     goals.sort_unstable_by_key(|(hope, index, _)| (*hope, *index));
