@@ -70,6 +70,9 @@ struct Flags {
     /// Time the ticks under Bevy's default executor, which hands each system to another thread
     #[arg(long)]
     default_executor: bool,
+    /// Time each crowd this many times, and also give each tick's least time
+    #[arg(long, default_value_t = 1)]
+    rounds: usize,
     /// Plot the tick times in this SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -112,7 +115,7 @@ fn main() -> Result {
         lone::run()?;
     }
     if wanted(Part::Ticks) {
-        let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor)?;
+        let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor, flags.rounds)?;
         if let Some(file) = flags.plot {
             std::fs::write(file, plot::draw(&runs))?;
         }

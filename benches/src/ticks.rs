@@ -48,12 +48,17 @@ enum Counting {
 #[derive(Resource)]
 struct Trouble;
 
-pub fn run(kinds: &[Kind], counts: &[usize], default_executor: bool) -> Result<Vec<Run>> {
+pub fn run(
+    kinds: &[Kind],
+    counts: &[usize],
+    default_executor: bool,
+    rounds: usize,
+) -> Result<Vec<Run>> {
     let mut runs = Vec::new();
     for &kind in kinds {
         let own = counts
             .iter()
-            .map(|&count| time_crowd(kind, count, default_executor))
+            .map(|&count| time_rounds(kind, count, default_executor, rounds))
             .collect::<Result<Vec<_>>>()?;
         if let Some([a, b]) =
             own.array_windows().find(|[a, b]| (a.median..b.median).contains(&ALLOWANCE))
@@ -67,7 +72,27 @@ pub fn run(kinds: &[Kind], counts: &[usize], default_executor: bool) -> Result<V
     Ok(runs)
 }
 
-fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Run> {
+/// Rounds do the same work tick for tick, so the least time of each is the least that the machine added.
+fn time_rounds(kind: Kind, count: usize, default_executor: bool, rounds: usize) -> Result<Run> {
+    let mut least = time_crowd(kind, count, default_executor)?;
+    for _ in 1..rounds {
+        let again = time_crowd(kind, count, default_executor)?;
+        least.iter_mut().zip(again).for_each(|(least, time)| *least = time.min(*least));
+    }
+    if rounds > 1 {
+        println!("{count} {kind:?}, each tick's least of {rounds} rounds: {}", spread(&least));
+    }
+    Ok(Run { kind, count, median: median(&least), high: quantile(&least, 0.99) })
+}
+
+fn spread(times: &[f64]) -> String {
+    let (median, high, worst) = (median(times), quantile(times, 0.99), quantile(times, 1.0));
+    let ratio = high / median;
+    format!("median {median:.3} ms, 99th percentile {high:.3} ({ratio:.1} times), worst {worst:.3}")
+}
+
+/// Gives the milliseconds of each timed tick.
+fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Vec<f64>> {
     let mut app = empty_town(count)?;
     count_allocations(&mut app);
     app.add_systems(FixedPreUpdate, make_trouble.run_if(resource_exists::<Trouble>));
@@ -94,14 +119,7 @@ fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Run> {
     let aftermath = Ticks::run(&mut app, AFTERMATH);
 
     let times = [&steady.times[..], &aftermath.times[..]].concat();
-    let run = Run { kind, count, median: median(&times), high: quantile(&times, 0.99) };
-    println!(
-        "{count} {kind:?}: median {:.3} ms, 99th percentile {:.3} ({:.1} times), worst {:.3}",
-        run.median,
-        run.high,
-        run.high / run.median,
-        quantile(&times, 1.0)
-    );
+    println!("{count} {kind:?}: {}", spread(&times));
     println!("  worst tick before the explosion: {}", steady.worst());
     println!("  and from it on: {}", aftermath.worst());
     let sight = app.world().resource::<SightLoad>();
@@ -117,7 +135,7 @@ fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Run> {
     for (name, ticks) in [("calm", calm), ("steady", steady), ("explosion", aftermath)] {
         println!("  {name:<9} {}", ticks.summary());
     }
-    Ok(run)
+    Ok(times)
 }
 
 /// What was measured in each of a stretch of ticks.

@@ -25,21 +25,21 @@ pub(super) struct Member {
     point: Vec3,
     position: Vec3,
     walks: bool,
+    is_attended: bool,
 }
 
 pub(super) fn give_roles(
-    mut characters: Query<(&Pose, &Faction, &mut Attention)>,
+    mut characters: Query<(&Pose, &Faction, Option<&NavAgent>, &mut Attention)>,
     agents: Query<(&Pose, &NavAgent)>,
     paths: Option<Paths>,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
     mut members: Local<Vec<Member>>,
 ) {
     members.clear();
-    members.extend(characters.iter().filter_map(|(pose, faction, attention)| {
+    members.extend(characters.iter().filter_map(|(pose, faction, agent, attention)| {
         let task = attention.task.as_ref()?;
         // Without navigation, how a character gets there is up to the game.
-        let walks = paths.is_none()
-            || agents.get(pose.who().entity).is_ok_and(|(_, agent)| agent.motion != Motion::Rooted);
+        let walks = paths.is_none() || agent.is_some_and(|it| it.motion != Motion::Rooted);
         let group = (task.incident, task.need.is_none().then_some(*faction));
         Some(Member {
             group,
@@ -49,6 +49,7 @@ pub(super) fn give_roles(
             point: task.position,
             position: pose.position(),
             walks,
+            is_attended: task.unattended == 0.0,
         })
     }));
     members.sort_unstable_by_key(|member| (member.group, member.who));
@@ -75,13 +76,18 @@ pub(super) fn give_roles(
             };
         }
         for member in group {
-            let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };
             let leads = leader == Some(member.who);
+            let role = Some(if leads { Role::Investigator } else { Role::Overwatch });
+            let is_shared = member.group.1.is_some();
+            if member.role == role && is_shared && member.is_attended && leader.is_some() {
+                continue;
+            }
+            let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };
             if !leads && attention.task.as_ref().is_some_and(|task| task.need.is_some()) {
                 attention.end_task(TaskOutcome::Interrupted);
             }
             if let Some(task) = &mut attention.task {
-                task.role = Some(if leads { Role::Investigator } else { Role::Overwatch });
+                task.role = role;
                 task.unattended = if leader.is_some() { 0.0 } else { task.unattended + sim.dt() };
             }
         }

@@ -21,7 +21,7 @@ pub(super) struct Situation<'a> {
     pub enemy: Result<&'a Known, Reason>,
     pub seeker: &'a CoverSeeker,
     pub walk: NavStatus,
-    /// Metres left of its walk, once it has a path.
+    /// Metres left of its walk to cover, once it has a path.
     pub walk_left: Option<f32>,
     pub notes: &'a Notes,
     pub fight: &'a Fight,

@@ -20,7 +20,7 @@ use crate::{
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
     senses::{Eye, Gaze, Memory},
-    sim::{Outbox, Pose, Simulation},
+    sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };
 
 #[derive(QueryData)]
@@ -66,24 +66,28 @@ pub(super) fn choose(
     mut commands: Commands,
 ) {
     let (guard_defs, interests, consequences) = (defs.of::<GuardDef>(), defs.of(), &*outbox);
+    for_each_parallel(&mut guards, Effort::Moderate, |mut guard| {
+        if guard.has_a_choice() {
+            guard.take_turn(&Context {
+                surroundings: &surroundings,
+                def: guard_defs.get(guard.guard.def),
+                interests,
+                sim: &sim,
+                actions: &actions,
+                consequences,
+            });
+        }
+    });
     let Roster { guards: listed, states } = roster.into_inner();
     listed.clear();
-    guards.iter().filter(|guard| guard.has_a_choice()).for_each(|guard| {
-        listed.insert(guard.pose.who().entity);
-    });
     states.clear();
-    // Not shared among threads: Bevy's `par_iter_many_unique_mut` takes quadratic time over its list.
-    for mut guard in guards.iter_many_unique_mut(&*listed) {
-        guard.take_turn(&Context {
-            surroundings: &surroundings,
-            def: guard_defs.get(guard.guard.def),
-            interests,
-            sim: &sim,
-            actions: &actions,
-            consequences,
+    guards
+        .iter()
+        .filter(|guard| guard.machine.state() != GuardState::Routine && guard.pose.is_read())
+        .for_each(|guard| {
+            listed.insert(guard.pose.who().entity);
+            states.push(guard.machine.state());
         });
-        states.push(guard.machine.state());
-    }
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),
@@ -103,7 +107,7 @@ pub(super) fn choose(
     }
 }
 
-impl ChooserReadOnlyItem<'_, '_> {
+impl ChooserItem<'_, '_> {
     /// False where it cannot choose, or where every rule would leave it to its routine.
     #[inline]
     fn has_a_choice(&self) -> bool {
@@ -115,9 +119,7 @@ impl ChooserReadOnlyItem<'_, '_> {
             && !self.work.mood.wants_search;
         self.pose.has_fallen() || self.pose.is_active() && !is_at_ease
     }
-}
 
-impl ChooserItem<'_, '_> {
     fn take_turn(&mut self, context: &Context) {
         context.actions.report_fallen(self.pose, &self.memory, context.def.call);
         let own = self.own.as_ref().and_then(|own| own.progress(self.machine.state()));

@@ -1,6 +1,6 @@
 //! A point's life: it waits, appears, follows its source and expires.
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{Incidents, InterestDef, Lifetime};
@@ -63,7 +63,7 @@ pub struct InterestPoint {
     pub(crate) backlog: Backlog,
     #[serde(skip)]
     #[reflect(ignore)]
-    verdicts: Vec<(SimId, Verdict)>,
+    verdicts: HashMap<SimId, Verdict>,
 }
 
 impl InterestPoint {
@@ -188,18 +188,12 @@ impl InterestPoint {
     }
 
     pub(crate) fn record(&mut self, perceiver: Who, verdict: Verdict) {
-        match self.verdicts.binary_search_by_key(&perceiver.id, |(id, _)| *id) {
-            Ok(slot) => self.verdicts[slot].1 = verdict,
-            Err(slot) => self.verdicts.insert(slot, (perceiver.id, verdict)),
-        }
+        self.verdicts.insert(perceiver.id, verdict);
     }
 
     /// What came of this perceiver's last chance to notice it.
     pub(crate) fn verdict(&self, perceiver: Who) -> Option<Verdict> {
-        self.verdicts
-            .binary_search_by_key(&perceiver.id, |(id, _)| *id)
-            .ok()
-            .map(|slot| self.verdicts[slot].1)
+        self.verdicts.get(&perceiver.id).copied()
     }
 }
 
@@ -225,7 +219,7 @@ pub(super) fn follow_and_expire(
         }
         if sim.every(SWEEP, point.who.id) {
             point.sensed_by.retain(|id| index.entity(*id).is_some());
-            point.verdicts.retain(|(id, _)| index.entity(*id).is_some());
+            point.verdicts.retain(|id, _| index.entity(*id).is_some());
         }
     }
 }

@@ -33,7 +33,6 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "scenario")]
 pub(crate) use self::def::AREA_COSTS;
-pub(crate) use self::walk::put;
 pub use self::{
     agent::{Motion, NavAgent, NavStatus},
     area::NavArea,
@@ -47,6 +46,7 @@ pub use self::{
     platform::{Platform, Shuttle},
     root_motion::RootMotion,
 };
+pub(crate) use self::{paths::POLYGONS_AHEAD, walk::put};
 pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},

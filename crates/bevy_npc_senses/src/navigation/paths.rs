@@ -12,6 +12,10 @@ use crate::walls::Walls;
 /// Metres. A partial path shorter than this gets nowhere.
 const NO_HEADWAY: f32 = 0.1;
 
+/// Polygons by which a flood that lasts for several ticks spreads on each, for each character that a
+/// tick may serve. It then runs ahead of need, which would come in bursts.
+pub(crate) const POLYGONS_AHEAD: usize = 12;
+
 /// Where rays from a point may start, in metres from it, in order of preference. A point that is on
 /// a floor, wall or ceiling is taken to be just off it, on the side where there is room.
 const OFF_THE_SURFACE: [Vec3; 6] = [

@@ -62,7 +62,7 @@ pub(super) fn plan_paths(
     jobs.sort_unstable_by_key(|job| (job.is_seen_to(), Reverse(job.waited), job.who));
     let unplanned = jobs.partition_point(|job| !job.is_seen_to());
     let (first, rest) = jobs[..unplanned].split_at_mut(searches.min(unplanned));
-    map_parallel(first, 8, |job| job.plan = agent_of(job).map(|agent| plan(agent, &paths)));
+    map_parallel(first, 3, |job| job.plan = agent_of(job).map(|agent| plan(agent, &paths)));
     if !rest.is_empty() && quick > 0 {
         plan_straight(rest, &agent_of, &paths, (quick, sim.tick()));
     }

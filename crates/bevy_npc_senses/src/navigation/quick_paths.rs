@@ -6,7 +6,7 @@ use bevy::{math::FloatOrd, prelude::*};
 use bevy_npc_senses_nav::{Flood, NavMesh, NoWayBack, Place};
 
 use super::{
-    NavAgent, Navigation, Paths,
+    NavAgent, Navigation, POLYGONS_AHEAD, Paths,
     access::Lock,
     plan::{Job, Plan, plan},
 };
@@ -103,6 +103,8 @@ impl SharedSearch {
             self.mesh = Arc::downgrade(&navigation.meshes[navigation.size_of(leader)]);
             mesh.begin_paths_to(&mut self.flood, goal, &access);
             self.made_from = Some(basis);
+        } else {
+            self.flood.spread_ahead(mesh, most.saturating_mul(POLYGONS_AHEAD), &access);
         }
         self.flood.spread_to(mesh, &Vec::from_iter(members.iter().map(|it| it.0)), &access);
         map_parallel(&mut members, 16, |(start, order, job)| {

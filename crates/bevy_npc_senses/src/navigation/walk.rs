@@ -104,9 +104,13 @@ fn way_to_face(walker: &Walker, facing: Vec3) -> Vec3 {
     if bearing.dot(facing) >= 0.0 {
         return bearing;
     }
-    let (end, _) = walker.remaining().fold((start, AHEAD), |(from, left), to| {
-        (from.move_towards(to, left), (left - from.distance(to)).max(0.0))
-    });
+    let (mut end, mut left) = (start, AHEAD);
+    for to in walker.remaining() {
+        (end, left) = (end.move_towards(to, left), left - end.distance(to));
+        if left <= 0.0 {
+            break;
+        }
+    }
     end - start
 }
 

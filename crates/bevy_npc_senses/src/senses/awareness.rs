@@ -80,7 +80,7 @@ pub(super) fn remember(
     mut commands: Commands,
 ) {
     let (defs, relations, outcomes) = (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
-    for_each_parallel(&mut perceivers, Effort::Slight, |(sighted, checks, mut memory)| {
+    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, checks, mut memory)| {
         if memory.is_blank() && memory.wary <= 0.0 && checks.0.is_empty() {
             return;
         }

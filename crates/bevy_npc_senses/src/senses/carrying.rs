@@ -1,7 +1,7 @@
 //! Whether a noise or smell carries to a listener: straight, round corners, or by a gap.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{DoorId, Flood, NavMesh, Place};
+use bevy_npc_senses_nav::{Access, DoorId, Flood, NavMesh, Place};
 
 use super::{Eye, Perceiver, PerceiverDef, Sense};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 /// the way round is louder anyway.
 const FIRST_COUNT: usize = 3;
 /// Listeners that are worth waking another thread for.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
 
 /// One perceiver's side of hearing and smelling.
 pub(crate) struct Listener<'a> {
@@ -175,6 +175,21 @@ pub(super) enum Spread<'a> {
 #[derive(Default)]
 pub(super) struct KeptFlood(Flood, Option<(Place, f32, Vec<bool>)>);
 
+impl KeptFlood {
+    pub fn spread_ahead(&mut self, paths: Option<&Paths>, polygons: usize) {
+        if let Some((mesh, (.., open))) =
+            paths.and_then(|it| it.navigation().mesh()).zip(self.1.as_ref())
+        {
+            self.0.spread_ahead(mesh, polygons, &through(open));
+        }
+    }
+}
+
+/// Takes whether each door is open, by its id.
+fn through(open: &[bool]) -> impl Access {
+    |door: DoorId| open.get(door.0 as usize) == Some(&true)
+}
+
 impl<'a> Spread<'a> {
     fn flood<'m>(
         self,
@@ -191,7 +206,7 @@ impl<'a> Spread<'a> {
                 let mesh = paths.navigation().mesh()?;
                 let start = paths.standing_place(mesh, source, None)?;
                 let basis = Some((start, radius, open.to_vec()));
-                let doors = |door: DoorId| open.get(door.0 as usize) == Some(&true);
+                let doors = through(open);
                 if *made_from != basis || flood.reach(mesh, start).is_none() {
                     mesh.begin_flood(flood, start, radius, &doors);
                     *made_from = basis;

@@ -11,7 +11,7 @@ use crate::{
     defs::Defs,
     faction::{Faction, Relations},
     interest::{Backlog, InterestDef, InterestKind, InterestPoint},
-    navigation::{Paths, with_flood},
+    navigation::{POLYGONS_AHEAD, Paths, with_flood},
     sim::{Budgets, Neighbours, Pose, Simulation, Who, map_parallel},
     walls::{Openings, Walls},
 };
@@ -73,7 +73,7 @@ pub(super) fn hear_and_smell(
         (&mut jobs[..count], best_hearing.scale, budgets.listeners.max(1));
     let speed = budgets.sound_speed.max(1.0);
     let next_check = sim.now() + f64::from(2.0 * budgets.recheck_interval);
-    map_parallel(jobs, 4, |Job { point, attempts, backlog, flood }| {
+    map_parallel(jobs, 2, |Job { point, attempts, backlog, flood }| {
         let Ok(point) = points.get(point.entity) else { return };
         let def = interest_defs.get(point.def());
         let attempt = |who: Who| {
@@ -109,7 +109,9 @@ pub(super) fn hear_and_smell(
         let unreached = backlog.listeners.partition_point(|it| !is_setting_out && it.0 > sim.now());
         let nearest = backlog.listeners.len().saturating_sub(most).max(unreached);
         attempts.extend(backlog.listeners.drain(nearest..).filter_map(|(_, who)| attempt(who)));
-        let spread = Spread::Kept(flood.get_or_insert_default(), radius, &backlog.open_doors);
+        let flood = flood.get_or_insert_default();
+        flood.spread_ahead(paths, most.saturating_mul(POLYGONS_AHEAD));
+        let spread = Spread::Kept(flood, radius, &backlog.open_doors);
         carry(attempts, point, def, level, paths, spread);
     });
     for Job { point, attempts, backlog, flood } in jobs {

@@ -18,7 +18,7 @@ use super::SimId;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Effort {
-    /// 25 ns.
+    /// 40 ns.
     Slight,
     /// 100 ns.
     Moderate,
@@ -31,7 +31,7 @@ impl Effort {
         match self {
             // Such a build is slower, and its tests of thread counts then cover every system.
             _ if cfg!(debug_assertions) => 256,
-            Self::Slight => 6144,
+            Self::Slight => 4096,
             Self::Moderate => 1536,
             Self::Great => 384,
         }
@@ -53,26 +53,19 @@ pub fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
     }
 }
 
-/// Runs `work` on each job in place, at least `smallest_batch` jobs to a thread.
-pub(crate) fn map_parallel<T: Send>(
-    jobs: &mut [T],
-    smallest_batch: usize,
-    work: impl Fn(&mut T) + Sync,
-) {
-    match ComputeTaskPool::try_get()
-        .filter(|pool| pool.thread_num() > 1 && jobs.len() > smallest_batch)
-    {
-        None => jobs.iter_mut().for_each(work),
-        Some(pool) => {
-            let (work, batch) =
-                (&work, jobs.len().div_ceil(pool.thread_num() * 4).max(smallest_batch));
-            pool.scope(|scope| {
-                for chunk in jobs.chunks_mut(batch) {
-                    scope.spawn(async move { chunk.iter_mut().for_each(work) });
-                }
-            });
-        }
-    }
+/// Runs `work` on each job in place. Threads take `batch` jobs at a time, this one among them, so a
+/// slow job or a thread that wakes late holds up little.
+pub(crate) fn map_parallel<T: Send>(jobs: &mut [T], batch: usize, work: impl Fn(&mut T) + Sync) {
+    let pool = ComputeTaskPool::try_get();
+    let threads = pool.map_or(1, |pool| pool.thread_num()).min(jobs.len().div_ceil(batch));
+    let Some(pool) = pool.filter(|_| threads > 1) else { return jobs.iter_mut().for_each(work) };
+    let batches = Mutex::new(jobs.chunks_mut(batch));
+    let take = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work_on = || std::iter::from_fn(take).flatten().for_each(&work);
+    pool.scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(async { work_on() }));
+        work_on();
+    });
 }
 
 /// Collects what entities produce, on any thread, and hands it over in order of id.

@@ -160,6 +160,18 @@ impl Flood {
         }
     }
 
+    /// Goes on through about this many more polygons, so that a later [`Self::spread_to`] has less
+    /// to do. It changes none of that one's answers. `access` is as for that.
+    pub fn spread_ahead(&mut self, mesh: &NavMesh, polygons: usize, access: &impl Access) {
+        let enough = self.views.entries.len().saturating_add(polygons);
+        while self.stamp == mesh.graph.stamp
+            && self.views.entries.len() < enough
+            && let Some(frontier) = self.search.frontier().filter(|it| *it <= self.views.limit)
+        {
+            self.search.go_on(&mesh.graph, frontier, access, &mut self.views);
+        }
+    }
+
     /// After [`NavMesh::begin_paths_to`], the path from a place that it has spread to. There is none
     /// from forbidden ground, or from right against a barred door.
     pub fn path_from(&self, mesh: &NavMesh, start: Place, access: &impl Access) -> Option<Path> {

@@ -13,6 +13,7 @@ use crate::{
 
 impl GunmanPartsItem<'_, '_> {
     pub(super) fn choose(&mut self, enemy: Result<&Known, Reason>, context: &Context) {
+        let is_seeking = self.machine.state() == GunmanState::LookForCover;
         let situation = Situation {
             state: self.machine.state(),
             elapsed: self.machine.elapsed(),
@@ -20,7 +21,7 @@ impl GunmanPartsItem<'_, '_> {
             enemy,
             seeker: &self.seeker,
             walk: self.agent.status(),
-            walk_left: self.walk_left(),
+            walk_left: is_seeking.then(|| self.walk_left()).flatten(),
             notes: &self.gunman.notes,
             fight: &self.gunman.fight,
             def: context.def,

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use super::{Actor, ActorItem, GuardDef, GuardState, Roster, doing};
 use crate::{
+    attention::Task,
     defs::Defs,
     interest::InterestDef,
     navigation::{
@@ -45,29 +46,30 @@ pub(super) fn keep_watch(
     roster: Res<Roster>,
     paths: Paths,
     (defs, sim): (Res<Defs>, Res<Simulation>),
-    (mut watchers, mut claims): (Local<Vec<(Who, Option<Vec3>)>>, Local<Claims>),
+    (mut due, mut claims): (Local<Vec<(Who, Option<Vec3>)>>, Local<Claims>),
 ) {
-    watchers.clear();
-    watchers.extend(
-        doing(&mut guards, &roster, GuardState::Overwatch)
-            .map(|it| (it.pose.who(), it.work.notes.spot)),
-    );
-    watchers.sort_unstable_by_key(|(who, _)| *who);
-    claims.new.clear();
-    claims
-        .held
-        .rebuild(watchers.iter().filter_map(|&(who, spot)| Some((spot?.xz(), (who, spot?)))));
-
     let (guard_defs, perceiver_defs, interests) =
         (defs.of::<GuardDef>(), defs.of::<PerceiverDef>(), defs.of::<InterestDef>());
-    for &(who, held) in watchers.iter() {
+    let aim_of = |task: &Task| task.position + Vec3::Y * interests.get(task.def).height;
+    let watchers = doing(&mut guards, &roster, GuardState::Overwatch);
+    claims.new.clear();
+    claims.held.rebuild(watchers.filter_map(|mut guard| {
+        let (who, held) = (guard.pose.who(), guard.work.notes.spot);
+        let interval = if held.is_some() { LOOK_INTERVAL.1 } else { LOOK_INTERVAL.0 };
+        if guard.machine.elapsed() == 0.0 || sim.every(interval, who.id) {
+            due.push((who, held));
+        } else if let Some(task) = guard.attention.task() {
+            look_on(&mut guard, task, aim_of(task));
+        }
+        held.map(|spot| (spot.xz(), (who, spot)))
+    }));
+    due.sort_unstable_by_key(|(who, _)| *who);
+    for (who, held) in due.drain(..) {
         let Ok(mut guard) = guards.get_mut(who.entity) else { continue };
         let Some(task) = guard.attention.task() else { continue };
-        let aim = task.position + Vec3::Y * interests.get(task.def).height;
-        let interval = if held.is_some() { LOOK_INTERVAL.1 } else { LOOK_INTERVAL.0 };
-        let is_due = guard.machine.elapsed() == 0.0 || sim.every(interval, who.id);
+        let aim = aim_of(task);
         let footing = paths.navigation().mesh_for(&guard.agent).zip(guard.agent.place());
-        if let Some((mesh, here)) = footing.filter(|_| is_due && !guard.is_rooted()) {
+        if let Some((mesh, here)) = footing.filter(|_| !guard.is_rooted()) {
             let watch = Watch {
                 who,
                 point: (aim, task.source.map_or(Entity::PLACEHOLDER, |source| source.entity)),
@@ -85,13 +87,14 @@ pub(super) fn keep_watch(
                 Some(_) => {}
             }
         }
-        // Level, since a head bent to the floor would miss whoever made the noise.
-        let waist = task.position.y.min(guard.pose.position().y) + guard.agent.height / 2.0;
-        look_on(&mut guard, aim.with_y(aim.y.max(waist)));
+        look_on(&mut guard, task, aim);
     }
 }
 
-fn look_on(guard: &mut ActorItem, aim: Vec3) {
+fn look_on(guard: &mut ActorItem, task: &Task, aim: Vec3) {
+    // Level, since a head bent to the floor would miss whoever made the noise.
+    let waist = task.position.y.min(guard.pose.position().y) + guard.agent.height / 2.0;
+    let aim = aim.with_y(aim.y.max(waist));
     let (standing, feet) = (is_standing(&guard.agent), guard.pose.position());
     guard.agent.face(standing.then(|| aim - feet));
     if standing { guard.gaze.look_at(aim) } else { guard.gaze.look_ahead() }
