@@ -25,7 +25,8 @@ pub(super) struct Member {
     point: Vec3,
     position: Vec3,
     walks: bool,
-    is_attended: bool,
+    /// Whether its task stays as it is while there is a leader and its role is the same.
+    is_steady: bool,
 }
 
 pub(super) fn give_roles(
@@ -49,7 +50,7 @@ pub(super) fn give_roles(
             point: task.position,
             position: pose.position(),
             walks,
-            is_attended: task.unattended == 0.0,
+            is_steady: task.need.is_none() && task.unattended == 0.0,
         })
     }));
     members.sort_unstable_by_key(|member| (member.group, member.who));
@@ -78,8 +79,7 @@ pub(super) fn give_roles(
         for member in group {
             let leads = leader == Some(member.who);
             let role = Some(if leads { Role::Investigator } else { Role::Overwatch });
-            let is_shared = member.group.1.is_some();
-            if member.role == role && is_shared && member.is_attended && leader.is_some() {
+            if member.is_steady && member.role == role && leader.is_some() {
                 continue;
             }
             let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };

@@ -81,13 +81,15 @@ pub(super) fn choose(
     let Roster { guards: listed, states } = roster.into_inner();
     listed.clear();
     states.clear();
-    guards
-        .iter()
-        .filter(|guard| guard.machine.state() != GuardState::Routine && guard.pose.is_read())
-        .for_each(|guard| {
-            listed.insert(guard.pose.who().entity);
-            states.push(guard.machine.state());
-        });
+    guards.iter().for_each(|guard| {
+        let state = guard.machine.state();
+        if state != GuardState::Routine
+            && guard.pose.is_read()
+            && listed.insert(guard.pose.who().entity)
+        {
+            states.push(state);
+        }
+    });
     for consequence in outbox.drain() {
         match consequence {
             Consequence::GotUp(guard) => commands.cancel_interests_on(guard),

@@ -10,7 +10,7 @@ use bevy::{
 
 use super::GuardState;
 
-/// It is drawn up afresh as guards choose their states.
+/// It is drawn up afresh once guards have chosen their states.
 #[derive(Resource, Default)]
 pub(super) struct Roster {
     pub guards: EntityIndexSet,

@@ -276,3 +276,44 @@ fn a_flood_that_spreads_as_it_is_needed_gives_what_a_whole_one_does() {
     }
     assert!(spared > 100, "{spared}");
 }
+
+#[test]
+fn a_flood_that_spreads_ahead_gets_further_by_steps_and_changes_no_answer() {
+    let (mut whole, mut early) = (Flood::default(), Flood::default());
+    for seed in 0..seeds(3) {
+        let mesh = random_level::flat(seed).bake();
+        let places = crate::places::connected_places(&mesh, 60, seed);
+        let reached =
+            |flood: &Flood| places.iter().filter_map(|it| flood.reach(&mesh, *it)).count();
+        mesh.flood(&mut whole, places[0], 100.0, &open);
+        let counts = [0, 10, 40, usize::MAX].map(|polygons| {
+            mesh.begin_flood(&mut early, places[0], 100.0, &open);
+            early.spread_ahead(&mesh, polygons, &open);
+            let count = reached(&early);
+            for &place in &places {
+                early.spread_to(&mesh, &[place], &open);
+                assert_eq!(early.reach(&mesh, place), whole.reach(&mesh, place), "seed {seed}");
+            }
+            count
+        });
+        assert!(counts[0] < counts[2] && counts[1] < counts[3], "seed {seed}: {counts:?}");
+        assert_eq!(counts[3], reached(&whole), "seed {seed}");
+
+        mesh.begin_flood(&mut early, places[0], 100.0, &open);
+        let before = reached(&early);
+        early.spread_ahead(&Stage::floor(4.0).bake(), usize::MAX, &open);
+        assert_eq!(reached(&early), before, "it must not spread over another mesh");
+    }
+}
+
+#[test]
+fn ground_is_level_only_where_nothing_that_is_joined_to_it_rises() {
+    let far = vec3(40.0, 0.0, 0.0);
+    let with_yard = |stage: Stage| stage.with_box(far - Vec3::Y / 2.0, vec3(6.0, 1.0, 6.0)).bake();
+    let (flat, stepped) = (with_yard(Stage::floor(12.0)), with_yard(Stage::stairs_to_deck()));
+    let is_level = |mesh: &NavMesh, near| mesh.is_level_around(at(mesh, near), 0.4);
+    assert!(is_level(&flat, WEST) && is_level(&flat, far));
+    assert!(!is_level(&stepped, WEST) && is_level(&stepped, far));
+    let on_the_deck = at(&stepped, vec3(4.0, 2.5, 0.0));
+    assert!(!flat.is_level_around(on_the_deck, 0.4), "there is no such ground on this mesh");
+}
