@@ -47,9 +47,6 @@ impl Piece {
 pub(super) struct Geometry {
     /// By the index of Rapier's handle.
     slots: Vec<Option<Slot>>,
-    /// How many are filled, and how many times the colliders have been gone through.
-    filled: usize,
-    pass: u64,
     markers_changed: bool,
     /// Ticks in a row on which there were colliders that Rapier had not seen.
     unseen_for: u32,
@@ -60,8 +57,7 @@ pub(super) struct Geometry {
 struct Slot {
     id: SolidId,
     rule: Option<NavBaking>,
-    /// The last pass that found its collider.
-    found_in: u64,
+    present: bool,
     /// Not boxed, as each is compared with its collider on every tick.
     baked: Option<Baked>,
 }
@@ -122,26 +118,25 @@ pub(super) fn find_changes(
         }
         entity = parent?.parent();
     };
-    let Geometry { slots, filled, pass, markers_changed, unseen_for, added, removed } =
-        &mut *geometry;
+    let Geometry { slots, markers_changed, unseen_for, added, removed } = &mut *geometry;
     let any_unseen = bodies.unseen().any(|entity| rule_of(entity) != Some(NavBaking::Never));
     *unseen_for = if any_unseen { unseen_for.saturating_add(1) } else { 0 };
     let markers_changed = std::mem::take(markers_changed);
-    let mut kept = 0;
-    *pass += 1;
     for solid in all {
         let (id, index, rule) = (solid.id, solid.id.index() as usize, || rule_of(solid.entity()));
         if slots.len() <= index {
             slots.resize_with(index + 1, || None);
         }
-        let slot = slots[index].get_or_insert_with(|| {
-            *filled += 1;
-            Slot { id, rule: rule(), found_in: 0, baked: None }
+        let slot = slots[index].get_or_insert_with(|| Slot {
+            id,
+            rule: rule(),
+            present: true,
+            baked: None,
         });
         if markers_changed || slot.id != id {
             (slot.id, slot.rule) = (id, rule());
         }
-        (slot.found_in, kept) = (*pass, kept + 1);
+        slot.present = true;
         let wanted = match slot.rule {
             Some(rule) => rule == NavBaking::Always && solid.is_enabled(),
             None if solid.is_sensor() || !solids.admits(solid) => false,
@@ -165,9 +160,9 @@ pub(super) fn find_changes(
             slot.baked = Some(baked);
         }
     }
-    if std::mem::replace(filled, kept) > kept {
-        let gone = slots.iter_mut().filter_map(|slot| slot.take_if(|it| it.found_in != *pass));
-        removed.extend(gone.filter_map(|slot| slot.baked).flat_map(|baked| baked.pieces));
+    for slot in slots {
+        let gone = slot.take_if(|slot| !std::mem::take(&mut slot.present));
+        removed.extend(gone.and_then(|slot| slot.baked).into_iter().flat_map(|baked| baked.pieces));
     }
 }
 

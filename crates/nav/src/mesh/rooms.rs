@@ -11,8 +11,6 @@ use crate::{Access, DoorId, LinkId, sets::Sets};
 pub(crate) struct Rooms {
     room_of: Vec<u32>,
     rooms: Vec<Room>,
-    /// The most metres between the lowest and the highest ground of any one island.
-    greatest_rise: f32,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -45,10 +43,6 @@ pub struct NoWayBack {
 impl NavMesh {
     /// Whether all the ground that is joined to a place is flat, and within `step` metres of one height.
     pub fn is_level_around(&self, place: Place, step: f32) -> bool {
-        // A level that is flat all over needs no look at the place.
-        if place.stamp == self.graph.stamp && self.rooms.greatest_rise <= step {
-            return true;
-        }
         let island = self.graph.current(place).map(|place| self.rooms.island_of(place.polygon));
         let heights = island.and_then(|island| self.rooms.rooms[island as usize].heights);
         heights.is_some_and(|(low, high)| high - low <= step)
@@ -98,7 +92,7 @@ impl Rooms {
         let links = graph.links.iter().enumerate();
         exits.extend(links.map(|(index, link)| (link.from.polygon, link.to.polygon, Some(index))));
 
-        let Self { mut room_of, mut rooms, .. } = Self::default();
+        let Self { mut room_of, mut rooms } = Self::default();
         for polygon in 0..graph.polygons.len() as u32 {
             let room = room_of.get(sets.find(polygon) as usize).copied().unwrap_or_else(|| {
                 rooms.push(Room::default());
@@ -124,8 +118,7 @@ impl Rooms {
             let span = rooms[island].heights.get_or_insert((low, high));
             *span = (span.0.min(low), span.1.max(high));
         }
-        let rises = rooms.iter().filter_map(|room| room.heights).map(|(low, high)| high - low);
-        Self { greatest_rise: rises.fold(0.0, f32::max), room_of, rooms }
+        Self { room_of, rooms }
     }
 
     pub fn island_of(&self, polygon: u32) -> u32 {
