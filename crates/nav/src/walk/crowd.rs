@@ -77,8 +77,6 @@ pub struct Crowd {
     /// The ids of those near a walker that insists, sorted. No other idler need look round.
     pressed: Vec<u64>,
     pub(super) turns: Turns,
-    /// Whether it was gathered from walkers.
-    pub(super) has_manners: bool,
     /// Metres a second, if walkers may coast.
     pub(super) top_speed: Option<f32>,
 }
@@ -87,18 +85,15 @@ pub struct Crowd {
 pub(super) type Neighbours<'a> = SmallVec<[&'a Member; MAX_NEIGHBOURS]>;
 
 impl Crowd {
-    /// Replaces the bodies. Their order makes no difference; any that are not finite are left out.
-    ///
-    /// Bodies tell nothing of where they are bound, so walkers squeeze past each other where there
-    /// is no way round. With [`Self::gather`] they take turns.
+    /// [`Self::gather`] with no walkers. Bodies tell nothing of where they are bound, so nobody
+    /// takes turns with them, and they are squeezed past where there is no way round.
     pub fn rebuild(&mut self, bodies: impl IntoIterator<Item = Body>) {
         self.gather([], bodies);
-        self.has_manners = false;
     }
 
     /// Replaces the bodies with walkers, and with `others` that do not make room. Walkers never come
     /// closer to each other than 92% of their radii, and take turns at narrow ways and links. Their
-    /// order makes no difference.
+    /// order makes no difference, and any that are not finite are left out.
     pub fn gather<'a>(
         &mut self,
         walkers: impl IntoIterator<Item = &'a Walker>,
@@ -133,7 +128,7 @@ impl Crowd {
             }
         }
         pressed.sort_unstable();
-        (self.pressed, self.has_manners) = (pressed, true);
+        self.pressed = pressed;
     }
 
     /// With `Some`, a walker that has room repeats its last step without steering, for as long as

@@ -113,7 +113,7 @@ impl Walker {
         self.manners.push = match response {
             Some(Response::GoOn(push)) => Some(push),
             None if !is_alone => {
-                self.claim_lane(crowd, standing, wish, onward.length().max(LANE / 2.0).min(to_go))
+                self.claim_lane(standing, wish, onward.length().max(LANE / 2.0).min(to_go))
             }
             _ => None,
         };
@@ -160,7 +160,7 @@ impl Walker {
             true => Standing::HeldUp,
             false => Standing::Walking,
         };
-        let way = self.narrow_way().filter(|_| crowd.has_manners);
+        let way = self.narrow_way();
         let Some((end, left, is_through)) = way.map(|it| (*it.last, it.left(), it.is_through()))
         else {
             (self.manners.turn, self.manners.waited) = (None, 0.0);
@@ -193,16 +193,10 @@ impl Walker {
     }
 
     /// `straight` is the metres for which it keeps to its wish.
-    fn claim_lane(
-        &self,
-        crowd: &Crowd,
-        standing: Standing,
-        wish: Vec2,
-        straight: f32,
-    ) -> Option<Push> {
+    fn claim_lane(&self, standing: Standing, wish: Vec2, straight: f32) -> Option<Push> {
         let is_desperate = self.manners.desperation > 0;
         let way = wish.try_normalize()?;
-        (crowd.has_manners && (standing > Standing::Walking || is_desperate)).then(|| Push {
+        (standing > Standing::Walking || is_desperate).then(|| Push {
             rank: self.manners.rank(self.id, standing),
             way,
             length: straight.min(LANE),
@@ -327,7 +321,7 @@ impl Walker {
         let awaited = || follower.doors_ahead(before, QUEUE_LENGTH).find(closed);
         let door = (is_queueing || bumped.is_some()).then(awaited).flatten();
         // One who is kept from the door by another may ask it to move, but not squeeze past it.
-        if let Some(door) = door.filter(|_| bumped.is_some() || !crowd.has_manners) {
+        if let Some(door) = door.filter(|_| bumped.is_some()) {
             (follower.stalled, self.impatience) = (0.0, 0.0);
             return Progress::AtDoor(door);
         }
