@@ -6,8 +6,8 @@ use bevy::{
 };
 use bevy_npc_senses::{
     authoring::*,
-    guard::{PatrolRoute, PatrolStop, PostAt},
     prelude::*,
+    routine::{PatrolRoute, PatrolStop, PostAt},
 };
 use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;

@@ -143,16 +143,18 @@ use bevy::{app::PluginGroupBuilder, prelude::*};
 pub mod prelude {
     pub use crate::{
         NpcSensesPlugins,
+        alarm::AlarmRaised,
         attention::{Attention, Role, RoleChanged},
         combat::Shot,
         cover::{CoverHeight, CoverSpot, Gunman, GunmanState, Stance},
         defs::{DefName, Defs, DefsAppExt},
         faction::Faction,
         flock::{Bite, DogHandler, Flocking, Sheep, SheepState, Wolf, WolfState},
-        guard::{AlarmRaised, Guard, GuardState, HidingPlace, Patrol, Post, Waypoint},
+        guard::{Guard, GuardState, HidingPlace},
         interest::{EmitInterest, Emitter, ImpactNoise, Interest, InterestPoint, NeedMet, Needs},
         machine::{Entered, Exited, Machine, MachineAppExt},
         navigation::{Door, DoorState, Motion, NavAgent, NavLink, NavStatus, Navigation, Paths},
+        routine::{Patrol, Post, Waypoint},
         senses::{
             Alertness, AlertnessChanged, Gaze, HeadBone, Memory, Noticed, Perceivable, Perceiver,
             Sense, Spotted, Stimulus, Watcher, Watching,

@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     alarm::AlarmPanel,
-    guard::{Guard, HidingPlace, Patrol, Post},
+    guard::{Guard, HidingPlace},
     navigation::{Motion, NavAgent, Paths},
+    routine::{Patrol, Post},
     senses::Eye,
     sim::{Pose, Poses},
     walls::SightLine,

@@ -1,5 +1,5 @@
 //! Components for level editors, which hold names where code would hold entities and lists.
-//! [`PatrolRoute`](crate::guard::PatrolRoute) and [`PostAt`](crate::guard::PostAt) work the same way.
+//! [`PatrolRoute`](crate::routine::PatrolRoute) and [`PostAt`](crate::routine::PostAt) work the same way.
 
 mod locate;
 

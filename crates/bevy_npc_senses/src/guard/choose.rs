@@ -3,7 +3,7 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity, Patrol,
+    Guard, GuardDef, GuardState, GuardWork, Notes, OwnActivity,
     alarm::news_of,
     roster::Roster,
     rules::{Closing, Decision, Situation, TOO_MUCH_EVIDENCE},
@@ -19,6 +19,7 @@ use crate::{
     interest::{EmitInterest, InterestDef},
     machine::Machine,
     navigation::{Motion, NavAgent, NavStatus},
+    routine::Patrol,
     senses::{Eye, Gaze, Memory},
     sim::{Effort, Outbox, Pose, Simulation, for_each_parallel},
 };

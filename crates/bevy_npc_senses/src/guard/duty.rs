@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, GuardDef, GuardWork, Post, Torch, Unease, activities::Waker, roll_call::Radio};
+use super::{Guard, GuardDef, GuardWork, Torch, Unease, activities::Waker, roll_call::Radio};
 use crate::{
     attention::Attention,
     bark::Voice,
@@ -11,6 +11,7 @@ use crate::{
     defs::Defs,
     light::Lamp,
     navigation::{Motion, NavAgent},
+    routine::Post,
     senses::Perceiver,
     sim::Pose,
 };

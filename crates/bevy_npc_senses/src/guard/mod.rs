@@ -41,13 +41,9 @@ use crate::{
     faction::Faction,
     machine::{Machine, MachineAppExt},
     navigation::{NavAgent, NavigationPlugin},
-    routine::RoutinePlugin,
+    routine::{Post, RoutinePlugin},
     save::{LoadAppExt, SaveAppExt},
     sim::{AddToStep, DecideSet, NpcStage, PluginNeeds, PrepareSet},
-};
-pub use crate::{
-    alarm::AlarmRaised,
-    routine::{Patrol, PatrolRoute, PatrolStop, Post, PostAt, Waypoint},
 };
 
 /// What a guard is doing. Read it from its [`Machine<GuardState>`].
@@ -88,7 +84,8 @@ impl GuardState {
     }
 }
 
-/// A guard. It holds the place where it is spawned, unless it has a [`Patrol`] or another [`Post`].
+/// A guard. It holds the place where it is spawned, unless it has a
+/// [`Patrol`](crate::routine::Patrol) or another [`Post`].
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 // Read through serde, which passes over the working state that older scene files hold.
 #[reflect(Component, Default, Serialize, Deserialize)]

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Guard, GuardDef, GuardPlugin, GuardSet, GuardWork, Post};
+use super::{Guard, GuardDef, GuardPlugin, GuardSet, GuardWork};
 use crate::{
     annotate::{Annotate, Annotations},
     defs::{DefName, Defs},
     faction::Faction,
     interest::{EmitInterest, Interest, InterestDef},
+    routine::Post,
     save::SaveAppExt,
     senses::Leads,
     sim::{AddToStep, PluginNeeds, Pose, SimId, Simulation, Who},

@@ -35,7 +35,7 @@ pub use self::{
     register::{LoadAppExt, SaveAppExt},
     report::{Loaded, LoadedEntity},
 };
-pub use crate::sim::SaveKey;
+pub use crate::sim::identity::SaveKey;
 
 /// Why a save could not be made or loaded. After an error in loading, the game is untouched.
 #[derive(Debug, thiserror::Error)]

@@ -6,12 +6,13 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    alarm::AlarmRaised,
     attention::{Role, RoleChanged},
     bark::{Barked, Speaking},
     combat::{Shot, Strike},
     defs::DefName,
     evidence::PutRight,
-    guard::{AlarmRaised, UneaseChanged, UneaseLevel, Warned},
+    guard::{UneaseChanged, UneaseLevel, Warned},
     interest::NeedMet,
     light::LampSwitched,
     machine::StateChanged,

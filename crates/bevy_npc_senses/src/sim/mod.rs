@@ -4,7 +4,7 @@ mod carrier;
 mod drift;
 mod frame;
 mod grid;
-mod identity;
+pub(crate) mod identity;
 mod parallel;
 mod plugin_needs;
 mod pose;
@@ -23,7 +23,7 @@ pub(crate) use self::{
 pub use self::{
     frame::{BodyFrame, Poses},
     grid::Grid,
-    identity::{SaveKey, SimId, SimIndex},
+    identity::{SimId, SimIndex},
     parallel::{Effort, Outbox, for_each_parallel},
     plugin_needs::PluginNeeds,
     pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
@@ -265,7 +265,7 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Neighbours>()
             .init_resource::<WallSettings>();
         PluginNeeds::of::<Self>(app);
-        app.register_type::<(BodyFrame, Condition, Pose, SaveKey, Suspended)>()
+        app.register_type::<(BodyFrame, Condition, Pose, identity::SaveKey, Suspended)>()
             .register_type::<(Budgets, Simulation, WallSettings)>()
             .add_plugins((drift::plugin, physics::mend));
         insert_from_scenes::<SimId>(app);
