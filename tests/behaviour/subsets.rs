@@ -2,19 +2,22 @@
 
 use bevy::{app::PluginGroupBuilder, prelude::*};
 use bevy_npc_senses::{
+    alarm::AlarmPlugin,
     attention::AttentionPlugin,
+    combat::CombatPlugin,
     cover::CoverPlugin,
     debug::{DebugView, NpcDebugPlugin},
     defs::DefsPlugin,
     diagnostics::NpcDiagnosticsPlugin,
     flock::FlockPlugin,
-    guard::GuardPlugin,
+    guard::{GuardPlugin, UneasePlugin},
     interest::InterestPlugin,
     navigation::NavigationPlugin,
     prelude::*,
     recorder::{Recorder, RecorderPlugin},
+    routine::RoutinePlugin,
     senses::SensesPlugin,
-    sim::SimulationPlugin,
+    sim::{PluginNeeds, SimulationPlugin},
 };
 use npc_senses_tests::*;
 
@@ -101,6 +104,34 @@ fn a_missing_plugin_is_named_and_nothing_panics() {
             "{problems:?}"
         );
     }
+}
+
+#[test]
+fn a_game_may_add_a_part_that_the_behaviours_have_added_already() {
+    let parts = (CombatPlugin::default(), RoutinePlugin::default(), AlarmPlugin::default());
+    let mut stage = Stage::with_plugins((NpcSensesPlugins::default(), parts));
+    stage.guard_at(Vec3::ZERO);
+    stage.player_at(at(0.0, -5.0));
+    stage.run_until(5.0, |stage| stage.messages::<Shot>().count() > 0);
+    assert_eq!((stage.messages::<Shot>().count(), stage.problems()), (1, vec![]));
+}
+
+#[test]
+fn a_games_plugin_may_need_an_addition_and_is_told_if_that_has_withdrawn() {
+    struct MoodMeter;
+    impl Plugin for MoodMeter {
+        fn build(&self, app: &mut App) {
+            PluginNeeds::of::<Self>(app).needs::<UneasePlugin>();
+        }
+    }
+    let all = || NpcSensesPlugins::default().build();
+    assert_eq!(Stage::with_plugins((MoodMeter, all())).tick().problems(), [""; 0]);
+    let problems =
+        Stage::with_plugins((MoodMeter, all().disable::<GuardPlugin>())).tick().problems();
+    assert!(
+        problems.len() == 1 && problems[0].contains("`MoodMeter` needs `UneasePlugin`"),
+        "{problems:?}"
+    );
 }
 
 #[test]

@@ -52,9 +52,7 @@ impl Stage {
 
     /// A stage on an app of the test's own making.
     pub fn on(mut app: App) -> Self {
-        if !app.is_plugin_added::<JournalPlugin>() {
-            app.add_plugins(JournalPlugin::default());
-        }
+        app.add_plugins(JournalPlugin::default());
         let mut stage = Self { app };
         stage
             .record::<Happening>()

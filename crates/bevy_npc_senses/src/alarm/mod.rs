@@ -91,13 +91,20 @@ impl Alarms {
     }
 }
 
-/// [`Alarms`] and [`AlarmPanel`]. Each behaviour that raises alarms adds it, unless another has.
+/// [`Alarms`] and [`AlarmPanel`]. Each behaviour that raises alarms adds it, and so may a game.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct AlarmPlugin {}
 
 impl Plugin for AlarmPlugin {
+    fn is_unique(&self) -> bool {
+        false
+    }
+
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         let has_orders = |alarms: Res<Alarms>| !alarms.orders.is_empty();
         app.register_type::<AlarmPanel>()
             .init_resource::<Alarms>()

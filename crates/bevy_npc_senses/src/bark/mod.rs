@@ -82,7 +82,7 @@ pub struct BarkPlugin {}
 
 impl Plugin for BarkPlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<InterestPlugin, Voice>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<InterestPlugin>().withdraws::<Voice>() {
             return;
         }
         let speaking = Speaking.after(NpcStage::Move).run_if(PluginNeeds::are_met());

@@ -124,20 +124,16 @@ pub struct CivilianPlugin {}
 
 impl Plugin for CivilianPlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<SensesPlugin, Civilian>(app)
-            || !PluginNeeds::extends::<NavigationPlugin, Civilian>(app)
-        {
+        let needs =
+            PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
+        if needs.withdraws::<Civilian>() {
             return;
         }
-        if !app.is_plugin_added::<CombatPlugin>() {
-            app.add_plugins(CombatPlugin::default());
-        }
-        if !app.is_plugin_added::<RoutinePlugin>() {
-            app.add_plugins(RoutinePlugin::default());
-        }
-        if !app.is_plugin_added::<AlarmPlugin>() {
-            app.add_plugins(AlarmPlugin::default());
-        }
+        app.add_plugins((
+            CombatPlugin::default(),
+            RoutinePlugin::default(),
+            AlarmPlugin::default(),
+        ));
         let systems =
             (flight::flee, rules::carry_on).chain().run_if(any_with_component::<Civilian>);
         app.register_type::<(Civilian, CivilianWork, Machine<CivilianState>, Voice)>()

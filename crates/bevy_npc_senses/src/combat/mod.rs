@@ -85,7 +85,7 @@ pub fn reason_to_fight(sense: Sense) -> Reason {
     }
 }
 
-/// [`Shot`], [`Melee`], [`Actions`] and [`Attacker`]. Each behaviour that fights adds it, unless another has.
+/// [`Shot`], [`Melee`], [`Actions`] and [`Attacker`]. Each behaviour that fights adds it, and so may a game.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CombatPlugin {}
@@ -99,7 +99,14 @@ enum After {
 }
 
 impl Plugin for CombatPlugin {
+    fn is_unique(&self) -> bool {
+        false
+    }
+
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         let between = |pause: After, before: DecideSet, after: DecideSet| {
             pause.after(before).before(after).in_set(NpcStage::Decide)

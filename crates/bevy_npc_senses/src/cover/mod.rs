@@ -59,9 +59,7 @@ struct Surveying;
 impl Plugin for CoverPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
-        if !app.is_plugin_added::<CombatPlugin>() {
-            app.add_plugins(CombatPlugin::default());
-        }
+        app.add_plugins(CombatPlugin::default());
         let prepare = (survey::survey, spot::list_placed, seeker::list_claims);
         let decide = (
             bodies::react,

@@ -144,7 +144,14 @@ pub(crate) struct DoorPlugin;
 struct Fitting;
 
 impl Plugin for DoorPlugin {
+    fn is_unique(&self) -> bool {
+        false
+    }
+
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         app.init_resource::<Problems>()
             .register_type::<Door>()
             .save_component::<Door>("door")

@@ -77,7 +77,7 @@ pub struct EvidencePlugin {}
 
 impl Plugin for EvidencePlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<AttentionPlugin, Expected>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<AttentionPlugin>().withdraws::<Expected>() {
             return;
         }
         let compare =

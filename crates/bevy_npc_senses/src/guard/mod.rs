@@ -139,15 +139,11 @@ pub struct GuardPlugin;
 impl Plugin for GuardPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<AttentionPlugin>().needs::<NavigationPlugin>();
-        if !app.is_plugin_added::<CombatPlugin>() {
-            app.add_plugins(CombatPlugin::default());
-        }
-        if !app.is_plugin_added::<RoutinePlugin>() {
-            app.add_plugins(RoutinePlugin::default());
-        }
-        if !app.is_plugin_added::<AlarmPlugin>() {
-            app.add_plugins(AlarmPlugin::default());
-        }
+        app.add_plugins((
+            CombatPlugin::default(),
+            RoutinePlugin::default(),
+            AlarmPlugin::default(),
+        ));
         let torches = torch::hold_torches.run_if(any_with_component::<Torch>);
         let act = (activities::systems(), search::systems(), torches);
         app.register_type::<(Guard, GuardWork, Machine<GuardState>, OwnActivity, HidingPlace)>()

@@ -45,7 +45,7 @@ pub struct RollCallPlugin {}
 
 impl Plugin for RollCallPlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<GuardPlugin, Radio>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<GuardPlugin>().withdraws::<Radio>() {
             return;
         }
         let is_needed = any_with_component::<Radio>.or_else(|roll: Res<Roll>| !roll.0.is_empty());

@@ -101,7 +101,7 @@ pub struct UneasePlugin {}
 
 impl Plugin for UneasePlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<GuardPlugin, Unease>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<GuardPlugin>().withdraws::<Unease>() {
             return;
         }
         let systems = (pass_on, weigh).chain().run_if(any_with_component::<Unease>);

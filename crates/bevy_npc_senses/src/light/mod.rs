@@ -61,7 +61,7 @@ pub struct LightPlugin {}
 
 impl Plugin for LightPlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<SimulationPlugin, Ambient>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>().withdraws::<Ambient>() {
             return;
         }
         app.register_type::<(Ambient, Lamp, LightReading, LightSettings)>()

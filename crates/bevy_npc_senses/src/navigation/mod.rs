@@ -278,9 +278,7 @@ pub struct NavigationPlugin;
 impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
-        if !app.is_plugin_added::<DoorPlugin>() {
-            app.add_plugins(DoorPlugin);
-        }
+        app.add_plugins(DoorPlugin);
         let has_decks = |decks: Res<platform::Decks>, laden: Res<riding::Laden>| {
             !decks.0.is_empty() || !laden.0.is_empty()
         };

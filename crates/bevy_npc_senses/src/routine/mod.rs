@@ -185,13 +185,20 @@ impl<'a> Pacing<'a> {
 #[non_exhaustive]
 pub struct RoutineSet {}
 
-/// [`Post`] and [`Patrol`]. Each behaviour that keeps a routine adds it, unless another has.
+/// [`Post`] and [`Patrol`]. Each behaviour that keeps a routine adds it, and so may a game.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct RoutinePlugin {}
 
 impl Plugin for RoutinePlugin {
+    fn is_unique(&self) -> bool {
+        false
+    }
+
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         let set = RoutineSet {}.in_set(NpcStage::Prepare);
         let lay_out = (
             route::lay_patrols.run_if(any_with_component::<PatrolRoute>),

@@ -155,7 +155,14 @@ struct Reported(Condition);
 pub(super) struct Writing;
 
 impl Plugin for JournalPlugin {
+    fn is_unique(&self) -> bool {
+        false
+    }
+
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
         let write = write_journal.run_if(PluginNeeds::are_met());
         // It reads these whether or not the plugins that send them are there.

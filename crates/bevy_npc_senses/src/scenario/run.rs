@@ -71,9 +71,7 @@ impl ScenarioRun {
 
 impl Plugin for Scenario {
     fn build(&self, app: &mut App) {
-        if !app.is_plugin_added::<JournalPlugin>() {
-            app.add_plugins(JournalPlugin::default());
-        }
+        app.add_plugins(JournalPlugin::default());
         PluginNeeds::of::<Self>(app).needs::<NavigationPlugin>().needs::<SensesPlugin>();
         let running = |run: Res<ScenarioRun>| run.time.is_some() && !run.over;
         app.insert_resource(self.clone())

@@ -59,7 +59,7 @@ pub struct DisguisePlugin {}
 
 impl Plugin for DisguisePlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<SensesPlugin, Disguise>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().withdraws::<Disguise>() {
             return;
         }
         app.register_type::<Disguise>()

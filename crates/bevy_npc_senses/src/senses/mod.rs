@@ -196,9 +196,7 @@ pub struct SensesPlugin;
 impl Plugin for SensesPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<InterestPlugin>();
-        if !app.is_plugin_added::<DoorPlugin>() {
-            app.add_plugins(DoorPlugin);
-        }
+        app.add_plugins(DoorPlugin);
         let sense = (
             targets::list_targets.before(SightSet::Describe),
             sight::frame_targets.after(SightSet::Describe),

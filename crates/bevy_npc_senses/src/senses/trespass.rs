@@ -76,7 +76,7 @@ pub struct TrespassPlugin {}
 
 impl Plugin for TrespassPlugin {
     fn build(&self, app: &mut App) {
-        if !PluginNeeds::extends::<SensesPlugin, Restricted>(app) {
+        if PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().withdraws::<Restricted>() {
             return;
         }
         let is_needed =

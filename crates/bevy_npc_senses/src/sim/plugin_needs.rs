@@ -9,13 +9,15 @@ use super::{DecideSet, NpcStage, PrepareSet, Problems};
 /// Declares a plugin, and those that it cannot do without, in its `build`.
 pub struct PluginNeeds<'a> {
     plugin: &'static str,
-    declared: Mut<'a, Declared>,
+    app: &'a mut App,
 }
 
 #[derive(Resource, Default)]
 struct Declared {
     plugins: Vec<&'static str>,
-    /// Each plugin that is missing, and who needs it.
+    /// Each plugin that is needed, and who needs it.
+    needs: Vec<(&'static str, &'static str)>,
+    /// Those of `needs` that are not met.
     missing: Vec<(&'static str, &'static str)>,
 }
 
@@ -34,35 +36,43 @@ impl<'a> PluginNeeds<'a> {
                 app.configure_sets(FixedUpdate, stage.run_if(Self::are_met()));
             }
         }
-        let (plugin, mut declared) = (type_name::<P>(), app.world_mut().resource_mut::<Declared>());
-        declared.plugins.push(plugin);
-        declared.missing.retain(|(missing, _)| *missing != plugin);
-        Self { plugin, declared }
+        let plugin = type_name::<P>();
+        Self { plugin, app }.declare(|declared| declared.plugins.push(plugin))
     }
 
     /// It needs `P`: one of this library's, or any that declares itself. The order of adding is free.
-    pub fn needs<P: Plugin>(mut self) -> Self {
-        if !self.declared.plugins.contains(&type_name::<P>()) {
-            self.declared.missing.push((type_name::<P>(), self.plugin));
-        }
-        self
+    pub fn needs<P: Plugin>(self) -> Self {
+        let need = (type_name::<P>(), self.plugin);
+        self.declare(|declared| declared.needs.push(need))
     }
 
-    /// For a plugin that only adds to `P`, and should stay idle in a game that leaves `P` out. False
-    /// if `P` has not been added before it; a game that then uses its component `C` is told so.
-    pub fn extends<P: Plugin, C: Component>(app: &mut App) -> bool {
-        let is_there = app.is_plugin_added::<P>();
-        if !is_there {
-            app.init_resource::<Problems>().add_observer(
-                |_: On<Add, C>, problems: Res<Problems>| {
-                    let [part, plugin] = [type_name::<C>(), type_name::<P>()].map(ShortName);
-                    problems.report(format!(
-                        "`{part}` does nothing without `{plugin}`: add that first"
-                    ));
-                },
-            );
-        }
-        is_there
+    /// For a plugin that only serves the component `C`, and so should not stop a game that leaves
+    /// out what it needs. If a need has not been added by now, this withdraws the plugin and is true,
+    /// and `build` should return. A game that then uses `C` is told what is missing.
+    #[must_use]
+    pub fn withdraws<C: Component>(self) -> bool {
+        let plugin = self.plugin;
+        let unmet = &self.app.world().resource::<Declared>().missing;
+        let Some(&(missing, _)) = unmet.iter().find(|(_, user)| *user == plugin) else {
+            return false;
+        };
+        self.app.add_observer(move |_: On<Add, C>, problems: Res<Problems>| {
+            let [part, missing] = [type_name::<C>(), missing].map(ShortName);
+            problems.report(format!("`{part}` does nothing without `{missing}`: add that first"));
+        });
+        self.declare(|declared| {
+            declared.plugins.retain(|other| *other != plugin);
+            declared.needs.retain(|(_, user)| *user != plugin);
+        });
+        true
+    }
+
+    fn declare(self, change: impl FnOnce(&mut Declared)) -> Self {
+        let declared = self.app.world_mut().resource_mut::<Declared>().into_inner();
+        change(declared);
+        declared.missing.clone_from(&declared.needs);
+        declared.missing.retain(|(needed, _)| !declared.plugins.contains(needed));
+        self
     }
 
     /// For systems outside the stages.
