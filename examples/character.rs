@@ -66,12 +66,13 @@ fn set_up(
         commands.write_message(AppExit::error());
     }
     let Some(scene) = gltfs.get(&model.0).and_then(|gltf| gltf.scenes.first()) else { return };
-    let about_turn = Transform::default().looking_to(Vec3::Z, Vec3::Y);
-    let start = Transform::default().looking_to(Vec3::NEG_X, Vec3::Y);
-    let guard = commands
-        .spawn((Guard::default(), AnimationCues::default(), start, Visibility::default()))
-        .id();
-    commands.spawn((WorldAssetRoot(scene.clone()), about_turn, ChildOf(guard))).observe(fit_out);
+    let model = (WorldAssetRoot(scene.clone()), Transform::default().looking_to(Vec3::Z, Vec3::Y));
+    // An observer gives a model to a guard whom a load spawns, too.
+    commands.add_observer(move |guard: On<Add, Guard>, mut commands: Commands| {
+        commands.entity(guard.entity).insert((AnimationCues::default(), Visibility::default()));
+        commands.spawn((model.clone(), ChildOf(guard.entity))).observe(fit_out);
+    });
+    commands.spawn((Guard::default(), Transform::default().looking_to(Vec3::NEG_X, Vec3::Y)));
     commands.spawn((
         Collider::cuboid(20.0, 0.5, 20.0),
         Mesh3d(server.add(Cuboid::new(40.0, 1.0, 40.0).into())),

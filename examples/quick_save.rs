@@ -12,6 +12,10 @@ struct Loot {
     worth: u32,
 }
 
+/// Stands for a mesh and a material, which no save holds.
+#[derive(Component)]
+pub struct Model;
+
 fn spawn_level(world: &mut World) -> [Entity; 3] {
     let size = Vec3::new(1.2, 2.0, 0.1);
     world.spawn((Collider::cuboid(10.0, 0.5, 10.0), Transform::from_xyz(0.0, -0.5, 0.0)));
@@ -38,9 +42,12 @@ fn describe(when: &str, world: &mut World) -> Result {
 /// Plays a little, saves, plays on and loads.
 pub fn play(file: &std::path::Path) -> Result<App> {
     let mut app = headless_app(1);
-    // Loot is despawned when it is sold, so a load may have to give it a body again.
+    // Loot is despawned when it is sold. A load gives it its collider again, and this its model.
     app.save_component::<Loot>("loot")
-        .respawn_with::<Loot>(|loot| _ = loot.insert(Collider::ball(0.1)));
+        .add_observer(|loot: On<Add, Loot>, mut commands: Commands| {
+            commands.entity(loot.entity).insert(Model);
+        })
+        .add_observer(|loaded: On<Loaded>| println!("The load {}", *loaded));
     let [thief, vault, goblet] = spawn_level(app.world_mut());
     app.update();
 
@@ -54,7 +61,7 @@ pub fn play(file: &std::path::Path) -> Result<App> {
     world.despawn(goblet);
     describe("Later", world)?;
 
-    println!("The load {}", Snapshot::read(file)?.restore_strictly(world)?);
+    Snapshot::read(file)?.restore(world)?;
     describe("Loaded", world)?;
     Ok(app)
 }

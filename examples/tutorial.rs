@@ -5,9 +5,11 @@ use bevy_npc_senses::{
     debug::{DebugView, NpcDebugPlugin},
     light::{Ambient, Lamp},
     prelude::*,
-    save::Snapshot,
+    save::{SaveAppExt, Snapshot},
+    sim::SimId,
 };
 use bevy_rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
 
 fn main() -> AppExit {
     App::new().add_plugins((DefaultPlugins, game, picture)).run()
@@ -15,7 +17,7 @@ fn main() -> AppExit {
 
 /// Leave out steps from the end to have the game as it is after an earlier one.
 pub fn game(app: &mut App) {
-    app.add_plugins((guard, patrol, noise, lamp, save));
+    app.add_plugins((guard, patrol, noise, lamp, save, coin));
 }
 
 #[derive(Component)]
@@ -93,7 +95,46 @@ fn save(app: &mut App) {
         .add_systems(Update, load.run_if(input_just_pressed(KeyCode::F9)));
 }
 
-/// The library's overlay is all that is drawn, and a ring for the player.
+#[derive(Component, Serialize, Deserialize)]
+#[require(SimId)]
+struct Coin;
+
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+struct Purse(u32);
+
+fn coin(app: &mut App) {
+    app.init_resource::<Purse>()
+        .save_resource::<Purse>("purse")
+        .save_component::<Coin>("coin")
+        .add_observer(give_model)
+        .add_systems(Update, take_coins)
+        .add_systems(Startup, |mut commands: Commands| {
+            commands.spawn((Name::new("coin"), Coin, Transform::from_xyz(5.0, 0.3, 5.0)));
+        });
+}
+
+fn give_model(coin: On<Add, Coin>, assets: Res<AssetServer>, mut commands: Commands) {
+    let gold = StandardMaterial { unlit: true, ..Color::srgb(1.0, 0.8, 0.1).into() };
+    let shape = Mesh3d(assets.add(Cylinder::new(0.3, 0.1).into()));
+    commands.entity(coin.entity).insert((shape, MeshMaterial3d(assets.add(gold))));
+}
+
+fn take_coins(
+    player: Single<&Transform, With<Player>>,
+    coins: Query<(Entity, &Transform), With<Coin>>,
+    mut purse: ResMut<Purse>,
+    mut commands: Commands,
+) {
+    for (coin, place) in &coins {
+        if place.translation.distance(player.translation) < 1.0 {
+            commands.entity(coin).despawn();
+            purse.0 += 1;
+            info!("You have {} in your purse.", purse.0);
+        }
+    }
+}
+
+/// But for the coin, the library's overlay is all that is drawn, and a ring for the player.
 fn picture(app: &mut App) {
     let ring = |player: Single<&Transform, With<Player>>, mut gizmos: Gizmos| {
         gizmos.sphere(player.translation + Vec3::Y, 0.3, Color::WHITE);

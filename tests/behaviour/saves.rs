@@ -73,8 +73,8 @@ fn a_damaged_save_is_refused_and_the_game_is_untouched() {
         }
     }
     assert!(matches!(
-        load(&mut stage, &good.replacen("version 2", "version 3", 1)),
-        Err(SaveError::TooNew(3))
+        load(&mut stage, &good.replacen("version 3", "version 4", 1)),
+        Err(SaveError::TooNew(4))
     ));
     assert!(save(&mut stage) == before);
     load(&mut stage, &format!("\u{feff}{}", good.replace('\n', "\r\n"))).unwrap();

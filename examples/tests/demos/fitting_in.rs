@@ -120,6 +120,8 @@ fn a_quick_load_reopens_the_door_and_gives_the_thief_its_loot_back() {
     let goblet = stage.get::<Children>(thief)[0];
     assert_eq!(stage.get::<Name>(goblet).as_str(), "goblet");
     assert!(stage.get::<bevy_rapier3d::prelude::Collider>(goblet).as_ball().is_some());
+    assert!(stage.world().entity(goblet).contains::<quick_save::Model>());
+    assert_eq!(stage.tick().problems(), [""; 0]);
 }
 
 #[test]

@@ -51,3 +51,40 @@ fn it_goes_on_the_same_from_a_save_made_on_a_ladder_on_a_lift_or_in_a_queue() {
         assert_same(&play_out(&mut fresh, |_| {}), &expected, &format!("moment {index}"));
     }
 }
+
+#[test]
+fn a_save_made_beside_or_on_a_moving_lift_goes_on_exactly() {
+    let text = r#"(
+        seconds: 24,
+        level: (
+            boxes: [
+                (center: (0, -0.5, 0), size: (24, 1, 24)),
+                (center: (4, 1.5, 0), size: (8, 3, 12)),
+                (center: (-1.05, -0.05, -4), size: (2, 0.2, 2), moves: (to: (-1.05, 2.9, -4))),
+            ],
+            links: [(from: (-2.5, 0, -4), to: (0.5, 3, -4), kind: "lift")],
+        ),
+        actors: [
+            (name: "ann", kind: Guard, at: (-1, 0, -10), patrol: [(-1, 0, -10), (-1, 0, 1)]),
+            (name: "bob", kind: Guard, at: (-6, 0, -4), patrol: [(-6, 0, -4), (4, 3, -4)]),
+        ],
+    )"#;
+    let level = || {
+        let mut app = headless_app(1);
+        let scenario = Scenario::parse("lift", text, &mut app.world_mut().resource_mut());
+        app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
+        Stage::on(app)
+    };
+    let mut original = level();
+    let saves =
+        (0..14).map(|_| (save(original.run_for(1.4)), original.messages::<Happening>().count()));
+    let saves: Vec<_> = saves.collect();
+    let expected = play_out(&mut original, |_| {});
+    for (index, (text, already)) in saves.into_iter().enumerate() {
+        // The lift is somewhere else, and some frames have no tick.
+        let mut loaded = level();
+        loaded.run_for([0.1, 3.7, 11.6][index % 3]).at_frame_rate(144).forget::<Happening>();
+        Snapshot::from_text(&text).unwrap().restore(loaded.world()).unwrap();
+        assert_same(&play_out(&mut loaded, |_| {}), &expected[already..], &format!("save {index}"));
+    }
+}

@@ -1,7 +1,11 @@
 //! A load never harms the level.
 
+mod bodies;
 mod identity;
+mod levels;
+mod patches;
 mod props;
+mod random_patches;
 mod schema;
 mod strict;
 
@@ -19,6 +23,27 @@ struct Model(&'static str);
 /// A save that has been through its text.
 fn snapshot(stage: &mut Stage) -> Snapshot {
     Snapshot::from_text(&crate::saves::save(stage)).unwrap()
+}
+
+/// The same save as version 2 would have it: with no level, and no bodies.
+fn as_version_2(saved: &Snapshot) -> Snapshot {
+    let text = ron::to_string(saved).unwrap();
+    let text =
+        text.replacen(",level:Some(", ",unknown:Some(", 1).replace(",body:Some(", ",no:Some(");
+    ron::from_str(&text).unwrap()
+}
+
+/// Everything that has this name, disabled or not.
+fn all_named(stage: &mut Stage, name: &str) -> Vec<Entity> {
+    let mut all = stage.world().query_filtered::<(Entity, &Name), Allow<Disabled>>();
+    all.iter(stage.world()).filter(|it| it.1.as_str() == name).map(|it| it.0).collect()
+}
+
+#[track_caller]
+fn named(stage: &mut Stage, name: &str) -> Entity {
+    let found = all_named(stage, name);
+    assert_eq!(found.len(), 1, "entities called {name}");
+    found[0]
 }
 
 /// Restores, and gives what the game is told of it.

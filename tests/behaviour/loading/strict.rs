@@ -49,14 +49,34 @@ fn what_was_despawned_or_comes_and_goes_is_no_misfit() {
 
 #[test]
 fn namesakes_whose_order_settles_nothing_are_refused() {
-    let (mut stage, _) = level(&["guard"; 3]);
+    // What is spawned in play has no authored place to be known by.
+    let (mut stage, _) = level(&[]);
+    for x in [-4.0, 0.0, 4.0] {
+        stage.character((Guard::default(), Name::new("guard")), at(x, 0.0), Vec3::Z);
+    }
     let first = stage.ask(|all: Query<(Entity, &SimId), With<Guard>>| {
         all.iter().sort::<&SimId>().next().unwrap().0
     });
     let saved = snapshot(stage.despawn(first).tick());
     let mut shifted = with_vases();
     shifted.spawn((Name::new("loot"), SimId::default(), Transform::default()));
+    shifted.settle().spawn(SimId::default());
     (0..3).for_each(|_| _ = shifted.spawn((Guard::default(), Name::new("guard"))));
     let error = saved.restore_strictly(shifted.world()).unwrap_err().to_string();
     assert!(error.contains("differ in how many have the key of \"guard\""), "{error}");
+}
+
+#[test]
+fn a_patched_level_is_refused_however_slight_the_patch() {
+    let saved = snapshot(&mut level(&["ann"]).0);
+    let mut patched = with_vases();
+    let ann = (Guard::default(), Name::new("ann"), NavAgent::default().with_key("brass"));
+    patched.character(ann, at(-4.0, 0.0), Vec3::Z);
+    patched.spawn((Name::new("loot"), SimId::default(), Transform::default()));
+    patched.spawn((Vase, Transform::default()));
+    assert_eq!(
+        saved.restore_strictly(patched.world()).unwrap_err().to_string(),
+        "the save does not fit this level: the level has changed \"ann\"; \
+         an unnamed vase is only in the game"
+    );
 }

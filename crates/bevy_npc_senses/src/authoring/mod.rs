@@ -11,7 +11,7 @@ use crate::{
     defs::DefName,
     interest::{Emitter, Needs},
     navigation::{NavAgent, NavLink},
-    save::SaveAppExt,
+    save::{SaveAppExt, finish_authoring},
     senses::{HeadBone, Perceiver},
     sim::{NpcStage, Poses, PrepareSet, Problems, SimId},
 };
@@ -78,6 +78,8 @@ impl Plugin for AuthoringPlugin {
         app.register_type::<(LinkTo, Eyes, Outfit)>()
             .save_component::<Outfit>("outfit")
             .add_systems(FixedUpdate, systems.after(PrepareSet::Poses).before(PrepareSet::Mesh));
+        // Or else a load would take the keys in an outfit for ones that were picked up in play.
+        finish_authoring(app, |world| _ = world.run_system_cached(hand_out));
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{
     defs::DefName,
     faction::Faction,
     machine::Machine,
+    navigation::NavAgent,
+    save::Patched,
     senses::Perceiver,
 };
 
@@ -132,5 +134,13 @@ impl Gunman {
     /// Whether it is the one that its squad has sent round the flank.
     pub fn is_flanking(&self) -> bool {
         self.fight.flank == Flank::Taken
+    }
+}
+
+/// Its home is where it was spawned, so that follows a patch.
+pub(super) fn follow_patch(patched: On<Patched>, mut gunmen: Query<(&mut Gunman, &mut NavAgent)>) {
+    if let Some((mut gunman, mut agent)) = patched.entity.and_then(|it| gunmen.get_mut(it).ok()) {
+        gunman.home = gunman.home.map(|home| patched.follow(home));
+        agent.home = agent.home.map(|home| patched.follow(home));
     }
 }

@@ -86,6 +86,7 @@ impl Plugin for CoverPlugin {
             .save_component::<Stance>("stance")
             .identify_by::<CoverSpot>()
             .identify_by::<Gunman>()
+            .add_observer(gunman::follow_patch)
             .add_systems(Annotate, (annotate::describe, annotate::draw))
             .configure_sets(
                 FixedUpdate,

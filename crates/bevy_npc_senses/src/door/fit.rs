@@ -25,8 +25,18 @@ pub(super) struct Fit {
     pub size: Vec3,
 }
 
+impl Fit {
+    /// For a door that a patch has moved.
+    pub fn follow(&mut self, was: Transform, now: Transform) {
+        if self.transform == was {
+            self.transform = now;
+        }
+    }
+}
+
 /// On a door's descendant whose collider the library has switched off.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
 pub(super) struct InDoorway;
 
 impl Door {
@@ -53,7 +63,7 @@ impl Door {
         (self.size().is_finite() && self.size() != Vec3::ZERO).then_some(doorway)
     }
 
-    fn is_measured(&self) -> bool {
+    pub(super) fn is_measured(&self) -> bool {
         self.size == Vec3::ZERO
     }
 }

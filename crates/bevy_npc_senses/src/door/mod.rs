@@ -2,13 +2,13 @@
 
 mod fit;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     defs::DefName,
     physics,
-    save::{LoadAppExt, SaveAppExt},
+    save::{LoadAppExt, Patched, SaveAppExt},
     sim::{AddToStep, NpcStage, Problems, SimId, Simulation, Who},
 };
 
@@ -156,9 +156,28 @@ impl Plugin for DoorPlugin {
             .register_type::<Door>()
             .save_component::<Door>("door")
             .identify_by::<Door>()
+            .register_type::<fit::InDoorway>()
+            .add_observer(follow_patch)
             .configure_sets(FixedUpdate, Fitting.before(physics::SYNC).before(NpcStage::Prepare))
             .add_to_step(Fitting, (fit::measure, fit::switch_colliders).chain())
             .add_to_step(NpcStage::Move, swing_leaves);
+    }
+}
+
+/// An open door remembers how it was when shut, and it is that which the patch has changed.
+fn follow_patch(patched: On<Patched>, mut doors: Query<&mut Door, Allow<Disabled>>) {
+    let door = patched.entity.and_then(|entity| doors.get_mut(entity).ok());
+    let (Some(mut door), Some((before, after))) = (door, patched.parts::<Door>("door")) else {
+        return;
+    };
+    if let Some((_, found)) = door.held_by.as_mut().filter(|(_, found)| *found == before.state) {
+        *found = after.state;
+    }
+    if let Some((fit, (was, now))) = door.fit.as_mut().zip(patched.parts("transform")) {
+        fit.follow(was, now);
+        if after.size != before.size && !after.is_measured() {
+            fit.size = after.size;
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use crate::{
     interest::{EmitInterest, Interest, InterestPoint},
     light::Lamp,
     navigation::{Door, DoorState, DoorUsed, NavAgent},
+    save::{Authored, Patched},
     senses::Perceiver,
     sim::{Pose, Poses, SimId, Simulation, Who},
     walls::Walls,
@@ -47,7 +48,7 @@ struct Entry {
     is_excused: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum State {
     Door(DoorState),
     Lamp(bool),
@@ -55,6 +56,10 @@ enum State {
 }
 
 impl State {
+    fn point_for(self, expected: &Expected) -> DefName {
+        Some(expected.point).filter(|name| *name != "").unwrap_or_else(|| self.opposite().into())
+    }
+
     /// The point for when it is no longer so.
     fn opposite(self) -> &'static str {
         match self {
@@ -124,13 +129,12 @@ pub(super) fn compare(
             && let Some((norm, position)) = things.look_at(entity)
         {
             expected.is_accepted = false;
-            let def = Some(expected.point).filter(|name| *name != "");
             let entry = Entry {
                 thing: Who { id, entity },
                 norm,
                 position,
                 faction: Faction(expected.faction),
-                def: def.unwrap_or_else(|| norm.opposite().into()),
+                def: norm.point_for(&expected),
                 known_up_to: default(),
                 point: None,
                 is_excused: false,
@@ -214,6 +218,28 @@ pub(super) fn put_right(
         }
         (State::Door(_), (Some(mut door), ..)) => door.set_state(DoorState::Closed),
         _ => {}
+    }
+}
+
+/// What a patch has moved, changed or taken out is no outsider's doing.
+pub(super) fn follow_patch(patched: On<Patched>, mut ledger: ResMut<Ledger>) {
+    let Some(after) = &patched.after else {
+        ledger.entries.remove(&patched.id);
+        return;
+    };
+    let Some(entry) = ledger.entries.get_mut(&patched.id) else { return };
+    let norm = |level: &Authored| {
+        let door = level.part::<Door>("door").map(|door| State::Door(door.state()));
+        door.or(level.part::<Lamp>("npc_lamp").map(|it| State::Lamp(it.lit))).unwrap_or(State::Item)
+    };
+    entry.position = patched.follow(entry.position);
+    if entry.norm == norm(&patched.before) {
+        entry.norm = norm(after);
+    }
+    // A point that is out stays as it is until it is put right.
+    if let Some(expected) = after.part::<Expected>("npc_expected").filter(|_| entry.point.is_none())
+    {
+        (entry.faction, entry.def) = (Faction(expected.faction), entry.norm.point_for(&expected));
     }
 }
 

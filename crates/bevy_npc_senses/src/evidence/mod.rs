@@ -89,6 +89,7 @@ impl Plugin for EvidencePlugin {
             .save_component::<Expected>("npc_expected")
             .save_resource::<ledger::Ledger>("npc_evidence")
             .add_observer(ledger::put_right)
+            .add_observer(ledger::follow_patch)
             .add_systems(Annotate, ledger::annotate)
             .add_to_step(NpcStage::Move, compare);
     }

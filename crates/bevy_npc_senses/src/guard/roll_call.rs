@@ -12,7 +12,7 @@ use crate::{
     faction::Faction,
     interest::{EmitInterest, Interest, InterestDef},
     routine::Post,
-    save::SaveAppExt,
+    save::{Patched, SaveAppExt},
     senses::Leads,
     sim::{AddToStep, PluginNeeds, Pose, SimId, Simulation, Who},
 };
@@ -51,6 +51,7 @@ impl Plugin for RollCallPlugin {
         let is_needed = any_with_component::<Radio>.or_else(|roll: Res<Roll>| !roll.0.is_empty());
         app.init_resource::<Roll>()
             .save_resource::<Roll>("npc_roll")
+            .add_observer(follow_patch)
             .add_systems(Annotate, annotate)
             .add_to_step(GuardSet::Act, call_roll.run_if(is_needed).after(super::Activities));
     }
@@ -95,6 +96,15 @@ fn call_roll(
                 Interest::at(point, member.place).told_to_all(told.iter().map(|it| it.entity)),
             );
         }
+    }
+}
+
+/// Nobody misses a guard whom a patch has taken out.
+fn follow_patch(patched: On<Patched>, mut roll: ResMut<Roll>) {
+    if patched.after.is_none() {
+        roll.0.remove(&patched.id);
+    } else if let Some(member) = roll.0.get_mut(&patched.id) {
+        member.place = patched.follow(member.place);
     }
 }
 

@@ -1,12 +1,13 @@
 //! Things that make points by themselves: trails and impacts.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{EmitInterest, Interest, InterestDef, InterestPoint};
 use crate::{
     defs::{DefName, Defs},
     physics::Bodies,
+    save::Patched,
     sim::{Condition, Drift, Outbox, Poses, SimId, Simulation},
 };
 
@@ -56,6 +57,19 @@ impl Emitter {
         let def = def.into();
         self.trails.iter().any(|trail| trail.def == def)
     }
+}
+
+/// Each trail's timer has run on, so a load takes the whole list for something that play has changed.
+pub(super) fn follow_patch(
+    patched: On<Patched>,
+    mut emitters: Query<&mut Emitter, Allow<Disabled>>,
+) {
+    let emitter = patched.entity.and_then(|entity| emitters.get_mut(entity).ok());
+    let (Some(mut emitter), Some(after)) = (emitter, &patched.after) else { return };
+    let [before, after] =
+        [&patched.before, after].map(|it| it.part::<Emitter>("emitter").unwrap_or_default());
+    before.trails.iter().filter(|it| !after.emits(it.def)).for_each(|it| emitter.stop(it.def));
+    after.trails.iter().filter(|it| !before.emits(it.def)).for_each(|it| emitter.start(it.def));
 }
 
 /// Emits a point when this dynamic body hits something. It keeps quiet while it settles after

@@ -58,7 +58,8 @@ impl Plugin for InterestPlugin {
             .save_component::<Emitter>("emitter")
             .save_component::<ImpactNoise>("impact_noise")
             .save_component::<Needs>("needs")
+            .add_observer(emitter::follow_patch)
             .add_to_step(NpcStage::Emit, emit.chain());
-        replace_on_load::<InterestPoint>(app);
+        replace_on_load::<InterestPoint>(app, point::is_new_and_lasting);
     }
 }

@@ -197,6 +197,13 @@ impl InterestPoint {
     }
 }
 
+/// Such a point, a health station for one, may be part of a level.
+pub(super) fn is_new_and_lasting(world: &World, point: Entity) -> bool {
+    let waiting = world.get::<InterestPoint>(point).filter(|point| !point.is_live());
+    let def = waiting.and_then(|it| world.resource::<Defs>().of::<InterestDef>().find(it.def()));
+    def.is_some_and(|def| matches!(def.lifetime, Lifetime::Forever))
+}
+
 pub(super) fn follow_and_expire(
     mut points: Query<(Entity, &mut InterestPoint)>,
     poses: Poses,

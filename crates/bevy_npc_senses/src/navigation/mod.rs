@@ -51,7 +51,7 @@ pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
-    save::{LoadAppExt, SaveAppExt},
+    save::{LoadAppExt, SaveAppExt, around_load, wait_for_level},
     sim::{AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, Who},
     walls::{Glass, Soundproof, Veil},
 };
@@ -316,6 +316,7 @@ impl Plugin for NavigationPlugin {
             .init_resource::<link_survey::LinkSurvey>()
             .init_resource::<loose::LooseThings>()
             .init_resource::<platform::Decks>()
+            .init_resource::<platform::LoadedDecks>()
             .init_resource::<riding::Laden>()
             .init_resource::<walk::InTransit>()
             .register_type::<(GeneratedLinks, LinkKind, NavArea, Platform, Shuttle)>()
@@ -329,6 +330,7 @@ impl Plugin for NavigationPlugin {
             .identify_by::<NavArea>()
             .add_message::<DoorUsed>()
             .save_state("navigation", baking::save, baking::restore)
+            .save_state("npc_decks", platform::save, platform::restore)
             .save_component::<NavAgent>("nav_agent")
             .save_component::<RootMotion>("root_motion")
             .save_component::<NavLink>("nav_link")
@@ -338,5 +340,10 @@ impl Plugin for NavigationPlugin {
             .add_to_step(NpcStage::Navigate, (plan::plan_paths, door_manners::work_doors).chain())
             .add_to_step(NpcStage::Move, moving.chain_ignore_deferred());
         geometry::watch_markers(app);
+        around_load(app, platform::around_load);
+        wait_for_level(app, |world| {
+            let navigation = world.resource::<Navigation>();
+            !navigation.is_settled() || navigation.mesh().is_none()
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::Door;
+use super::{Door, riding::Laden};
 use crate::{
     physics::Bodies,
     sim::{Carries, Pose, Poses, Simulation},
@@ -112,7 +112,7 @@ pub(super) fn list_decks(
     platforms: Query<Entity, With<Platform>>,
     others: Query<(), Or<(With<Pose>, With<Carries>, With<Door>, With<Platform>)>>,
     (bodies, children, poses): (Bodies, Query<&Children>, Poses),
-    mut decks: ResMut<Decks>,
+    (mut decks, mut loaded): (ResMut<Decks>, ResMut<LoadedDecks>),
     mut before: Local<EntityHashMap<Isometry3d>>,
 ) {
     before.clear();
@@ -127,13 +127,44 @@ pub(super) fn list_decks(
             let ((center, size), world) = (bodies.bounds(entity)?, poses.of(entity)?);
             let (place, half) = (world.to_isometry(), (size * world.scale).abs() / 2.0);
             let is_near = |old: &Isometry3d| old.translation.distance(place.translation) < TELEPORT;
-            let before = before.get(&entity).copied().filter(is_near).unwrap_or(place);
+            let before = before.get(&entity).copied().or_else(|| loaded.nearest(place));
+            let before = before.filter(is_near).unwrap_or(place);
             let top = center * world.scale + Vec3::Y * half.y;
             let is_level = (place.rotation * Vec3::Y).y > 0.7 && half.is_finite();
             is_level.then_some(Deck { entity, place, before, top, half: half.xz(), is_platform })
         }));
     }
+    loaded.0.clear();
     decks.0.sort_by_key(|deck| {
         (!deck.is_platform, deck.place.translation.to_array().map(f32::to_bits))
     });
+}
+
+/// Where each deck was on the last tick before a save, until the first tick after loading it.
+#[derive(Resource, Default)]
+pub(super) struct LoadedDecks(Vec<Isometry3d>);
+
+impl LoadedDecks {
+    /// Decks have no ids, but each has moved little in one tick.
+    fn nearest(&self, place: Isometry3d) -> Option<Isometry3d> {
+        let away = |old: &Isometry3d| old.translation.distance_squared(place.translation);
+        self.0.iter().copied().min_by(|a, b| away(a).total_cmp(&away(b)))
+    }
+}
+
+pub(super) fn save(world: &mut World) -> Vec<Isometry3d> {
+    let listed = world.resource::<Decks>().0.iter().map(|deck| deck.place);
+    listed.chain(world.resource::<LoadedDecks>().0.iter().copied()).collect()
+}
+
+pub(super) fn restore(world: &mut World, places: Vec<Isometry3d>) {
+    world.resource_mut::<LoadedDecks>().0 = places;
+}
+
+/// A load is no movement, and nobody is carried until the decks have been listed afresh.
+pub(super) fn around_load(world: &mut World) -> Box<dyn FnOnce(&mut World)> {
+    world.resource_mut::<Decks>().0.clear();
+    world.resource_mut::<LoadedDecks>().0.clear();
+    world.resource_mut::<Laden>().0.clear();
+    Box::new(|world| _ = world.run_system_cached(move_shuttles))
 }

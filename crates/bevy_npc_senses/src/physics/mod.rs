@@ -3,6 +3,7 @@
 mod bodies;
 mod mend;
 mod part;
+mod saved_shape;
 mod setup;
 mod solid;
 mod solids;
@@ -15,6 +16,9 @@ pub(crate) use self::{
     bodies::Bodies,
     mend::mend,
     part::Part,
+    saved_shape::{
+        SavedShape, TYPE_PREFIX, has_collider, is_derived, is_refilled, is_shape, solid_entities,
+    },
     setup::check_physics,
     solid::{PlacedShape, Segment, Solid, SolidId, Stretches},
     solids::Solids,

@@ -2,13 +2,13 @@
 
 mod route;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use serde::{Deserialize, Serialize};
 
 pub use self::route::{PatrolRoute, PatrolStop, PostAt};
 use crate::{
     navigation::{Motion, NavAgent, NavStatus},
-    save::SaveAppExt,
+    save::{Authored, Patched, SaveAppExt},
     sim::{NpcStage, Pose, PrepareSet},
 };
 
@@ -66,6 +66,26 @@ impl Post {
         }
         let standing = agent.status() == NavStatus::Idle || agent.status().is_over();
         agent.face(standing.then_some(self.facing));
+    }
+}
+
+/// A post that was taken on the first tick follows a patch just as an authored one does.
+fn follow_patch(patched: On<Patched>, mut posts: Query<&mut Post, Allow<Disabled>>) {
+    let post = patched.entity.and_then(|entity| posts.get_mut(entity).ok());
+    let (Some(mut post), Some(after)) = (post, &patched.after) else { return };
+    let authored = |level: &Authored| level.part::<Post>("post").filter(Post::is_taken);
+    let (was, now) = (patched.before.place(), after.place());
+    match authored(&patched.before) {
+        None if post.is_taken() && patched.is_at_old_start(post.position) => {
+            let facing = now.rotation * was.rotation.inverse() * post.facing;
+            let facing = if now.rotation == was.rotation { post.facing } else { facing };
+            let moved = Post { position: patched.follow(post.position), facing };
+            *post = authored(after).unwrap_or(moved);
+        }
+        Some(_) if !post.is_taken() => {
+            *post = Post { position: now.translation, facing: *now.forward() };
+        }
+        _ => {}
     }
 }
 
@@ -207,6 +227,7 @@ impl Plugin for RoutinePlugin {
         app.register_type::<(Patrol, PatrolRoute, PatrolStop, Post, PostAt)>()
             .save_component::<Post>("post")
             .save_component::<Patrol>("patrol")
+            .add_observer(follow_patch)
             .configure_sets(FixedUpdate, set.after(PrepareSet::Poses).before(PrepareSet::Bodies))
             .add_systems(FixedUpdate, lay_out.in_set(RoutineSet {}));
     }

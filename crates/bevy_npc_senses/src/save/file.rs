@@ -14,7 +14,7 @@ pub const MAX_SAVE_BYTES: u64 = 512 << 20;
 
 const HEADER: &str = "// bevy_npc_senses save, version ";
 const CHECKSUM: &str = ", checksum ";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 impl Snapshot {
     /// The save as text.

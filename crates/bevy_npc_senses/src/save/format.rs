@@ -1,12 +1,20 @@
 //! The schema of a save. Each part in it has a version of its own, so the structs that hold a part
 //! while the game runs can change: see [`LoadAppExt`](super::LoadAppExt).
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
+use super::{
+    SaveError,
+    body::Body,
+    thing::{Part, Thing},
+};
 use crate::sim::SimId;
 
 /// The components that a version 1 save lacks only if the entity did. It does not list them itself.
@@ -30,8 +38,24 @@ pub struct Snapshot {
     /// The keys and names of entities that had been despawned.
     #[serde(default)]
     pub(super) despawned: BTreeSet<String>,
+    /// `None` before version 3.
+    #[serde(default)]
+    pub(super) level: Option<SavedLevel>,
+    /// Each different [`Body`], once.
+    #[serde(default)]
+    pub(super) bodies: Vec<Box<RawValue>>,
     pub(super) resources: Parts,
     pub(super) entities: BTreeMap<SimId, SavedEntity>,
+}
+
+/// What the level held to begin with, as it was authored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct SavedLevel {
+    /// False if it was still loading, so that more may have been to come.
+    pub is_ready: bool,
+    pub things: Vec<Thing<usize>>,
+    /// Each different part of those things, once.
+    pub parts: Vec<Arc<Part>>,
 }
 
 /// Every part that the game had registered, whether or not anything had it.
@@ -52,6 +76,9 @@ pub(super) struct SavedEntity {
     pub adopted: Option<Adopted>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub disabled: bool,
+    /// An index into the save's bodies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<usize>,
     pub components: Parts,
 }
 
@@ -75,13 +102,27 @@ pub(super) struct Adopted {
     pub unique_name: bool,
 }
 
-impl SavedEntity {
-    pub fn transform(&self) -> Option<Transform> {
-        self.components.get("transform")?.into_rust().ok()
-    }
-}
-
 impl Snapshot {
+    /// The things of its level. An older save lists none.
+    pub(super) fn things(&self) -> Result<Vec<Thing>, SaveError> {
+        let Some(level) = &self.level else { return Ok(Vec::new()) };
+        let things = level.things.iter().map(|thing| {
+            let lacks_part =
+                || SaveError::Damaged(format!("thing {} lacks a part", thing.id.get()));
+            thing.map_parts(|index| level.parts.get(*index).cloned()).ok_or_else(lacks_part)
+        });
+        things.collect()
+    }
+
+    /// An older save holds none.
+    pub(super) fn body_of(&self, saved: &SavedEntity) -> Result<Option<Body>, SaveError> {
+        let read = |index: usize| {
+            let body = self.bodies.get(index).and_then(|raw| raw.into_rust().ok());
+            body.ok_or_else(|| SaveError::Damaged(format!("body {index} cannot be read")))
+        };
+        saved.body.map(read).transpose()
+    }
+
     /// The parts that it was written with.
     pub(super) fn schema(&self) -> Schema {
         self.schema.clone().unwrap_or_else(|| {

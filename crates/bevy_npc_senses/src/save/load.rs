@@ -2,41 +2,46 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
-    Loaded, LoadedEntity, SaveError, SaveKey, Snapshot,
+    Loaded, SaveError, SaveKey, Snapshot,
     format::{SavedEntity, Schema},
-    hierarchy::{ancestors, world_transform},
-    plan::{Attachment, Plan, needing_id, plan},
-    registry::{InsertComponent, Registry},
+    level::{self, LevelRecord},
+    losses::{Returned, Returns},
+    parents::attach,
+    plan::{Plan, Target, listed, needing_id, plan},
+    registry::{InsertComponent, Registry, Respawn},
     take::mark_level,
 };
-use crate::sim::{SimId, SimIndex, Who};
+use crate::sim::{SimId, SimIndex, Simulation, Who};
+
+type Entities = BTreeMap<SimId, Entity>;
 
 impl Snapshot {
     /// Puts the state back, and triggers [`Loaded`]. Call it between ticks, with the level in place.
     ///
     /// A saved entity takes over the one with the same [`SaveKey`] or `Name`, which keeps its model
     /// and collider. Unnamed and same-named ones of a kind are told apart by their ancestors' names,
-    /// and then by the order of their [`SimId`]s. What is only in the save is spawned, and what is
-    /// only in the game is despawned, but for the level's own props. A misfit is logged as a warning.
+    /// by where the level put them, and then by their order. What has been spawned in play since
+    /// the save is despawned, and what has been destroyed comes back.
+    ///
+    /// If the level has been patched, what the patch added stays, what it removed stays away, and
+    /// each value that play had not changed is the patch's. A save of another level is refused.
     pub fn restore(&self, world: &mut World) -> Result<(), SaveError> {
         let report = self.load(world, false)?;
         if !report.misfits.is_empty() {
-            warn!("the save does not fit this level: the load {report}");
+            info!("the load {report}");
         }
         Ok(())
     }
 
-    /// Like [`Self::restore`], but refuses a save that does not fit the level, and then changes nothing.
+    /// Like [`Self::restore`], for a game that wants exactly the level that was saved. It refuses
+    /// any other save, and then changes nothing.
     ///
-    /// It fits if every parent is found, all that must be spawned is of a kind given to
-    /// [`respawn_with`](super::LoadAppExt::respawn_with), and all that must be despawned is of such
-    /// a kind, or has a key or name and had been despawned in the saved game.
+    /// A save fits if no patch has added, removed or changed anything, every parent is found, and
+    /// all that play has made or destroyed since is of a kind given to
+    /// [`respawn_with`](super::LoadAppExt::respawn_with).
     pub fn restore_strictly(&self, world: &mut World) -> Result<Loaded, SaveError> {
         self.load(world, true)
     }
@@ -45,42 +50,53 @@ impl Snapshot {
         self.check_parents()?;
         let (registry, schema) = (world.get_resource_or_init::<Registry>().clone(), self.schema());
         world.init_resource::<SimIndex>();
-        let mut plan = plan(self, &schema, &registry, world);
+        level::catch_up(world);
+        let mut plan = plan(self, &schema, world)?;
         if strictly && !plan.report.misfits.is_empty() {
             return Err(SaveError::Misfit(plan.report.misfits));
         }
-        let entity_for =
-            |id| plan.matched.get(id).copied().unwrap_or_else(|| world.spawn_empty().id());
-        let entities: BTreeMap<_, _> =
-            self.entities.keys().copied().zip(self.entities.keys().map(entity_for)).collect();
+        let entity_for = |it: &Target| it.entity.unwrap_or_else(|| world.spawn_empty().id());
+        let entities: Entities =
+            plan.targets.keys().copied().zip(plan.targets.values().map(entity_for)).collect();
 
         // Everything is read before anything is changed.
         let read = Who::translating(entities.iter().map(|(id, entity)| (*id, *entity)), || {
-            let saved = self.entities.values();
-            let components =
-                saved.map(|saved| registry.read_components(&saved.components, &schema));
-            let components = components.collect::<Result<Vec<_>, _>>()?;
+            let whole = registry.schema();
+            let components = plan.targets.values().map(|target| {
+                let known = if target.is_added { &whole } else { &schema };
+                let read = || registry.read_components(&target.saved.components, known);
+                // The game's observers of a new entity may write over what it has been given so far.
+                let again = if target.entity.is_none() { read()? } else { Vec::new() };
+                Ok(read()?.into_iter().chain(again).collect())
+            });
+            let components = components.collect::<Result<Vec<Vec<_>>, _>>()?;
             Ok((components, registry.read_resources(&self.resources, &schema)?))
         });
         let (components, resources) = read.inspect_err(|_: &SaveError| {
-            let blanks = entities.iter().filter(|(id, _)| !plan.matched.contains_key(id));
-            blanks.for_each(|(_, entity)| _ = world.despawn(*entity));
+            let blanks = plan.targets.iter().filter(|(_, target)| target.entity.is_none());
+            blanks.for_each(|(id, _)| _ = world.despawn(entities[id]));
         })?;
 
         let afterwards: Vec<_> = registry.around_load.iter().map(|before| before(world)).collect();
-        clear_the_way(world, &plan, &entities);
-        for ((id, saved), changes) in self.entities.iter().zip(components) {
-            self.put_back(world, (*id, entities[id]), saved, changes);
+        plan.detach(world, &entities);
+        plan.removed.iter().for_each(|entity| _ = world.try_despawn(*entity));
+        world.resource_mut::<SimIndex>().entities.clear();
+        for ((id, target), changes) in plan.targets.iter().zip(components) {
+            self.put_back(world, (*id, entities[id]), target, changes);
         }
-        for (id, saved) in &self.entities {
-            attach(world, entities[id], saved, plan.attachments[id], &entities);
+        for (id, target) in &plan.targets {
+            attach(world, entities[id], &target.saved, target.attachment, &entities);
         }
         resources.into_iter().for_each(|insert| insert(world));
+        if let Some(mut sim) = world.get_resource_mut::<Simulation>() {
+            sim.reserve_up_to(plan.last_id);
+        }
         for kept in &plan.report.kept {
             let_go(world, kept.entity, &registry, &schema);
         }
         world.resource_mut::<SimIndex>().despawned.clone_from(&self.despawned);
-        plan.report.made = self.rebuild(world, &plan, &entities);
+        rebuild(world, &mut plan, &entities, &registry);
+        self.carry_on_level(world, &mut plan, &entities);
         mark_level(world);
         crate::sim::Drift::forget_all(world);
         afterwards.into_iter().for_each(|after| after(world));
@@ -108,12 +124,16 @@ impl Snapshot {
         &self,
         world: &mut World,
         (id, entity): (SimId, Entity),
-        saved: &SavedEntity,
+        Target { saved, is_added, .. }: &Target,
         changes: Vec<InsertComponent>,
     ) {
         let Ok(mut found) = world.get_entity_mut(entity) else { return };
+        // The game's observers can then tell which it is, and where.
         if let Some(name) = &saved.name {
             found.insert_if_new(Name::new(name.clone()));
+        }
+        if let Some(transform) = saved.transform() {
+            found.insert_if_new(transform);
         }
         let had_id = found.contains::<SimId>();
         found.insert(id);
@@ -121,7 +141,7 @@ impl Snapshot {
             found.insert_if_new(SaveKey::new(key));
         }
         changes.into_iter().for_each(|change| change(&mut found));
-        match (self.schema.is_some(), saved.disabled) {
+        match (self.schema.is_some() || *is_added, saved.disabled) {
             (true, true) => _ = found.insert(Disabled),
             (true, false) => _ = found.remove::<Disabled>(),
             (false, _) => {}
@@ -134,75 +154,52 @@ impl Snapshot {
         }
     }
 
-    fn rebuild(
-        &self,
-        world: &mut World,
-        plan: &Plan,
-        entities: &BTreeMap<SimId, Entity>,
-    ) -> Vec<LoadedEntity> {
-        let made = plan.made.iter().map(|(id, rebuild)| {
-            let (entity, saved) = (entities[id], &self.entities[id]);
-            if let Some((rebuild, mut found)) = rebuild.zip(world.get_entity_mut(entity).ok()) {
-                rebuild(&mut found);
-            }
-            LoadedEntity { entity, key: saved.key.clone().or(saved.name.clone()) }
-        });
-        made.collect()
-    }
-}
-
-/// Takes what stays off the wrong parents, so that it does not go with them, and frees every id.
-fn clear_the_way(world: &mut World, plan: &Plan, entities: &BTreeMap<SimId, Entity>) {
-    let removed: EntityHashSet = plan.removed.iter().copied().collect();
-    let kept = plan.report.kept.iter().map(|kept| (kept.entity, Attachment::Unknown));
-    let matched = plan.matched.iter().map(|(id, entity)| (*entity, plan.attachments[id]));
-    for (entity, attachment) in matched.chain(kept) {
-        let is_misplaced = match attachment {
-            Attachment::Unknown => ancestors(world, entity).any(|above| removed.contains(&above)),
-            _ => ancestors(world, entity).next() != attachment.parent(entities),
+    /// Tells of what the patch has changed, and notes the level for the next save.
+    fn carry_on_level(&self, world: &mut World, plan: &mut Plan, entities: &Entities) {
+        let living = |world: &World, id| {
+            entities.get(&id).copied().filter(|entity| world.get_entity(*entity).is_ok())
         };
-        if is_misplaced {
-            let place = world_transform(world, entity);
-            world
-                .entity_mut(entity)
-                .remove::<ChildOf>()
-                .entry::<Transform>()
-                .and_modify(|mut it| *it = place);
+        let mut members = std::mem::take(&mut plan.members);
+        for member in &mut members {
+            member.entity = living(world, member.thing.id);
+            member.remains.take_if(|_| member.entity.is_some());
         }
-    }
-    plan.removed.iter().for_each(|entity| _ = world.try_despawn(*entity));
-    world.resource_mut::<SimIndex>().entities.clear();
-}
-
-impl Attachment {
-    fn parent(self, entities: &BTreeMap<SimId, Entity>) -> Option<Entity> {
-        match self {
-            Self::Unknown | Self::Root => None,
-            Self::UnderSaved(id) => entities.get(&id).copied(),
-            Self::Under(node) => Some(node),
-            Self::Orphaned(node) => node,
+        let is_ready = self.level.as_ref().is_none_or(|level| level.is_ready);
+        world.resource_scope(|world, mut level: Mut<LevelRecord>| {
+            level.replace(world, members, is_ready);
+        });
+        for mut patched in std::mem::take(&mut plan.patches) {
+            patched.entity = living(world, patched.id);
+            world.trigger(patched);
         }
     }
 }
 
-fn attach(
-    world: &mut World,
-    entity: Entity,
-    saved: &SavedEntity,
-    attachment: Attachment,
-    entities: &BTreeMap<SimId, Entity>,
-) {
-    let parent = attachment.parent(entities).filter(|parent| world.get_entity(*parent).is_ok());
-    let frame = parent.map_or(Transform::IDENTITY, |parent| world_transform(world, parent));
-    let Ok(mut entity) = world.get_entity_mut(entity) else { return };
-    if let Some(parent) = parent.filter(|it| entity.get().map(ChildOf::parent) != Some(*it)) {
-        entity.insert(ChildOf(parent));
-    }
-    if let (Attachment::Orphaned(_), Some(old)) = (attachment, &saved.parent)
-        && old.transform != frame
-        && let Some(mut local) = entity.get_mut::<Transform>()
-    {
-        *local = GlobalTransform::from(old.transform * *local).reparented_to(&frame.into());
+/// Gives each entity that has been spawned its model, from the game, and its colliders.
+fn rebuild(world: &mut World, plan: &mut Plan, entities: &Entities, registry: &Registry) {
+    for (id, target) in &mut plan.targets {
+        let (entity, is_spawned) = (entities[id], target.entity.is_none());
+        match target.respawn {
+            Respawn::Always(_) => continue,
+            _ if target.is_added => plan.report.added.push(listed(entity, &target.known)),
+            _ if is_spawned => plan.report.made.push(listed(entity, &target.known)),
+            _ => {}
+        }
+        if let (Respawn::With(rebuild), true) = (target.respawn, is_spawned)
+            && let Ok(mut found) = world.get_entity_mut(entity)
+        {
+            rebuild(&mut found);
+        }
+        let Some(had) = target.body.take() else { continue };
+        world.flush();
+        had.give_to(world, entity);
+        let parts = target.saved.components.keys().filter(|name| *name != "transform");
+        let kind = target.known.kinds.last().copied().or(parts.map(String::as_str).next());
+        let kind = kind.and_then(|name| registry.components.get(name));
+        let kind =
+            kind.map_or("YourComponent".to_owned(), |it| ShortName(it.type_name).to_string());
+        let returned = Returned { entity, had, label: target.known.describe(), kind };
+        world.get_resource_or_init::<Returns>().waiting.push(returned);
     }
 }
 

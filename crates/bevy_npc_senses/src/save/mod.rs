@@ -1,5 +1,6 @@
 //! Saving and loading. A loaded game goes on exactly as the saved one would have, given that the
-//! game puts its colliders back where they were.
+//! game puts its colliders back where they were. A save from before a patch loads into the patched
+//! level: what play changed stays, and the rest is as the patch has it.
 //!
 //! ```no_run
 //! # use bevy::prelude::*;
@@ -13,29 +14,58 @@
 //! }
 //! ```
 
+mod body;
 mod file;
 mod format;
 mod hierarchy;
+mod identity;
+mod level;
 mod load;
+mod losses;
 mod matching;
+mod merge;
 mod migration;
+mod parents;
+mod patch;
 mod plan;
+mod reconcile;
 mod register;
 mod registry;
 mod report;
 mod take;
+mod thing;
 
 use bevy::prelude::*;
 
-pub(crate) use self::register::{around_load, replace_on_load};
+pub(crate) use self::register::{around_load, finish_authoring, replace_on_load, wait_for_level};
 pub use self::{
     file::MAX_SAVE_BYTES,
     format::Snapshot,
+    level::PartOfLevel,
     migration::SavedParts,
+    patch::{Authored, Patched},
     register::{LoadAppExt, SaveAppExt},
     report::{Loaded, LoadedEntity},
 };
 pub use crate::sim::identity::SaveKey;
+
+/// How a load tells what a patch has changed.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+#[non_exhaustive]
+pub struct SaveSettings {
+    /// Metres that a patch may move a thing with no name or key of its own, for it still to be known
+    /// by its place. Past that it is known only if its turn in the level's order is the same.
+    pub patch_reach: f32,
+    /// Metres from its start within which play has not moved a thing, so that a patch may.
+    pub leeway: f32,
+}
+
+impl Default for SaveSettings {
+    fn default() -> Self {
+        Self { patch_reach: 4.0, leeway: 0.5 }
+    }
+}
 
 /// Why a save could not be made or loaded. After an error in loading, the game is untouched.
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +93,8 @@ pub enum SaveError {
         /// What is wrong with it.
         cause: String,
     },
-    /// It is not of this level, in each of these ways. See [`Snapshot::restore_strictly`].
+    /// It is another level's, or for [`Snapshot::restore_strictly`] differs from this one, in each
+    /// of these ways.
     #[error("the save does not fit this level: {}", .0.join("; "))]
     Misfit(Vec<String>),
 }

@@ -1,6 +1,6 @@
 //! Works out what a load will do, before anything is changed.
 
-use std::{any::TypeId, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use bevy::{
     ecs::{component::ComponentId, entity::EntityHashSet, entity_disabling::Disabled},
@@ -8,57 +8,72 @@ use bevy::{
 };
 
 use super::{
-    Loaded, LoadedEntity, SaveKey, Snapshot, entities_with,
-    format::{Parent, SavedEntity, Schema},
-    hierarchy::{ParentFinder, parent_of},
-    matching::{Identity, Matching},
+    Loaded, LoadedEntity, Patched, SaveError, SaveSettings, Snapshot,
+    body::Body,
+    format::{SavedEntity, Schema},
+    identity::{Identity, Kinds},
+    level::{LevelRecord, Member},
+    parents::Attachment,
+    patch::Patch,
+    reconcile::{Fate, Pairing, reconcile},
     registry::{Registry, Respawn},
-    take::with_ids,
+    thing::{Standing, Table, Thing},
 };
-use crate::sim::{SimId, SimIndex};
+use crate::sim::{SimId, Simulation, Who};
 
-/// Where a saved entity is to hang.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Attachment {
-    /// The save does not say.
-    Unknown,
-    Root,
-    UnderSaved(SimId),
-    Under(Entity),
-    /// Its parent is gone, so it is put where it was in the world, under this node if any.
-    Orphaned(Option<Entity>),
+/// An entity as the load is to leave it.
+pub(super) struct Target {
+    /// In this build's schema, and with any patch merged in.
+    pub saved: SavedEntity,
+    pub known: Identity,
+    /// The entity that it takes over. Without one it is spawned.
+    pub entity: Option<Entity>,
+    /// Whether it is from the level alone.
+    pub is_added: bool,
+    pub attachment: Attachment,
+    pub respawn: Respawn,
+    /// What it had beside its saved parts, if it is to be spawned and that is known.
+    pub body: Option<Body>,
 }
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// The entity that each saved one takes over. The rest are spawned.
-    pub matched: BTreeMap<SimId, Entity>,
-    pub attachments: BTreeMap<SimId, Attachment>,
+    pub targets: BTreeMap<SimId, Target>,
     pub removed: Vec<Entity>,
-    /// The saved entities that are spawned and reported, and how each is rebuilt.
-    pub made: Vec<(SimId, Option<fn(&mut EntityWorldMut)>)>,
-    /// All but `made`, whose entities do not exist yet.
+    /// The level's things afterwards. Each is the target with its id, if there is one.
+    pub members: Vec<Member>,
+    pub patches: Vec<Patched>,
+    /// The highest id in use.
+    pub last_id: SimId,
+    /// All but `made` and `added`, whose entities may not exist yet.
     pub report: Loaded,
 }
 
 struct Planner<'a> {
     world: &'a World,
     snapshot: &'a Snapshot,
-    kinds: Vec<(&'static str, TypeId, Respawn)>,
+    schema: &'a Schema,
+    registry: &'a Registry,
+    level: &'a LevelRecord,
+    kinds: &'a Kinds,
+    pairing: &'a Pairing,
+    leeway: f32,
     plan: Plan,
 }
 
-pub(super) fn plan(
-    snapshot: &Snapshot,
-    schema: &Schema,
-    registry: &Registry,
-    world: &World,
-) -> Plan {
-    let kinds = registry.kinds().filter(|(name, ..)| schema.components.contains_key(*name));
-    let mut planner = Planner { world, snapshot, kinds: kinds.collect(), plan: default() };
-    planner.match_entities();
-    planner.find_parents();
-    planner.plan
+pub(super) fn plan(snapshot: &Snapshot, schema: &Schema, world: &World) -> Result<Plan, SaveError> {
+    let settings = world.get_resource::<SaveSettings>().cloned().unwrap_or_default();
+    let (registry, level) = (world.resource(), world.resource());
+    let kinds = &Kinds::shared(registry, schema);
+    let pairing = &reconcile(snapshot, kinds, world, &settings)?;
+    let (leeway, plan) = (settings.leeway, Plan::default());
+    let mut planner =
+        Planner { world, snapshot, schema, registry, level, kinds, pairing, leeway, plan };
+    planner.take_saved()?;
+    planner.take_level()?;
+    planner.account_for_the_rest();
+    planner.plan.find_parents(world, snapshot.schema.is_some());
+    Ok(planner.plan)
 }
 
 /// The components of an entity that cannot do without a [`SimId`].
@@ -72,187 +87,203 @@ pub(super) fn needing_id(world: &World, entity: Entity) -> Vec<ComponentId> {
 }
 
 impl Planner<'_> {
-    fn match_entities(&mut self) {
-        let (mut entities, mut present) = (Vec::new(), Vec::new());
-        for (_, entity) in with_ids(self.world) {
-            let identity = self.identify(entity);
-            if matches!(self.respawn(&identity), Respawn::Always) {
-                self.plan.removed.push(entity);
-            } else {
-                entities.push(entity);
-                present.push(identity);
-            }
-        }
-        let saved =
-            self.snapshot.entities.iter().map(|(id, saved)| self.identify_saved(*id, saved));
-        let saved: Vec<_> =
-            saved.filter(|it| !matches!(self.respawn(it), Respawn::Always)).collect();
-        let matching = Matching::new(&saved, &present);
-
-        let mut props = self.props(&matching, &entities);
-        for (one, partner) in saved.iter().zip(&matching.partners) {
-            let entity = partner.map(|index| entities[index]);
-            match entity.or_else(|| self.find_prop(one, &mut props)) {
-                Some(entity) => {
-                    self.plan.matched.insert(one.id, entity);
-                    self.plan.report.matched.push(listed(entity, one));
-                }
-                None => self.make(one),
-            }
-        }
-        let claimed: EntityHashSet = self.plan.matched.values().copied().collect();
-        for (entity, one) in entities.iter().zip(&present) {
-            if !claimed.contains(entity) {
-                self.remove_or_keep(*entity, one);
-            }
-        }
-        for (key, &index) in &matching.uneven {
-            if matches!(self.respawn(&saved[index]), Respawn::Unexpected) {
-                self.misfit(format!(
-                    "the game and the save differ in how many have the key of {key}"
-                ));
-            }
-        }
-        self.plan.report.ambiguous = matching.ambiguous.into_iter().collect();
-    }
-
-    fn identify(&self, entity: Entity) -> Identity {
-        let (world, found) = (self.world, self.world.entity(entity));
-        let parent = parent_of(world, entity, |above| world.get(above).copied());
-        let kinds = self.kinds.iter().filter(|(_, type_id, _)| found.contains_type_id(*type_id));
-        let kinds: Vec<_> = kinds.map(|(name, ..)| *name).collect();
-        Identity {
-            id: found.get().copied().unwrap_or_default(),
-            key: found.get::<SaveKey>().map(|key| key.0.clone()),
-            name: found.get::<Name>().map(Name::to_string),
-            is_attached: parent.as_ref().is_some_and(|parent| parent.anchor.is_some()),
-            // Version 1 holds no paths to compare with.
-            path: parent
-                .filter(|_| self.snapshot.schema.is_some())
-                .map_or_else(Vec::new, |it| it.path),
-            is_adopted: self.is_adopted(entity),
-            is_prop: kinds.is_empty()
-                && self.is_adopted(entity)
-                && needing_id(world, entity).is_empty(),
-            kinds,
-        }
-    }
-
-    fn identify_saved(&self, id: SimId, saved: &SavedEntity) -> Identity {
-        let kinds = self.kinds.iter().map(|(name, ..)| *name);
-        let is_bare = saved.components.keys().all(|name| name == "transform");
-        Identity {
-            id,
-            key: saved.key.clone(),
-            name: saved.name.clone(),
-            path: saved.parent.as_ref().map_or_else(Vec::new, |parent| parent.path.clone()),
-            is_attached: saved.parent.as_ref().is_some_and(|parent| parent.anchor.is_some()),
-            kinds: kinds.filter(|name| saved.components.contains_key(*name)).collect(),
-            is_adopted: self.snapshot.adoption_of(saved).is_some(),
-            is_prop: saved.adopted.is_some() && is_bare,
-        }
-    }
-
-    fn is_adopted(&self, entity: Entity) -> bool {
-        self.world.resource::<SimIndex>().adopted.contains(&entity)
-    }
-
-    /// The most telling kind that says anything of it decides.
-    fn respawn(&self, one: &Identity) -> Respawn {
-        let own = self.kinds.iter().rev().filter(|(name, ..)| one.kinds.contains(name));
-        let mut rules = own.map(|(.., respawn)| *respawn);
-        rules.find(|rule| !matches!(rule, Respawn::Unexpected)).unwrap_or(Respawn::Unexpected)
-    }
-
-    /// The level's props that are still free, with or without an id.
-    fn props(&self, matching: &Matching, with_ids: &[Entity]) -> Vec<Entity> {
-        let free = with_ids.iter().zip(&matching.taken).filter(|(_, taken)| !**taken);
-        let adopted = free.map(|(entity, _)| *entity).filter(|entity| self.is_adopted(*entity));
-        let plain = entities_with::<Transform>(self.world);
-        plain.filter(|entity| self.world.get::<SimId>(*entity).is_none()).chain(adopted).collect()
-    }
-
-    /// A prop that got its id in play is known by its name and its place, or by a name that is its alone.
-    fn find_prop(&self, one: &Identity, props: &mut Vec<Entity>) -> Option<Entity> {
-        let saved = &self.snapshot.entities[&one.id];
-        let (adopted, transform) = (self.snapshot.adoption_of(saved)?, saved.transform());
-        let name = |entity: Entity| self.world.get::<Name>(entity).map(Name::as_str);
-        let mut found = props.clone();
-        found.retain(|entity| name(*entity) == one.name.as_deref());
-        if !(adopted.unique_name && one.name.is_some() && found.len() == 1) {
-            found.retain(|entity| {
-                self.world.get(*entity) == transform.as_ref()
-                    && self.identify(*entity).path == one.path
-            });
-        }
-        let [prop] = found[..] else { return None };
-        props.retain(|entity| *entity != prop);
-        Some(prop)
-    }
-
-    fn make(&mut self, one: &Identity) {
-        let rebuild = match self.respawn(one) {
-            Respawn::With(rebuild) => Some(rebuild),
-            _ => None,
-        };
-        if rebuild.is_none() {
-            self.misfit(format!("{} is only in the save, and nothing rebuilds it", one.describe()));
-        }
-        self.plan.made.push((one.id, rebuild));
-    }
-
-    fn remove_or_keep(&mut self, entity: Entity, one: &Identity) {
-        let was_despawned =
-            one.label().is_some_and(|label| self.snapshot.despawned.contains(label));
-        let comes_and_goes = matches!(self.respawn(one), Respawn::With(_));
-        let is_the_levels = one.kinds.is_empty() && self.is_adopted(entity) && !was_despawned;
-        // Version 1 left out whatever was disabled.
-        let was_skipped =
-            self.snapshot.schema.is_none() && self.world.entity(entity).contains::<Disabled>();
-        if is_the_levels || was_skipped {
-            return self.plan.report.kept.push(listed(entity, one));
-        }
-        if !was_despawned && !comes_and_goes {
-            self.misfit(format!("{} is only in the game", one.describe()));
-        }
-        self.plan.removed.push(entity);
-        self.plan.report.removed.push(listed(entity, one));
-    }
-
-    fn find_parents(&mut self) {
-        let matched = self.plan.matched.iter().map(|(id, entity)| (*entity, *id));
-        let removed = self.plan.removed.iter().map(|entity| (*entity, SimId::default()));
-        let accounted = matched.chain(removed).collect();
-        let finder = ParentFinder { world: self.world, accounted: &accounted, roots: default() };
+    /// Every saved entity, less those that this level no longer has.
+    fn take_saved(&mut self) -> Result<(), SaveError> {
         for (&id, saved) in &self.snapshot.entities {
-            let attachment = match &saved.parent {
-                _ if self.snapshot.schema.is_none() => Attachment::Unknown,
-                None => Attachment::Root,
-                Some(parent) => self.attachment(id, parent, &finder),
-            };
-            if matches!(attachment, Attachment::Orphaned(_)) {
-                let child = self.identify_saved(id, saved).describe();
-                self.misfit(format!("the parent of {child} cannot be found"));
-            }
-            self.plan.attachments.insert(id, attachment);
+            let (known, entity) = (self.kinds.in_play(id, saved), self.pairing.matched.get(&id));
+            let body = if entity.is_none() { self.snapshot.body_of(saved)? } else { None };
+            let target = self.target(self.upgraded(saved)?, known, entity.copied());
+            self.plan.targets.insert(id, Target { body, ..target });
         }
+        let Pairing { things, before, fates, .. } = self.pairing;
+        let mut has_heir = vec![false; things.len()];
+        for fate in fates {
+            if let Fate::Heir(index) = fate {
+                has_heir[*index] = true;
+            }
+        }
+        let (is_empty, mut shared) = (!self.level.has_fixtures(), Table::default());
+        for (index, thing) in things.iter().enumerate().filter(|(index, _)| !has_heir[*index]) {
+            let (authored, known) = (self.upgraded(&before.authored[index])?, &before.known[index]);
+            let is_to_come = is_empty || thing.is_late && !self.level.is_ready();
+            if is_to_come || self.outlasts_a_patch(thing.id, &authored) {
+                let (standing, mut inherited) =
+                    (known.standing, Thing::new(thing.id, authored, &mut shared));
+                inherited.is_late = thing.is_late;
+                let member =
+                    Member { thing: inherited, standing, entity: None, root: None, remains: None };
+                self.plan.members.push(member);
+                continue;
+            }
+            self.plan.patches.push(Patched::new(thing.id, authored, None, self.leeway));
+            if self.plan.targets.remove(&thing.id).is_some() {
+                self.plan.report.absent.push(known.describe());
+                self.misfit(only_in_the_save(known));
+            }
+        }
+        Ok(())
     }
 
-    fn attachment(&self, id: SimId, parent: &Parent, finder: &ParentFinder) -> Attachment {
-        let child = self.plan.matched.get(&id).copied();
-        let node = match parent.anchor {
-            Some(anchor) if parent.unsaved == 0 => return Attachment::UnderSaved(anchor),
-            Some(anchor) => {
-                self.plan.matched.get(&anchor).and_then(|it| finder.find(parent, Some(*it), child))
+    /// Whether a saved thing that this level lacks is loaded all the same.
+    fn outlasts_a_patch(&self, id: SimId, authored: &SavedEntity) -> bool {
+        let carrier = |entity: &SavedEntity| entity.parent.as_ref()?.anchor;
+        self.plan.targets.get(&id).is_some_and(|target| {
+            target.entity.is_some()
+                || target.known.standing == Standing::Player
+                || self.kinds.is_replaced(&target.known)
+                || carrier(&target.saved).is_some_and(|it| Some(it) != carrier(authored))
+        })
+    }
+
+    /// Merges in what a patch has changed, and adds what only this level has.
+    fn take_level(&mut self) -> Result<(), SaveError> {
+        let (ids, mut shared) = (self.number_level(), Table::default());
+        let authored = self.renumbered(&ids)?;
+        let each = self.level.members().iter().zip(&self.pairing.fates).zip(ids).zip(authored);
+        for (index, (((member, &fate), id), authored)) in each.enumerate() {
+            let known = &self.pairing.after.known[index];
+            let mut is_changed = false;
+            match fate {
+                Fate::Later => continue,
+                Fate::Heir(thing) => is_changed = self.patch(thing, &authored, known)?,
+                Fate::Added => {
+                    let entity = member.entity.filter(|_| !self.kinds.is_replaced(known));
+                    let target = self.target(authored.clone(), known.clone(), entity);
+                    self.plan.targets.insert(id, Target { is_added: true, ..target });
+                    self.misfit(only_in_the_game(known));
+                }
+                Fate::Saved(_) | Fate::Destroyed => {}
             }
-            None => finder.find(parent, None, child),
-        };
-        // A level's root may have been renamed. Its guards should still leave with it.
-        let in_level =
-            child.filter(|child| finder.current(*child).is_some_and(|it| it.anchor.is_none()));
-        let fallback =
-            in_level.and_then(|child| self.world.get::<ChildOf>(child)).map(ChildOf::parent);
-        node.map_or(Attachment::Orphaned(fallback), Attachment::Under)
+            if let Some(target) = self.plan.targets.get_mut(&id).filter(|it| it.entity.is_none())
+                && let Some(remains) = member.remains.as_deref()
+                && (is_changed || target.body.is_none())
+            {
+                target.body = Some(remains.clone());
+            }
+            let mut thing = Thing::new(id, authored, &mut shared);
+            thing.is_late = member.thing.is_late;
+            self.plan.members.push(Member { thing, ..member.clone() });
+        }
+        Ok(())
+    }
+
+    /// The id that each of this level's things is to have.
+    fn number_level(&mut self) -> Vec<SimId> {
+        let clock = self.snapshot.resources.get("simulation");
+        let clock = clock.and_then(|raw| raw.into_rust::<Option<Simulation>>().ok()?);
+        let used = self.pairing.things.iter().map(|thing| thing.id);
+        let used = used.chain(self.snapshot.entities.keys().copied());
+        let mut last = used.chain(clock.map(|it| it.last_id())).max().unwrap_or_default();
+        let ids = self.pairing.fates.iter().map(|fate| match *fate {
+            Fate::Heir(thing) => self.pairing.things[thing].id,
+            Fate::Saved(id) => id,
+            Fate::Destroyed | Fate::Later => SimId::default(),
+            Fate::Added => {
+                last.0 = last.0.saturating_add(1);
+                last
+            }
+        });
+        let ids = ids.collect();
+        self.plan.last_id = last;
+        ids
+    }
+
+    /// This level's things as authored, referring to each other by the ids that they are to have.
+    fn renumbered(&self, ids: &[SimId]) -> Result<Vec<SavedEntity>, SaveError> {
+        let Pairing { after, matched, present, .. } = self.pairing;
+        let mut new: BTreeMap<_, _> = present.iter().map(|(_, it)| (it.id, default())).collect();
+        new.extend(matched.iter().filter_map(|(id, it)| Some((*self.world.get(*it)?, *id))));
+        new.extend(after.known.iter().zip(ids).map(|(one, id)| (one.id, *id)));
+        new.remove(&SimId::default());
+        let mut authored = after.authored.clone();
+        if new.iter().all(|(old, new)| old == new || *new == SimId::default()) {
+            return Ok(authored);
+        }
+        Who::renumbering(new.clone().into_iter(), || {
+            for thing in &mut authored {
+                let anchor = thing.parent.as_mut().and_then(|parent| parent.anchor.as_mut());
+                anchor.into_iter().for_each(|id| *id = new.get(id).copied().unwrap_or_default());
+                for (name, raw) in &mut thing.components {
+                    *raw = self.registry.rewrite(name, raw)?;
+                }
+            }
+            Ok(authored)
+        })
+    }
+
+    /// Whether the level has changed the thing.
+    fn patch(
+        &mut self,
+        thing: usize,
+        after: &SavedEntity,
+        now: &Identity,
+    ) -> Result<bool, SaveError> {
+        let was = &self.pairing.before.known[thing];
+        if was.standing == Standing::Player {
+            return Ok(false);
+        }
+        let before = self.upgraded(&self.pairing.before.authored[thing])?;
+        let is_recast = was.kinds.last().is_some_and(|kind| !now.kinds.contains(kind));
+        let (registry, leeway) = (self.registry, self.leeway);
+        let patch = Patch { before: &before, after, registry, is_recast, leeway };
+        if let Some(target) = self.plan.targets.get_mut(&was.id) {
+            patch.apply(&mut target.saved)?;
+        }
+        let is_changed = patch.is_change(self.schema)?;
+        if is_changed {
+            self.misfit(format!("the level has changed {}", now.describe()));
+            self.plan.patches.push(Patched::new(was.id, before, Some(after.clone()), leeway));
+        }
+        Ok(is_changed)
+    }
+
+    /// Reports what is matched and made, and removes whatever no target takes over.
+    fn account_for_the_rest(&mut self) {
+        let Plan { targets, report, removed, .. } = &mut self.plan;
+        for target in targets.values().filter(|target| !target.is_added) {
+            match (target.entity, target.respawn) {
+                (Some(entity), _) => report.matched.push(listed(entity, &target.known)),
+                (None, Respawn::Unexpected) => report.misfits.push(only_in_the_save(&target.known)),
+                _ => {}
+            }
+        }
+        let claimed: EntityHashSet = targets.values().filter_map(|target| target.entity).collect();
+        let levels = self.level.members().iter().zip(&self.pairing.fates);
+        let levels = levels.filter(|(_, fate)| **fate != Fate::Later);
+        let levels: EntityHashSet = levels.filter_map(|(member, _)| member.entity).collect();
+        removed.extend(&self.pairing.points);
+        for (entity, one) in self.pairing.present.iter().filter(|it| !claimed.contains(&it.0)) {
+            let was_despawned = levels.contains(entity)
+                || one.label().is_some_and(|label| self.snapshot.despawned.contains(label));
+            let is_prop = one.kinds.is_empty() && one.is_adopted && !was_despawned;
+            // Version 1 left out whatever was disabled.
+            let was_skipped =
+                self.snapshot.schema.is_none() && self.world.entity(*entity).contains::<Disabled>();
+            if is_prop || was_skipped {
+                report.kept.push(listed(*entity, one));
+                continue;
+            }
+            if !was_despawned && !matches!(self.kinds.respawn(one), Respawn::With(_)) {
+                report.misfits.push(only_in_the_game(one));
+            }
+            removed.push(*entity);
+            report.removed.push(listed(*entity, one));
+        }
+        let uneven =
+            |key| format!("the game and the save differ in how many have the key of {key}");
+        report.misfits.extend(self.pairing.uneven.iter().map(uneven));
+        report.ambiguous = self.pairing.ambiguous.iter().cloned().collect();
+    }
+
+    fn target(&self, saved: SavedEntity, known: Identity, entity: Option<Entity>) -> Target {
+        let (respawn, attachment) = (self.kinds.respawn(&known), Attachment::Unknown);
+        Target { saved, known, entity, is_added: false, attachment, respawn, body: None }
+    }
+
+    fn upgraded(&self, saved: &SavedEntity) -> Result<SavedEntity, SaveError> {
+        let migrations = &self.registry.component_migrations;
+        let components = migrations.upgrade(&saved.components, &self.schema.components)?;
+        Ok(SavedEntity { components, ..saved.clone() })
     }
 
     fn misfit(&mut self, clause: String) {
@@ -260,6 +291,14 @@ impl Planner<'_> {
     }
 }
 
-fn listed(entity: Entity, one: &Identity) -> LoadedEntity {
+fn only_in_the_save(one: &Identity) -> String {
+    format!("{} is only in the save, and nothing rebuilds it", one.describe())
+}
+
+fn only_in_the_game(one: &Identity) -> String {
+    format!("{} is only in the game", one.describe())
+}
+
+pub(super) fn listed(entity: Entity, one: &Identity) -> LoadedEntity {
     LoadedEntity { entity, key: one.label().map(str::to_owned) }
 }

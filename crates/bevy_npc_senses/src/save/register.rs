@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    SaveError, SavedParts,
+    SaveError, SaveSettings, SavedParts,
     registry::{ComponentCodec, Finish, Registry, ResourceCodec, Respawn},
 };
 
@@ -48,7 +48,8 @@ pub trait LoadAppExt {
     fn identify_by<T: Component>(&mut self) -> &mut Self;
 
     /// Says that entities with this saved component come and go in play. When a load has to spawn
-    /// one, `rebuild` gives it its model and collider, after all saved state is back.
+    /// one, `rebuild` gives it its model, after all saved state is back. If it gives no collider,
+    /// the entity gets the one that it was saved with.
     fn respawn_with<T: Component>(&mut self, rebuild: fn(&mut EntityWorldMut)) -> &mut Self;
 
     /// Reads the component `name` as version `from_version` wrote it, and has `upgrade` set the
@@ -86,6 +87,14 @@ pub trait LoadAppExt {
 }
 
 fn registry(app: &mut App) -> Mut<'_, Registry> {
+    #[derive(Resource)]
+    struct Installed;
+    if !app.world().contains_resource::<Installed>() {
+        app.insert_resource(Installed).init_resource::<SaveSettings>();
+        app.register_type::<SaveSettings>();
+        super::level::plugin(app);
+        super::losses::plugin(app);
+    }
     app.world_mut().get_resource_or_init()
 }
 
@@ -141,9 +150,20 @@ impl LoadAppExt for App {
     }
 }
 
-/// Has every load despawn the entities with this saved component, and spawn the save's.
-pub(crate) fn replace_on_load<T: Component>(app: &mut App) {
-    registry(app).kinds.push((TypeId::of::<T>(), Respawn::Always));
+/// Has every load despawn the entities with this saved component, and spawn the save's. One that is
+/// spawned with a level is the level's if it `lasts`.
+pub(crate) fn replace_on_load<T: Component>(app: &mut App, lasts: fn(&World, Entity) -> bool) {
+    registry(app).kinds.push((TypeId::of::<T>(), Respawn::Always(lasts)));
+}
+
+/// Keeps a level from counting as ready while `is_loading`.
+pub(crate) fn wait_for_level(app: &mut App, is_loading: fn(&World) -> bool) {
+    registry(app).is_loading.push(is_loading);
+}
+
+/// Calls `finish` before noting how a level's things were authored.
+pub(crate) fn finish_authoring(app: &mut App, finish: fn(&mut World)) {
+    registry(app).finish_authoring.push(finish);
 }
 
 /// Calls `before` just before a load changes anything, and what it returns once all is back.

@@ -27,6 +27,10 @@ pub(super) struct Registry {
     /// The components that tell what an entity is, least telling first.
     pub kinds: Vec<(TypeId, Respawn)>,
     pub around_load: Vec<fn(&mut World) -> Finish>,
+    /// While any of these holds, the level is not ready.
+    pub is_loading: Vec<fn(&World) -> bool>,
+    /// These turn what editors write into the saved components that it stands for.
+    pub finish_authoring: Vec<fn(&mut World)>,
 }
 
 /// What a load may do about an entity of one kind.
@@ -36,13 +40,16 @@ pub(super) enum Respawn {
     Unexpected,
     /// They come and go, and this gives a new one its body.
     With(fn(&mut EntityWorldMut)),
-    /// It has no body, so it is never matched, and never reported.
-    Always,
+    /// It has no body, so it is never matched, and never reported. This tells whether one that has
+    /// just been spawned may be the level's.
+    Always(fn(&World, Entity) -> bool),
 }
 
 #[derive(Clone)]
 pub(super) struct ComponentCodec {
     pub type_id: TypeId,
+    pub type_name: &'static str,
+    rewrite: fn(&RawValue) -> Written,
     write: fn(EntityRef) -> Option<Written>,
     read: fn(&RawValue) -> Read<InsertComponent>,
     pub remove: fn(&mut EntityWorldMut),
@@ -58,6 +65,8 @@ impl ComponentCodec {
     pub fn of<T: Component + Serialize + DeserializeOwned>() -> Self {
         Self {
             type_id: TypeId::of::<T>(),
+            type_name: std::any::type_name::<T>(),
+            rewrite: |raw| RawValue::from_rust(&raw.into_rust::<T>()?),
             write: |entity| entity.get::<T>().map(RawValue::from_rust),
             read: |raw| {
                 let component = raw.into_rust::<T>()?;
@@ -102,6 +111,8 @@ impl Default for Registry {
             resource_migrations: default(),
             kinds: vec![(TypeId::of::<Pose>(), Respawn::Unexpected)],
             around_load: Vec::new(),
+            is_loading: Vec::new(),
+            finish_authoring: Vec::new(),
         }
     }
 }
@@ -117,11 +128,33 @@ impl Registry {
     }
 
     /// The kinds that are saved, by the names of their parts, least telling first.
-    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, TypeId, Respawn)> {
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, Respawn)> {
         self.kinds.iter().filter_map(|&(type_id, respawn)| {
             let (name, _) = self.components.iter().find(|(_, codec)| codec.type_id == type_id)?;
-            Some((*name, type_id, respawn))
+            Some((*name, respawn))
         })
+    }
+
+    /// Whether every load replaces it.
+    pub fn is_replaced(&self, entity: EntityRef) -> bool {
+        self.may_be_the_levels(entity).is_some()
+    }
+
+    /// Whether it is replaced by every load, and is none of the level's.
+    pub fn is_fleeting(&self, world: &World, entity: Entity) -> bool {
+        self.may_be_the_levels(world.entity(entity)).is_some_and(|may| !may(world, entity))
+    }
+
+    fn may_be_the_levels(&self, entity: EntityRef) -> Option<fn(&World, Entity) -> bool> {
+        self.kinds.iter().find_map(|&(kind, respawn)| match respawn {
+            Respawn::Always(may) if entity.contains_type_id(kind) => Some(may),
+            _ => None,
+        })
+    }
+
+    /// Reads a component, and writes it as this build does.
+    pub fn rewrite(&self, name: &str, raw: &RawValue) -> Result<Box<RawValue>, SaveError> {
+        (codec(&self.components, name)?.rewrite)(raw).map_err(|error| part_error(name, error))
     }
 
     pub fn write_components(&self, entity: EntityRef) -> Result<Parts, SaveError> {
@@ -141,8 +174,7 @@ impl Registry {
         parts: &Parts,
         schema: &Schema,
     ) -> Result<Vec<InsertComponent>, SaveError> {
-        let parts = self.component_migrations.upgrade(parts, &schema.components)?;
-        let mut changes = read(&parts, &self.components, |codec, raw| (codec.read)(raw))?;
+        let mut changes = read(parts, &self.components, |codec, raw| (codec.read)(raw))?;
         for (name, codec) in &self.components {
             if schema.components.contains_key(*name) && !parts.contains_key(*name) {
                 changes.push(Box::new(codec.remove));
@@ -163,12 +195,13 @@ fn read<C, T>(
     decode: impl Fn(&C, &RawValue) -> Read<T>,
 ) -> Result<Vec<T>, SaveError> {
     let part = |name: &str, raw: &RawValue| {
-        let codec = codecs
-            .get(name)
-            .ok_or_else(|| part_error(name, "the plugin that saves it has not been added"))?;
-        decode(codec, raw).map_err(|error| part_error(name, error.code))
+        decode(codec(codecs, name)?, raw).map_err(|error| part_error(name, error.code))
     };
     parts.iter().map(|(name, raw)| part(name, raw)).collect()
+}
+
+fn codec<'a, C>(codecs: &'a BTreeMap<&'static str, C>, name: &str) -> Result<&'a C, SaveError> {
+    codecs.get(name).ok_or_else(|| part_error(name, "the plugin that saves it has not been added"))
 }
 
 fn named(name: &str, written: Written) -> Result<(String, Box<RawValue>), SaveError> {

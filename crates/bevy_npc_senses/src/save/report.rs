@@ -11,13 +11,18 @@ use bevy::prelude::*;
 pub struct Loaded {
     /// Those in both the game and the save. They kept their models and colliders.
     pub matched: Vec<LoadedEntity>,
-    /// Those only in the save, which were spawned.
+    /// Those that had been destroyed since, or were spawned in the saved game. They were spawned.
     pub made: Vec<LoadedEntity>,
-    /// Those only in the game, which were despawned.
+    /// Those that the saved game had destroyed, or that were spawned in play since. They were despawned.
     pub removed: Vec<LoadedEntity>,
+    /// The level's things that the save has never heard of. They are as the level made them.
+    pub added: Vec<LoadedEntity>,
+    /// The names of the saved level's things that this level lacks, as a patch has removed them or
+    /// their part of it is not loaded. They were not spawned.
+    pub absent: Vec<String>,
     /// The level's props that had got an id since the save, and were left where they are.
     pub kept: Vec<LoadedEntity>,
-    /// The keys that several entities share, which were told apart by their order alone.
+    /// The keys that several entities share, which were told apart by their places or their order.
     pub ambiguous: Vec<String>,
     /// Each way in which the save does not fit the level, as a clause.
     pub misfits: Vec<String>,
@@ -38,7 +43,7 @@ impl fmt::Display for Loaded {
         let [matched, made, removed] = [&self.matched, &self.made, &self.removed].map(Vec::len);
         write!(f, "matched {matched}, made {made} and removed {removed}")?;
         if !self.ambiguous.is_empty() {
-            write!(f, "; told apart by order alone: {}", self.ambiguous.join(", "))?;
+            write!(f, "; told apart by place or order: {}", self.ambiguous.join(", "))?;
         }
         self.misfits.iter().try_for_each(|misfit| write!(f, "; {misfit}"))
     }

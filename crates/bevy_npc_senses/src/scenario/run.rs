@@ -25,7 +25,7 @@ use crate::{
     light::Lamp,
     navigation::{Door, NavAgent, Navigation, NavigationPlugin},
     routine::{Patrol, Waypoint},
-    save::SaveAppExt,
+    save::{SaveAppExt, wait_for_level},
     senses::{Disguise, Memory, Perceivable, SensesPlugin, Watcher},
     sim::{Condition, PluginNeeds, Pose, SimId, Simulation, Suspended},
     walls::Opening,
@@ -73,6 +73,8 @@ impl Plugin for Scenario {
     fn build(&self, app: &mut App) {
         app.add_plugins(JournalPlugin::default());
         PluginNeeds::of::<Self>(app).needs::<NavigationPlugin>().needs::<SensesPlugin>();
+        // Its actors are part of its level.
+        wait_for_level(app, |world| world.resource::<ScenarioRun>().time.is_none());
         let running = |run: Res<ScenarioRun>| run.time.is_some() && !run.over;
         app.insert_resource(self.clone())
             .insert_resource(Simulation::seeded(self.seed))

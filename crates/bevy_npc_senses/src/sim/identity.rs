@@ -89,6 +89,18 @@ impl SimIndex {
     }
 }
 
+impl Simulation {
+    /// The highest id that has been given out.
+    pub(crate) fn last_id(&self) -> SimId {
+        SimId(self.last_id)
+    }
+
+    /// Gives out no id up to this one again.
+    pub(crate) fn reserve_up_to(&mut self, id: SimId) {
+        self.last_id = self.last_id.max(id.0);
+    }
+}
+
 fn note_adoption(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let (spawned, now) = (world.entity(entity).spawn_tick(), world.read_change_tick());
     if let Some(mut index) = world.get_resource_mut::<SimIndex>()

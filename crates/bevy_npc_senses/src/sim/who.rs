@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::SimId;
 
 thread_local! {
-    static IN_SAVE: RefCell<HashMap<SimId, Entity>> = RefCell::default();
+    static IN_SAVE: RefCell<HashMap<SimId, Who>> = RefCell::default();
 }
 
 /// A reference to an entity that can be sorted and saved. The entity may be gone.
@@ -27,7 +27,19 @@ impl Who {
         entities: impl Iterator<Item = (SimId, Entity)>,
         work: impl FnOnce() -> T,
     ) -> T {
-        IN_SAVE.set(entities.collect());
+        Self::reading(entities.map(|(id, entity)| (id, Self { id, entity })), work)
+    }
+
+    /// Runs work during which serde reads each first id as the second.
+    pub(crate) fn renumbering<T>(
+        ids: impl Iterator<Item = (SimId, SimId)>,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        Self::reading(ids.map(|(old, id)| (old, Self { id, ..default() })), work)
+    }
+
+    fn reading<T>(known: impl Iterator<Item = (SimId, Self)>, work: impl FnOnce() -> T) -> T {
+        IN_SAVE.set(known.collect());
         let result = work();
         IN_SAVE.take();
         result
@@ -35,7 +47,7 @@ impl Who {
 
     pub(crate) fn id_in_save(entity: Entity) -> SimId {
         let id = IN_SAVE.with_borrow(|entities| {
-            entities.iter().find(|(_, known)| **known == entity).map(|(id, _)| *id)
+            entities.iter().find(|(_, known)| known.entity == entity).map(|(id, _)| *id)
         });
         id.unwrap_or_default()
     }
@@ -76,7 +88,7 @@ impl Serialize for Who {
 impl<'de> Deserialize<'de> for Who {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let id = SimId::deserialize(deserializer)?;
-        let entity = IN_SAVE.with_borrow(|entities| entities.get(&id).copied());
-        Ok(Self { id, entity: entity.unwrap_or(Entity::PLACEHOLDER) })
+        let known = IN_SAVE.with_borrow(|entities| entities.get(&id).copied());
+        Ok(known.unwrap_or(Self { id, ..default() }))
     }
 }
