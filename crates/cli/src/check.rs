@@ -7,11 +7,13 @@ use std::{
 };
 
 use bevy_npc_senses::{
-    defs::{Defs, Fault, Faults},
+    defs::{Defs, Fault, Faults, file_name},
     scenario::{FileKind, check_files_and_warn, headless_app},
 };
 
 use crate::Failure;
+
+const KINDS: &str = "`*.defs.ron`, `*.level.ron`, `*.scenario.ron`, `*.navmesh` or mesh file";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,21 +34,30 @@ struct Found {
     /// Real paths, so that a file named twice counts once, and a link cannot lead round in a circle.
     visited: BTreeSet<PathBuf>,
     faults: Faults,
+    /// Files that were passed over, although they look as if they were meant to hold defs.
+    misnamed: Vec<Fault>,
 }
 
 pub fn check(args: &Args) -> Result<(), Failure> {
     let mut found = Found::default();
     for path in &args.paths {
         if !found.visit(path) {
-            let cause = if path.is_dir() { "holds no" } else { "is not named as a" };
-            found.faults.push(Fault::in_file(
-                path.display(),
-                format!("{cause} `*.defs.ron`, `*.level.ron`, `*.scenario.ron`, `*.navmesh` or mesh file"),
-            ));
+            let cause = if path.is_dir() {
+                format!("holds no {KINDS}")
+            } else if file_name::is_hidden(path) {
+                "is hidden, so a game passes it over; take the dot off the front of its name".into()
+            } else {
+                format!("is not named as a {KINDS}")
+            };
+            found.faults.push(Fault::in_file(path.display(), cause));
         }
     }
-    let Found { mut files, mut faults, .. } = found;
-    files.retain(|(path, _)| !args.skip.iter().any(|text| path.to_string_lossy().contains(text)));
+    let Found { mut files, mut faults, misnamed, .. } = found;
+    let is_skipped = |path: &str| args.skip.iter().any(|text| path.contains(text));
+    files.retain(|(path, _)| !is_skipped(&path.to_string_lossy()));
+    for warning in misnamed.iter().filter(|it| !is_skipped(&it.file)) {
+        eprintln!("{}: warning: {}", warning.file, warning.message);
+    }
     let new_defs =
         || headless_app(1).world_mut().remove_resource::<Defs>().expect("the plugins add it");
     let defs =
@@ -79,11 +90,14 @@ impl Found {
             entries.map(|entry| Ok(entry?.path())).collect::<io::Result<BTreeSet<_>>>()
         });
         let Some(entries) = self.faults.keep(entries.map_err(unreadable)) else { return true };
-        // Editors keep locks and backups under names that start with a dot.
-        let wanted = |entry: &&PathBuf| {
-            !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-                && (entry.is_dir() || FileKind::of(entry).is_some())
-        };
-        entries.iter().filter(wanted).filter(|entry| self.visit(entry)).count() > 0
+        let mut holds_any = false;
+        for entry in entries.iter().filter(|entry| !file_name::is_hidden(entry)) {
+            if entry.is_dir() || FileKind::of(entry).is_some() {
+                holds_any |= self.visit(entry);
+            } else {
+                self.misnamed.extend(file_name::misnamed(entry));
+            }
+        }
+        holds_any
     }
 }

@@ -24,6 +24,7 @@
 
 mod catalog;
 mod fault;
+pub mod file_name;
 mod inherit;
 mod kind;
 mod node;

@@ -1,45 +1,54 @@
-//! Def files, read and watched through Bevy's asset server.
+//! Loads def files, and loads them again when their contents change.
+//!
+//! Hot reload polls: it reads the files again and compares their bytes. A file watcher misses
+//! renames, symbolic links and replaced folders, and times and lengths miss a restored backup.
 
-use std::{hash::BuildHasher, path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use bevy::{
-    asset::{
-        AssetEventSystems, AssetLoadFailedEvent, AssetLoader, AssetPath, AssetServerMode,
-        AsyncReadExt, LoadContext, LoadState, io::Reader,
-    },
-    platform::hash::FixedHasher,
+    asset::{AssetLoader, LoadContext, io::Reader},
+    platform::time::Instant,
     prelude::*,
-    tasks::{IoTaskPool, Task, futures::check_ready, futures_lite::StreamExt},
+    tasks::{IoTaskPool, Task, futures::check_ready},
 };
-use bevy_npc_senses_defs::{Fault, MAX_FILE_BYTES, Node};
+use bevy_npc_senses_defs::{Fault, Node};
 
-use super::Defs;
+use super::{
+    Defs,
+    reader::{DefFileReader, Reading},
+};
 
-/// How often the folder is looked through for new and deleted files, while assets are watched.
-const RELIST: Duration = Duration::from_millis(500);
-/// More than any game has; it ends the search of a folder that is linked into itself.
-const MOST_FOLDERS: usize = 1000;
+pub(super) const USUAL_FOLDER: &str = "defs";
 
 /// Loads def files. With the `hot_reload` feature, saving one changes the running game.
 ///
 /// Add it after Bevy's `AssetPlugin`. Without that plugin there are only the built-in defs and
-/// those given to [`Defs::load`].
+/// those given to [`Defs::load`]. A path that cannot be loaded, such as one outside the assets
+/// folder, is listed in [`Defs::faults`].
 #[derive(Clone, Debug, Resource)]
 pub struct DefsPlugin {
-    folder: Option<String>,
-    files: Vec<String>,
+    pub(super) folder: Option<String>,
+    pub(super) files: Vec<String>,
+    reload_interval: Option<Duration>,
 }
 
 impl Default for DefsPlugin {
     fn default() -> Self {
-        Self::from_folder("defs")
+        // A browser would fetch each file again and again, and an Android package cannot change.
+        let reloads = cfg!(feature = "hot_reload")
+            && cfg!(not(any(target_family = "wasm", target_os = "android")));
+        Self {
+            folder: Some(USUAL_FOLDER.into()),
+            files: Vec::new(),
+            reload_interval: reloads.then_some(Duration::from_millis(500)),
+        }
     }
 }
 
 impl DefsPlugin {
     /// Loads every `*.defs.ron` under this asset folder, if it is there. The web cannot list folders.
     pub fn from_folder(folder: impl Into<String>) -> Self {
-        Self { folder: Some(folder.into()), files: Vec::new() }
+        Self { folder: Some(folder.into()), ..default() }
     }
 
     /// Also loads these asset paths, whatever their names end in.
@@ -50,7 +59,15 @@ impl DefsPlugin {
 
     /// Loads exactly these asset paths. This works on every platform.
     pub fn from_files(files: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { folder: None, files: Vec::new() }.and_files(files)
+        Self { folder: None, ..default() }.and_files(files)
+    }
+
+    /// Sets how often the files are checked for changes, in wall-clock time. With `None` they are
+    /// read once. The default is half a second with the `hot_reload` feature, and `None` without
+    /// it, on the web and on Android.
+    #[doc(alias = "hot_reload", alias = "watch")]
+    pub fn reload_every(self, interval: Option<Duration>) -> Self {
+        Self { reload_interval: interval, ..self }
     }
 }
 
@@ -58,13 +75,18 @@ impl Plugin for DefsPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Defs>();
         if app.world().contains_resource::<AssetServer>() {
+            let reader = DefFileReader::new(self, app);
             app.init_asset::<DefsFile>()
                 .register_asset_loader(DefsLoader)
                 .insert_resource(self.clone())
-                .init_resource::<Requested>()
-                .add_systems(PreUpdate, request_files)
-                // Any earlier, a file would be seen once when it loads and again when it is announced.
-                .add_systems(PostUpdate, take_files.after(AssetEventSystems));
+                .insert_resource(Polling {
+                    reader,
+                    task: None,
+                    last: None,
+                    applied: None,
+                    has_change: false,
+                })
+                .add_systems(PostUpdate, (apply_reading, start_reading).chain());
         } else {
             app.add_systems(PreStartup, |mut defs: ResMut<Defs>, server: Option<Res<AssetServer>>| {
                 if server.is_some() {
@@ -78,10 +100,52 @@ impl Plugin for DefsPlugin {
     }
 }
 
-/// A broken file still loads, as its fault: Bevy would otherwise keep the old asset in silence.
-#[derive(Asset, TypePath)]
-struct DefsFile(Result<Node, Fault>);
+#[derive(Resource)]
+struct Polling {
+    reader: DefFileReader,
+    task: Option<Task<Reading>>,
+    /// The newest reading, and when it came.
+    last: Option<(Reading, Instant)>,
+    /// The reading that [`Defs`] was last given.
+    applied: Option<Reading>,
+    /// Whether `last` differs from `applied`.
+    has_change: bool,
+}
 
+fn start_reading(mut polling: ResMut<Polling>, plugin: Res<DefsPlugin>) {
+    let is_due = polling.last.as_ref().is_none_or(|(_, time)| {
+        // A change is confirmed sooner than it is looked for, so that it shows with little delay.
+        let divisor = if polling.has_change { 5 } else { 1 };
+        plugin.reload_interval.is_some_and(|interval| time.elapsed() >= interval / divisor)
+    });
+    if is_due && polling.task.is_none() {
+        polling.task = Some(IoTaskPool::get().spawn(polling.reader.clone().read()));
+    }
+}
+
+/// A change counts once two readings in a row agree, as one can catch a save half done.
+fn apply_reading(mut polling: ResMut<Polling>, mut defs: ResMut<Defs>) {
+    let Some(reading) = polling.task.as_mut().and_then(check_ready) else { return };
+    polling.task = None;
+    polling.has_change = polling.applied.as_ref() != Some(&reading);
+    if polling.has_change && polling.last.as_ref().is_none_or(|(last, _)| *last == reading) {
+        (polling.applied, polling.has_change) = (Some(reading.clone()), false);
+        let files = reading.iter().map(|(name, bytes)| match bytes {
+            Ok(bytes) => Node::read(name, bytes),
+            Err(cause) => Err(Fault::in_file(name, cause)),
+        });
+        defs.assets = files.collect();
+        defs.apply_assets();
+        defs.ready = true;
+    }
+    polling.last = Some((reading, Instant::now()));
+}
+
+#[derive(Asset, TypePath)]
+struct DefsFile;
+
+/// Defs are not read through this. It is here for games' `.meta` files, which name it by its type
+/// path: Bevy's asset processor drops a file whose loader it does not know.
 #[derive(TypePath)]
 struct DefsLoader;
 
@@ -92,145 +156,14 @@ impl AssetLoader for DefsLoader {
 
     async fn load(
         &self,
-        reader: &mut dyn Reader,
+        _: &mut dyn Reader,
         _: &(),
-        context: &mut LoadContext<'_>,
+        _: &mut LoadContext<'_>,
     ) -> std::io::Result<DefsFile> {
-        let bytes = read_capped(reader).await?;
-        Ok(DefsFile(Node::read(&context.path().to_string(), &bytes)))
+        Ok(DefsFile)
     }
 
     fn extensions(&self) -> &[&str] {
         &["defs.ron"]
-    }
-}
-
-#[derive(Resource, Default)]
-struct Requested {
-    /// In order of path. `None` until the folder has been listed.
-    files: Option<Vec<(AssetPath<'static>, Handle<DefsFile>)>>,
-    listing: Option<Task<Listing>>,
-    /// What the last listing found.
-    digests: Vec<(AssetPath<'static>, u64)>,
-    next_listing: Duration,
-    stale: bool,
-}
-
-/// The files, and a hash of each that Bevy does not watch.
-type Listing = (Vec<AssetPath<'static>>, Vec<(AssetPath<'static>, u64)>);
-
-fn request_files(
-    mut requested: ResMut<Requested>,
-    wanted: Res<DefsPlugin>,
-    server: Res<AssetServer>,
-    time: Res<Time<Real>>,
-) {
-    let due = requested.files.is_none()
-        || server.watching_for_changes() && time.elapsed() >= requested.next_listing;
-    if due && requested.listing.is_none() {
-        requested.next_listing = time.elapsed() + RELIST;
-        let (wanted, server) = (wanted.clone(), server.clone());
-        requested.listing = Some(IoTaskPool::get().spawn(async move {
-            let paths = list_files(wanted, &server).await;
-            let digests = digest_unwatched(&paths, &server).await;
-            (paths, digests)
-        }));
-    }
-    let Some((paths, digests)) = requested.listing.as_mut().and_then(check_ready) else { return };
-    requested.listing = None;
-    for (path, digest) in &digests {
-        if requested.digests.iter().any(|(known, old)| known == path && old != digest) {
-            server.reload(path);
-        }
-    }
-    requested.digests = digests;
-    if requested.files.as_ref().is_none_or(|files| !files.iter().map(|(path, _)| path).eq(&paths)) {
-        requested.files =
-            Some(paths.into_iter().map(|path| (path.clone(), server.load(path))).collect());
-        requested.stale = true;
-    }
-}
-
-/// Bevy's own `load_folder` fails as a whole on any file that it has no loader for, such as an
-/// editor's backup.
-async fn list_files(wanted: DefsPlugin, server: &AssetServer) -> Vec<AssetPath<'static>> {
-    let mut paths: Vec<_> = wanted.files.into_iter().map(AssetPath::from).collect();
-    if let Some(root) =
-        wanted.folder.filter(|_| cfg!(not(target_family = "wasm"))).map(AssetPath::from)
-        && let Ok(source) = server.get_source(root.source())
-        && let Ok(reader) = match server.mode() {
-            AssetServerMode::Unprocessed => Ok(source.reader()),
-            AssetServerMode::Processed => source.processed_reader(),
-        }
-    {
-        let mut folders = vec![root.path().to_owned()];
-        for _ in 0..MOST_FOLDERS {
-            let Some(folder) = folders.pop() else { break };
-            let Ok(entries) = reader.read_directory(&folder).await else { continue };
-            for entry in entries.collect::<Vec<PathBuf>>().await {
-                let name = entry.file_name().unwrap_or_default().to_string_lossy();
-                if name.starts_with('.') {
-                    continue;
-                }
-                if format!(".{name}").ends_with(".defs.ron") {
-                    paths.push(AssetPath::from(entry).with_source(root.source().clone_owned()));
-                } else if reader.is_directory(&entry).await.unwrap_or(false) {
-                    folders.push(entry);
-                }
-            }
-        }
-    }
-    paths.sort_by_key(ToString::to_string);
-    paths.dedup();
-    paths
-}
-
-/// Bevy does not watch an assets folder that was not there at start-up, so its files are polled.
-async fn digest_unwatched(
-    paths: &[AssetPath<'static>],
-    server: &AssetServer,
-) -> Vec<(AssetPath<'static>, u64)> {
-    let mut digests = Vec::new();
-    for path in paths.iter().filter(|_| server.watching_for_changes()) {
-        if let Ok(source) = server.get_source(path.source())
-            && source.event_receiver().is_none()
-            && let Ok(mut reader) = source.reader().read(path.path()).await
-            && let Ok(bytes) = read_capped(&mut *reader).await
-        {
-            digests.push((path.clone(), FixedHasher.hash_one(bytes)));
-        }
-    }
-    digests
-}
-
-/// One byte past the limit is enough to refuse a file by.
-async fn read_capped(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
-    Ok(bytes)
-}
-
-fn take_files(
-    mut changes: MessageReader<AssetEvent<DefsFile>>,
-    mut failures: MessageReader<AssetLoadFailedEvent<DefsFile>>,
-    mut requested: ResMut<Requested>,
-    mut defs: ResMut<Defs>,
-    server: Res<AssetServer>,
-    files: Res<Assets<DefsFile>>,
-) {
-    requested.stale |= changes.read().count() + failures.read().count() > 0;
-    let Some(handles) = requested.files.as_ref().filter(|_| requested.stale) else { return };
-    let contents =
-        handles.iter().map(|(path, handle)| match (files.get(handle), server.load_state(handle)) {
-            (Some(file), _) => Some(file.0.clone()),
-            (None, LoadState::Failed(error)) => Some(Err(Fault::in_file(path, error))),
-            (None, _) => None,
-        });
-    // Inheritance crosses files, so nothing is resolved while one is still loading.
-    if let Some(contents) = contents.collect() {
-        requested.stale = false;
-        defs.assets = contents;
-        defs.apply_assets();
-        defs.ready = true;
     }
 }

@@ -6,6 +6,7 @@
 mod files;
 mod name;
 mod name_reflect;
+mod reader;
 mod table;
 
 use std::{
@@ -15,7 +16,9 @@ use std::{
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_npc_senses_defs::{Catalog, Node, Resolved};
-pub use bevy_npc_senses_defs::{Checked, Def, Fault, Faults, FieldInfo, Interval, Rule, def_kind};
+pub use bevy_npc_senses_defs::{
+    Checked, Def, Fault, Faults, FieldInfo, Interval, Rule, def_kind, file_name,
+};
 
 pub use self::{
     files::DefsPlugin,
@@ -29,9 +32,8 @@ use crate::problems::Problems;
 pub struct Defs {
     catalog: Catalog,
     built_in: Vec<Node>,
-    /// What [`Defs::load`] was given, by file name.
-    texts: BTreeMap<String, Node>,
-    /// What the asset server holds, broken or not.
+    texts: Texts,
+    /// The def files as they were last read, broken or not.
     assets: Vec<Result<Node, Fault>>,
     /// The last `assets` that had no fault.
     good_assets: Vec<Node>,
@@ -44,6 +46,9 @@ pub struct Defs {
     ready: bool,
     problems: Problems,
 }
+
+/// What [`Defs::load`] was given, by file name. A scenario file can hold several sets of defs.
+type Texts = BTreeMap<String, Vec<Node>>;
 
 trait AnyTable: Any + Send + Sync {
     fn refill(&mut self, resolved: &Resolved);
@@ -96,8 +101,12 @@ impl Defs {
     }
 
     pub(crate) fn load_all(&mut self, files: impl IntoIterator<Item = Node>) -> Result<(), Faults> {
+        let mut loaded = Texts::new();
+        for file in files {
+            loaded.entry(file.file().to_owned()).or_default().push(file);
+        }
         let mut texts = self.texts.clone();
-        texts.extend(files.into_iter().map(|file| (file.file().to_owned(), file)));
+        texts.extend(loaded);
         let resolved = self.resolve(&self.good_assets, &texts)?;
         self.texts = texts;
         self.install(resolved);
@@ -139,8 +148,8 @@ impl Defs {
         self.resolved.names(section)
     }
 
-    fn resolve(&self, assets: &[Node], texts: &BTreeMap<String, Node>) -> Result<Resolved, Faults> {
-        let files: Vec<_> = assets.iter().chain(texts.values()).cloned().collect();
+    fn resolve(&self, assets: &[Node], texts: &Texts) -> Result<Resolved, Faults> {
+        let files: Vec<_> = assets.iter().chain(texts.values().flatten()).cloned().collect();
         self.catalog.resolve(&self.built_in, &files)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy_npc_senses_defs::{Fault, Faults, Node};
+use bevy_npc_senses_defs::{Fault, Faults, Node, file_name};
 
 use super::{Level, Scenario};
 use crate::{defs::Defs, navigation::BakedNavMesh};
@@ -26,9 +26,11 @@ pub enum FileKind {
 impl FileKind {
     /// `None` for a name that is none of these.
     pub fn of(path: &Path) -> Option<Self> {
+        if file_name::is_defs(path) {
+            return Some(Self::Defs);
+        }
         let name = format!(".{}", path.file_name()?.to_string_lossy().to_lowercase());
         let endings = [
-            (".defs.ron", Self::Defs),
             (".level.ron", Self::Level),
             (".scenario.ron", Self::Scenario),
             (".obj", Self::Mesh),
