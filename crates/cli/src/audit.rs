@@ -6,10 +6,14 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_npc_senses::{audit::AuditSettings, defs::Fault, scenario::ScenarioAudit};
+use bevy_npc_senses::{
+    audit::AuditSettings,
+    defs::Fault,
+    scenario::{Scenario, ScenarioAudit, headless_app},
+};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{Failure, number_in, write_file};
+use crate::{Failure, number_in, output::Outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,6 +51,11 @@ fn place(text: &str) -> Result<Vec3, String> {
 }
 
 pub fn audit(args: &Args) -> Result<(), Failure> {
+    let mut app = headless_app(bevy::tasks::available_parallelism());
+    let scenario = Scenario::open(&args.scenario, &mut app.world_mut().resource_mut())?;
+    let mut outputs = Outputs::sparing(scenario.files());
+    let report = outputs.claim_if_named(&args.report)?;
+    let route_output = outputs.claim_if_named(&args.route)?;
     let mut settings = AuditSettings::default();
     (settings.seconds, settings.speed, settings.spacing) =
         (args.seconds as f32, args.speed as f32, args.spacing as f32);
@@ -54,25 +63,22 @@ pub fn audit(args: &Args) -> Result<(), Failure> {
     let bar = ProgressBar::new(100)
         .with_style(ProgressStyle::with_template("watching {wide_bar} {eta} left")?);
     let route_file = args.route.as_ref().unwrap_or(&args.scenario);
-    let audit = ScenarioAudit::of(
-        &args.scenario,
-        (&settings, route_file),
-        args.report.is_some(),
-        |share| bar.set_position((share * 100.0) as u64),
-    );
+    let audit = ScenarioAudit::of(&scenario, (&settings, route_file), report.is_some(), |share| {
+        bar.set_position((share * 100.0) as u64)
+    });
     bar.finish_and_clear();
     let (mut audit, mut out) = (audit?, io::stdout());
-    if let Some((file, page)) = args.report.as_ref().zip(audit.report) {
-        write_file(file, page)?;
+    if let Some((file, page)) = report.zip(audit.report) {
+        file.write(page)?;
+    }
+    if let (Some(file), Some(Ok((_, text)))) = (route_output, &audit.route) {
+        file.write(text)?;
     }
     if audit.mistakes.is_empty() {
         writeln!(out, "No mistakes were found.")?;
     }
     match audit.route {
-        Some(Ok((route, text))) => {
-            args.route.iter().try_for_each(|file| write_file(file, &text))?;
-            writeln!(out, "{route}")?;
-        }
+        Some(Ok((route, _))) => writeln!(out, "{route}")?,
         Some(Err(none)) => audit.mistakes.push(Fault::in_file(args.scenario.display(), none)),
         None => {}
     }

@@ -11,7 +11,7 @@ use bevy_npc_senses::{
 };
 use indicatif::ProgressBar;
 
-use crate::{Failure, number_in, write_file};
+use crate::{Failure, number_in, output::Outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,7 +60,9 @@ impl Size {
 }
 
 pub fn bake(args: &Args) -> Result<(), Failure> {
-    let baked = bake_for_game(&Level::open(&args.level)?, &args.size)
+    let level = Level::open(&args.level)?;
+    let output = Outputs::sparing(level.files()).claim(&args.output)?;
+    let baked = bake_for_game(&level, &args.size)
         .map_err(|error| format!("{}: {error}", args.level.display()))?;
     if baked.meshes().all(|mesh| mesh.is_empty()) {
         let level = args.level.display();
@@ -68,7 +70,7 @@ pub fn bake(args: &Args) -> Result<(), Failure> {
             format!("{level}: there is no ground that an agent of this size can walk on").into()
         );
     }
-    write_file(&args.output, baked.to_bytes())
+    output.write(baked.to_bytes())
 }
 
 pub fn bake_for_game(level: &Level, size: &Size) -> Result<BakedNavMesh, Failure> {

@@ -3,6 +3,7 @@
 mod audit;
 mod bake;
 mod check;
+mod output;
 mod path;
 mod run;
 mod svg;
@@ -65,10 +66,4 @@ fn number_in(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f6
             .filter(|number| range.contains(number))
             .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
     }
-}
-
-/// Writes a whole file, naming it in any error.
-fn write_file(path: &std::path::Path, content: impl AsRef<[u8]>) -> Result<(), Failure> {
-    std::fs::write(path, content)
-        .map_err(|error| format!("{}: cannot be written: {error}", path.display()).into())
 }

@@ -20,7 +20,8 @@ use serde::Serialize;
 use crate::{
     Failure,
     bake::{Size, bake_for_game},
-    svg, write_file,
+    output::{self, Output, Outputs},
+    svg,
 };
 
 /// A bake that is over sooner shows no bar.
@@ -46,20 +47,25 @@ struct Answer {
 
 pub fn answer(args: &Args) -> Result<(), Failure> {
     let in_file = |error: &dyn std::fmt::Display| format!("{}: {error}", args.level.display());
-    let baked = if FileKind::of(&args.level) == Some(FileKind::NavMesh) {
-        BakedNavMesh::open(&args.level).map_err(|error| in_file(&error))?
+    let claim_svg = |inputs: &[PathBuf]| {
+        Outputs::sparing(inputs).and_standard_input().claim_if_named(&args.svg)
+    };
+    let (baked, svg) = if FileKind::of(&args.level) == Some(FileKind::NavMesh) {
+        let baked = BakedNavMesh::open(&args.level).map_err(|error| in_file(&error))?;
+        (baked, claim_svg(std::slice::from_ref(&args.level))?)
     } else {
         let level = Level::open(&args.level)?;
+        let svg = claim_svg(level.files())?;
         if !level.generates_links() {
             let mesh = bake(&level, &args.size.settings()).map_err(|error| in_file(&error))?;
-            return answer_on(&mesh, &level.unlocked_doors(), args);
+            return answer_on(&mesh, &level.unlocked_doors(), svg, args);
         }
-        bake_for_game(&level, &args.size).map_err(|error| in_file(&error))?
+        (bake_for_game(&level, &args.size).map_err(|error| in_file(&error))?, svg)
     };
     let mesh = baked.meshes().find(|mesh| args.size.fits(mesh.settings()));
     let mesh =
         mesh.ok_or_else(|| in_file(&"was baked for another size of agent, or by another baker"))?;
-    answer_on(&mesh, &baked.access(), args)
+    answer_on(&mesh, &baked.access(), svg, args)
 }
 
 fn bake(level: &Level, settings: &BakeSettings) -> Result<NavMesh, Failure> {
@@ -77,7 +83,12 @@ fn bake(level: &Level, settings: &BakeSettings) -> Result<NavMesh, Failure> {
     Ok(mesh?)
 }
 
-fn answer_on(mesh: &NavMesh, access: &impl Access, args: &Args) -> Result<(), Failure> {
+fn answer_on(
+    mesh: &NavMesh,
+    access: &impl Access,
+    svg: Option<Output>,
+    args: &Args,
+) -> Result<(), Failure> {
     if mesh.is_empty() {
         eprintln!(
             "{}: warning: there is no ground that an agent of this size can walk on",
@@ -85,17 +96,18 @@ fn answer_on(mesh: &NavMesh, access: &impl Access, args: &Args) -> Result<(), Fa
         );
     }
 
-    let (mut out, mut scratch, mut drawn) = (io::stdout().lock(), Scratch::default(), Vec::new());
+    let (mut out, mut scratch, mut drawn) =
+        (output::stdout(svg.is_some()), Scratch::default(), Vec::new());
     for (index, line) in io::stdin().lock().split(b'\n').enumerate() {
         let query = parse_query(&String::from_utf8_lossy(&line?))
             .map_err(|cause| format!("standard input:{}: {cause}", index + 1))?;
         if let Some([from, to]) = query {
             let answer = find(mesh, &mut scratch, from, to, access);
             writeln!(out, "{}", serde_json::to_string(&answer)?)?;
-            drawn.extend(args.svg.is_some().then_some(answer.points));
+            drawn.extend(svg.is_some().then_some(answer.points));
         }
     }
-    args.svg.as_deref().map_or(Ok(()), |file| write_file(file, svg::draw(mesh, &drawn)))
+    svg.map_or(Ok(()), |file| file.write(svg::draw(mesh, &drawn)))
 }
 
 /// `None` for a blank line or a comment.

@@ -1,7 +1,7 @@
 //! `npc-senses run`
 
 use std::{
-    io::{self, BufWriter, Write},
+    io::{BufWriter, Write},
     path::PathBuf,
     time::Duration,
 };
@@ -13,7 +13,10 @@ use bevy_npc_senses::{
     sim::Problems,
 };
 
-use crate::{Failure, number_in, write_file};
+use crate::{
+    Failure, number_in,
+    output::{self, Outputs},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,6 +54,7 @@ struct Answer(String);
 pub fn run(args: &Args) -> Result<(), Failure> {
     let mut app = headless_app(args.threads.into());
     let mut scenario = Scenario::open(&args.scenario, &mut app.world_mut().resource_mut())?;
+    let report = Outputs::sparing(scenario.files()).claim_if_named(&args.report)?;
     scenario.warnings().iter().for_each(|warning| eprintln!("{warning}"));
     scenario.seed = args.seed.unwrap_or(scenario.seed);
     if let Some(fps) = args.fps {
@@ -65,7 +69,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let answer = move |world: &mut World| answer_when_due(world, &actor, at);
         app.add_systems(FixedLast, answer.after(RecorderSystems));
     }
-    if question.is_some() || args.report.is_some() {
+    if question.is_some() || report.is_some() {
         app.add_plugins(RecorderPlugin);
     }
     app.add_plugins(scenario).init_resource::<Unprinted>().add_systems(
@@ -75,7 +79,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         },
     );
 
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(output::stdout(report.is_some()));
     while !app.world().resource::<ScenarioRun>().is_over() {
         app.update();
         for happening in app.world_mut().resource_mut::<Unprinted>().0.drain(..) {
@@ -92,8 +96,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         writeln!(out, "{answer}")?;
     }
     out.flush()?;
-    if let Some(file) = &args.report {
-        write_file(file, app.world().resource::<Recorder>().to_html())?;
+    if let Some(report) = report {
+        report.write(app.world().resource::<Recorder>().to_html())?;
     }
     for problem in app.world().resource::<Problems>().messages() {
         eprintln!("{}: warning: {problem}", args.scenario.display());

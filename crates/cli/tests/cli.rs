@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::Write,
+    path::PathBuf,
     process::{Command, Stdio},
 };
 
@@ -41,10 +42,15 @@ impl Folder {
         self.feed(arguments, "")
     }
 
-    fn feed(&self, arguments: &str, input: &str) -> Outcome {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_npc-senses"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        let mut child = command
+        command
+    }
+
+    fn feed(&self, arguments: &str, input: &str) -> Outcome {
+        let mut child = self
+            .command(arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -61,7 +67,24 @@ impl Folder {
     }
 
     fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Given `input` as its output, the command refuses at once, and leaves it as it was.
+    #[track_caller]
+    fn assert_spares(&self, command: &str, input: &str) {
+        let before = fs::read(self.path(input)).unwrap();
+        let Outcome { status, out, err } = self.run(&format!("{command} {input}"));
+        assert!(fs::read(self.path(input)).unwrap() == before, "{command} {input} wrote over it");
+        let refusal = format!("{input}: cannot be written: it is the same file as the input");
+        assert!(
+            status == 1 && out.is_empty() && err.starts_with(&refusal),
+            "{command} {input}: {err}"
+        );
     }
 }
 
@@ -438,4 +461,189 @@ fn an_audit_gives_the_line_of_each_mistake_and_says_who_stopped_the_search() {
     let page = folder.read("r.html");
     assert!(page.contains("watches the way on") && page.matches("</script>").count() == 2);
     assert_eq!(folder.run("audit s.scenario.ron --from 1,2 --to 1,2,3").status, 2);
+}
+
+#[test]
+fn every_entry_of_a_defs_list_counts() {
+    let play = |defs: &str| {
+        let text = scenario("").replacen('(', &format!("(defs: [{defs}],"), 1);
+        let file = ("a.defs.ron", r#"(interests: {"hush": (notice_radius: 3)})"#);
+        Folder::with(&[("s.scenario.ron", &text), file]).run("run s.scenario.ron")
+    };
+    let (quiet, other) =
+        (r#"(interests: {"flush": (inherit: "hush")})"#, r#"(guards: {"guard": (run_speed: 5)})"#);
+    assert!(play(other).out.contains("ann notices"));
+    for defs in [
+        format!(r#"{quiet}, "a.defs.ron", {other}"#),
+        format!(r#""a.defs.ron", {other}, {quiet}, ()"#),
+    ] {
+        let outcome = play(&defs);
+        assert!(
+            outcome.status == 0 && !outcome.out.contains("notices"),
+            "{defs}: {}{}",
+            outcome.out,
+            outcome.err
+        );
+    }
+    let twice = play(&format!("{other},\n{other}")).err;
+    assert!(twice.starts_with(r#"s.scenario.ron:2:11: duplicate name "guard""#), "{twice}");
+}
+
+#[test]
+fn check_takes_the_def_files_that_a_game_takes_and_names_near_misses() {
+    let near_misses =
+        ["a.def.ron", "b.defs", "c.defs.ron.txt", "d.ron"].map(|it| format!("defs/{it}"));
+    let mut files = vec![
+        ("defs/B.Defs.ron", "()"),
+        ("defs/folder.defs.ron/defs.ron", "()"),
+        ("defs/.hidden.defs.ron", "()"),
+        ("defs/B.Defs.ron~", "an editor's backup"),
+        ("defs/game.rules.ron", "a game's own"),
+    ];
+    files.extend(near_misses.iter().map(|name| (name.as_str(), "()")));
+    let folder = Folder::with(&files);
+    let outcome = folder.run("check defs");
+    assert_eq!(outcome.out, "2 files checked, no faults.\n");
+    let warned =
+        outcome.err.lines().map(|line| line.split(": warning: is passed over").next().unwrap());
+    assert_eq!(warned.map(|it| it.replace('\\', "/")).collect::<Vec<_>>(), near_misses);
+    let hidden = folder.run("check defs/.hidden.defs.ron");
+    assert!(hidden.status == 1 && hidden.err.contains("a game passes it over"), "{}", hidden.err);
+}
+
+/// A scenario that reads a defs file and a level, whose glTF mesh reads a buffer.
+fn chain_of_files() -> Folder {
+    let gltf = json!({
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "m.bin", "byteLength": 36}],
+    });
+    let folder = Folder::with(&[
+        (
+            "s.scenario.ron",
+            r#"(seconds: 1, defs: "a.defs.ron", level: "sub/l.level.ron", actors: [(name: "p", kind: Player, at: (2, 0, 2))])"#,
+        ),
+        ("inline.scenario.ron", r#"(seconds: 1, level: (mesh: "sub/m.gltf"))"#),
+        ("a.defs.ron", "()"),
+        ("sub/l.level.ron", r#"(mesh: "m.gltf")"#),
+        ("sub/m.gltf", &gltf.to_string()),
+    ]);
+    let corners = [0.0f32, 0.0, 0.0, 0.0, 0.0, 12.0, 12.0, 0.0, 0.0];
+    fs::write(folder.path("sub/m.bin"), corners.map(f32::to_le_bytes).concat()).unwrap();
+    folder
+}
+
+const AUDIT: &str = "audit s.scenario.ron --from 2,0,2 --to 4,0,4 --seconds 5";
+
+#[test]
+fn no_command_writes_over_a_file_that_it_read() {
+    let folder = chain_of_files();
+    assert_eq!(folder.run("bake sub/l.level.ron -o l.navmesh").status, 0);
+    let all = ["s.scenario.ron", "a.defs.ron", "sub/l.level.ron", "sub/m.gltf", "sub/m.bin"];
+    for (command, inputs) in [
+        ("run s.scenario.ron --report", &all[..]),
+        ("run inline.scenario.ron --report", &all[3..]),
+        ("audit s.scenario.ron --report", &all),
+        (&format!("{AUDIT} --route"), &all),
+        ("bake sub/l.level.ron -o", &all[2..]),
+        ("bake sub/m.gltf -o", &all[3..]),
+        ("path sub/l.level.ron --svg", &all[2..]),
+        ("path l.navmesh --svg", &["l.navmesh"]),
+    ] {
+        inputs.iter().for_each(|input| folder.assert_spares(command, input));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_input_is_known_under_any_name() {
+    use std::os::unix::fs::symlink;
+    let folder = chain_of_files();
+    symlink("sub/l.level.ron", folder.path("soft.level.ron")).unwrap();
+    symlink("sub", folder.path("linked")).unwrap();
+    fs::hard_link(folder.path("sub/l.level.ron"), folder.path("hard")).unwrap();
+    let absolute = folder.path("sub/l.level.ron").display().to_string();
+    for name in
+        ["./sub/../sub/l.level.ron", &absolute, "soft.level.ron", "linked/l.level.ron", "hard"]
+    {
+        folder.assert_spares("bake sub/l.level.ron -o", name);
+    }
+    folder.assert_spares("bake linked/l.level.ron -o", "sub/l.level.ron");
+}
+
+#[test]
+fn the_file_that_queries_come_from_is_an_input_too() {
+    let folder = chain_of_files();
+    fs::write(folder.path("queries"), "2 0 2 4 0 4").unwrap();
+    let queries = fs::File::open(folder.path("queries")).unwrap();
+    let output = folder.command("path sub/m.gltf --svg queries").stdin(queries).output().unwrap();
+    assert_eq!((output.status.code(), folder.read("queries").as_str()), (Some(1), "2 0 2 4 0 4"));
+}
+
+#[test]
+fn outputs_that_clash_or_cannot_be_written_are_refused_before_the_work() {
+    let folder = chain_of_files();
+    let both = folder.run(&format!("{AUDIT} --report out --route sub/../out"));
+    assert_eq!(
+        both.err,
+        "sub/../out: cannot be written: it is the same file as the output out; choose another name\n"
+    );
+    assert!(!folder.path("out").exists());
+    for name in ["missing/r.html", "sub", "new/", "new/.", "a.defs.ron/r.html"] {
+        let outcome = folder.run(&format!("run s.scenario.ron --json --report {name}"));
+        assert_eq!((outcome.status, outcome.out.as_str()), (1, ""), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_is_replaced_whole_and_keeps_its_permissions_and_links() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = chain_of_files();
+    let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
+    symlink("sub/drawn.svg", folder.path("link.svg")).unwrap();
+    assert_eq!(folder.run("path sub/m.gltf --svg link.svg").status, 0);
+    assert_eq!(mode("sub/drawn.svg"), mode("a.defs.ron"), "a new file is like any other");
+
+    fs::write(folder.path("sub/drawn.svg"), "old").unwrap();
+    fs::set_permissions(folder.path("sub/drawn.svg"), PermissionsExt::from_mode(0o640)).unwrap();
+    let reader = fs::File::open(folder.path("sub/drawn.svg")).unwrap();
+    assert_eq!(folder.run("path sub/m.gltf --svg link.svg").status, 0);
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "old", "it is not written in place");
+    assert!(folder.path("link.svg").is_symlink() && folder.read("link.svg").starts_with("<svg"));
+    assert_eq!(mode("sub/drawn.svg"), 0o640);
+    assert_eq!(folder.path("sub").read_dir().unwrap().count(), 4, "no temporary file is left");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_may_be_standard_output_be_that_a_pipe_or_a_file() {
+    let (folder, arguments) = (chain_of_files(), "run s.scenario.ron --json --report /dev/stdout");
+    let piped = folder.run(arguments).out;
+    assert!(piped.starts_with('{') && piped.contains("</script>"));
+    fs::write(folder.path("log"), "earlier\n").unwrap();
+    let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+    assert!(folder.command(arguments).stdout(log).status().unwrap().success());
+    assert!(folder.read("log") == format!("earlier\n{piped}"));
+}
+
+#[test]
+fn files_are_written_although_nobody_reads_what_is_printed() {
+    let folder = chain_of_files();
+    fs::write(folder.path("queries"), "2 0 2 4 0 4").unwrap();
+    for command in
+        ["run s.scenario.ron --json --report", "path sub/m.gltf --svg", &format!("{AUDIT} --route")]
+    {
+        let (_, closed) = std::io::pipe().unwrap();
+        let queries = fs::File::open(folder.path("queries")).unwrap();
+        let status =
+            folder.command(&format!("{command} out")).stdin(queries).stdout(closed).status();
+        assert!(
+            status.unwrap().success() && fs::remove_file(folder.path("out")).is_ok(),
+            "{command}"
+        );
+    }
 }

@@ -29,19 +29,18 @@ pub struct ScenarioAudit {
 }
 
 impl ScenarioAudit {
-    /// Audits a file, calling `progress` with the share of the survey that is done. The files that
-    /// the route's scenario names are found from beside `route_file`.
+    /// Audits a scenario, calling `progress` with the share of the survey that is done. The files
+    /// that the route's scenario names are found from beside `route_file`.
     pub fn of(
-        file: &Path,
+        scenario: &Scenario,
         (settings, route_file): (&AuditSettings, &Path),
         wants_report: bool,
         progress: impl FnMut(f32),
     ) -> Result<Self, Faults> {
-        let (node, in_file) = (Node::open(file)?, |cause: &dyn std::fmt::Display| {
-            Fault::in_file(file.display(), cause)
-        });
-        let (mut app, scenario) = start(&node, false, |_| {})?;
-        let mistakes = locate_mistakes(app.world_mut(), &scenario, file);
+        let node = &scenario.source;
+        let in_file = |cause: &dyn std::fmt::Display| Fault::in_file(node.file(), cause);
+        let mut app = start(node, false, |_| {})?;
+        let mistakes = locate_mistakes(app.world_mut(), scenario);
         if settings.trip.is_none() && !wants_report {
             return Ok(Self { mistakes, route: None, report: None });
         }
@@ -55,7 +54,7 @@ impl ScenarioAudit {
         if scenario.level.doors.iter().all(|door| door.name != "door") {
             settings.barred_doors.push("door".to_owned());
         }
-        let (mut app, _) = start(&node, wants_report, |scenario| {
+        let mut app = start(node, wants_report, |scenario| {
             scenario.timeline.retain(|(_, action)| name.is_none_or(|name| !action.moves(name)));
             scenario.seconds = scenario.seconds.max(settings.seconds.into());
             // Out of the level, so that nobody has seen it by the first look.
@@ -69,13 +68,13 @@ impl ScenarioAudit {
             Survey::take(&mut app, entity, &settings, progress).map_err(|it| in_file(&it))?;
         let mut faults = Faults::default();
         let route = name.filter(|_| settings.trip.is_some()).map(|name| {
-            let write = |route: &Route| with_route(&node, &scenario, (name, route), route_file);
+            let write = |route: &Route| with_route(scenario, (name, route), route_file);
             let route = survey.sneak(|route| {
                 let written =
                     Node::read(&route_file.display().to_string(), write(route).as_bytes());
                 let started =
                     written.map_err(Faults::from).and_then(|it| start(&it, wants_report, |_| {}));
-                let Some((mut proof, _)) = faults.keep(started) else { return Ok(()) };
+                let Some(mut proof) = faults.keep(started) else { return Ok(()) };
                 play_unseen(&mut proof, name).map(|()| app = proof)
             });
             route.map(|route| (route.clone(), write(&route)))
@@ -92,25 +91,22 @@ impl ScenarioAudit {
 }
 
 /// An app that has run the scenario's first tick.
-fn start(
-    file: &Node,
-    records: bool,
-    change: impl FnOnce(&mut Scenario),
-) -> Result<(App, Scenario), Faults> {
+fn start(file: &Node, records: bool, change: impl FnOnce(&mut Scenario)) -> Result<App, Faults> {
     let mut app = headless_app(bevy::tasks::available_parallelism());
     let mut scenario = Scenario::read(file, &mut app.world_mut().resource_mut())?;
     change(&mut scenario);
     if records {
         app.add_plugins(RecorderPlugin);
     }
-    app.add_plugins(scenario.clone());
+    app.add_plugins(scenario);
     while app.world().resource::<ScenarioRun>().time().is_none() {
         app.update();
     }
-    Ok((app, scenario))
+    Ok(app)
 }
 
-fn locate_mistakes(world: &mut World, scenario: &Scenario, file: &Path) -> Faults {
+fn locate_mistakes(world: &mut World, scenario: &Scenario) -> Faults {
+    let file = scenario.source.file();
     // The first tick has stepped them out of any wall.
     for actor in &scenario.actors {
         for entity in named(world, &actor.name) {
@@ -125,11 +121,11 @@ fn locate_mistakes(world: &mut World, scenario: &Scenario, file: &Path) -> Fault
         let place = world.get::<Transform>(mistake.entity).map(|it| it.translation);
         faults.push(match scenario.level.written.iter().find(|it| Some(it.0) == place) {
             Some((_, node)) => node.fault(mistake.what),
-            None => Fault::in_file(file.display(), mistake.what),
+            None => Fault::in_file(file, mistake.what),
         });
     }
     let problems = world.resource::<Problems>().messages();
-    problems.iter().for_each(|it| faults.push(Fault::in_file(file.display(), it)));
+    problems.iter().for_each(|it| faults.push(Fault::in_file(file, it)));
     faults
 }
 

@@ -1,5 +1,7 @@
 //! A level made of boxes, stairs, doors and meshes, and how it is spawned.
 
+use std::path::PathBuf;
+
 use bevy::prelude::*;
 use bevy_npc_senses_defs::Node;
 use bevy_npc_senses_nav::{Shape, Volume};
@@ -31,6 +33,8 @@ pub struct Level {
     pub(super) factions: Vec<(DefName, Node)>,
     /// The place of each door and panel, and of a scenario's actors, and where it is written.
     pub(super) written: Vec<(Vec3, Node)>,
+    /// See [`Self::files`].
+    pub(super) files: Vec<PathBuf>,
 }
 
 /// What a box is made of.

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
 use bevy_npc_senses_nav::{
     BakeSettings, Shape,
-    import::{ImportError, parse_level, read_level},
+    import::{ImportError, parse_level, read_level_noting_files},
 };
 use serde::de::DeserializeOwned;
 
@@ -43,10 +43,17 @@ impl Level {
     /// Reads a level in RON, or a mesh: OBJ, glTF, or a Moving AI `.map`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Faults> {
         let path = path.as_ref();
-        if is_ron(path) {
-            return Self::read_whole(&Node::open(path)?, open_mesh);
+        if !is_ron(path) {
+            return Self::of_mesh_file(path);
         }
-        Self::of_meshes(read_level(path))
+        let mut level = Self::read_whole(&Node::open(path)?, open_mesh)?;
+        level.files.push(path.to_owned());
+        Ok(level)
+    }
+
+    /// The files that [`Self::open`] read: the level's own, its mesh, and that mesh's buffers.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// Like [`Self::open`], where there is no disk, as on the web. `contents` gives the bytes of the
@@ -66,6 +73,12 @@ impl Level {
             let bytes = contents(&path).ok_or_else(|| no_file(name, &path))?;
             Self::of_meshes(parse_level(&path, bytes))
         })
+    }
+
+    fn of_mesh_file(path: &Path) -> Result<Self, Faults> {
+        let mut files = Vec::new();
+        let level = Self::of_meshes(read_level_noting_files(path, &mut files))?;
+        Ok(Self { files, ..level })
     }
 
     fn of_meshes(imported: Result<Vec<Shape>, ImportError>) -> Result<Self, Faults> {
@@ -178,7 +191,8 @@ impl Level {
                             .into()),
                         false => open_mesh(&field.value),
                     };
-                    level.meshes = faults.keep(mesh).unwrap_or_default().meshes;
+                    let mesh = faults.keep(mesh).unwrap_or_default();
+                    (level.meshes, level.files) = (mesh.meshes, mesh.files);
                 }
                 _ => faults.push(field.unknown("the level", FIELDS)),
             }
@@ -194,7 +208,7 @@ fn is_ron(path: &Path) -> bool {
 
 /// The mesh on disk that a string names.
 pub(super) fn open_mesh(name: &Node) -> Result<Level, Faults> {
-    Level::of_meshes(read_level(&named_file(name)?))
+    Level::of_mesh_file(&named_file(name)?)
 }
 
 /// The path that a string names, relative to the file that it is written in.

@@ -1,6 +1,6 @@
 //! Reads scenario files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
@@ -36,6 +36,9 @@ pub struct Scenario {
     /// In order of time.
     pub(super) timeline: Vec<(f64, Action)>,
     pub(super) expectations: Vec<(Expectation, Node)>,
+    /// The whole file, as it is written.
+    pub(super) source: Node,
+    files: Vec<PathBuf>,
     warnings: Faults,
 }
 
@@ -197,7 +200,9 @@ impl Action {
 impl Scenario {
     /// Reads a scenario file, and loads the defs that it brings into `defs`.
     pub fn open(path: impl AsRef<Path>, defs: &mut Defs) -> Result<Self, Faults> {
-        Self::read(&Node::open(path.as_ref())?, defs)
+        let mut scenario = Self::read(&Node::open(path.as_ref())?, defs)?;
+        scenario.files.push(path.as_ref().to_owned());
+        Ok(scenario)
     }
 
     /// Like [`Self::open`], from text. Files that it names are looked for beside `file_name`.
@@ -208,6 +213,11 @@ impl Scenario {
     /// Seconds that it runs for.
     pub fn seconds(&self) -> f64 {
         self.seconds
+    }
+
+    /// The files that were read for it: its own, its def files, and [its level's](Level::files).
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(self.level.files())
     }
 
     /// What is allowed but is surely a mistake, such as an action after the end.
@@ -234,7 +244,8 @@ impl Scenario {
         let seconds = field("seconds")
             .map_or(Some(USUAL_SECONDS), |seconds| faults.keep(read_seconds(&seconds.value)))
             .unwrap_or(MOST_SECONDS);
-        let defs_are_whole = faults.keep(load_defs(field("defs"), defs)).is_some();
+        let def_files = faults.keep(load_defs(field("defs"), defs));
+        let defs_are_whole = def_files.is_some();
         let level = field("level")
             .map_or_else(|| Some(Level::default()), |level| faults.keep(read_level(&level.value)));
         let level_is_whole = level.is_some();
@@ -245,6 +256,8 @@ impl Scenario {
             actors: Vec::new(),
             timeline: Vec::new(),
             expectations: Vec::new(),
+            source: file.clone(),
+            files: def_files.unwrap_or_default(),
             warnings: default(),
         };
 
@@ -301,7 +314,8 @@ fn read_level(node: &Node) -> Result<Level, Faults> {
 }
 
 /// `defs` is written in place, or names a file or a list of them. A file named twice counts once.
-fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<(), Faults> {
+/// Returns the files that it read.
+fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<Vec<PathBuf>, Faults> {
     let mut faults = Faults::default();
     let sources = match field.map(|field| &field.value) {
         Some(list) if list.text().starts_with('[') => list.items(&mut faults),
@@ -317,7 +331,8 @@ fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<(), Faults> {
         seen.insert(real).then(|| Node::open(&path)).transpose()
     };
     let files: Vec<_> = sources.into_iter().filter_map(|node| faults.keep(read(node))?).collect();
-    defs.load_all(faults.or(files)?)
+    defs.load_all(faults.or(files)?)?;
+    Ok(seen.into_iter().collect())
 }
 
 fn actor_names(actors: &Field, faults: &mut Faults) -> Vec<String> {

@@ -12,13 +12,13 @@ use crate::audit::{Route, Step};
 /// Seconds for which the player stays at a goal that will be watched, before it is despawned.
 const STAY: f32 = 0.25;
 
-/// `file` is what `scenario` was read from, and `new_file` is where the result is to be.
+/// `new_file` is where the result is to be.
 pub(super) fn with_route(
-    file: &Node,
     scenario: &Scenario,
     (player, route): (&str, &Route),
     new_file: &Path,
 ) -> String {
+    let file = &scenario.source;
     let folder = |file: &Path| std::path::absolute(file).map(|it| it.with_file_name("")).ok();
     let has_moved = folder(Path::new(file.file())) != folder(new_file);
     let (mut text, mut timeline) = ("(\n".to_owned(), Vec::new());

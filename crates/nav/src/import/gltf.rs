@@ -1,6 +1,6 @@
 //! glTF 2: every mesh of the default scene, placed by its nodes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Mat4;
 use gltf::json::{
@@ -27,7 +27,11 @@ const UNSUPPORTED: [&str; 5] = [
     INSTANCING,
 ];
 
-pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
+pub(super) fn read(
+    bytes: &[u8],
+    folder: &Path,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<Shape>, Fault> {
     let (json, blob) = split_container(bytes)?;
     let root: Root = deserialize::from_str(&text::read(json)?)
         .map_err(|error| Fault::at(error.line(), format!("not valid glTF: {error}")))?;
@@ -36,7 +40,7 @@ pub(super) fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Shape>, Fault> {
     {
         return Err(format!("it needs the extension {name}; export it without that").into());
     }
-    let data = Data::load(&root, blob, folder)?;
+    let data = Data::load(&root, blob, folder, files)?;
 
     let scene = item(&root.scenes, root.scene.unwrap_or(0), "scene")?;
     let mut pending: Vec<_> =

@@ -1,6 +1,9 @@
 //! glTF's buffers and accessors. The `gltf` crate's own readers panic on damaged files.
 
-use std::{borrow::Cow, path::Path};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use glam::Vec3;
@@ -25,12 +28,18 @@ pub(super) struct Data<'a> {
 }
 
 impl<'a> Data<'a> {
-    pub fn load(root: &'a Root, blob: Option<&'a [u8]>, folder: &Path) -> Result<Self, String> {
+    /// Adds each file that it reads to `files`.
+    pub fn load(
+        root: &'a Root,
+        blob: Option<&'a [u8]>,
+        folder: &Path,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Self, String> {
         let mut buffers = Vec::new();
         let mut allowance = MAX_FILE_BYTES;
         for (index, buffer) in root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
-                Some(uri) => fetch(uri, folder, allowance).map(Cow::Owned),
+                Some(uri) => fetch(uri, folder, allowance, files).map(Cow::Owned),
                 None => blob
                     .map(Cow::Borrowed)
                     .ok_or("the binary chunk is missing or cut short".to_owned()),
@@ -133,7 +142,12 @@ fn integer(little_endian: &[u8]) -> u32 {
     little_endian.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
-fn fetch(uri: &str, folder: &Path, allowance: u64) -> Result<Vec<u8>, String> {
+fn fetch(
+    uri: &str,
+    folder: &Path,
+    allowance: u64,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<u8>, String> {
     if uri.starts_with("data:") {
         let (_, encoded) = uri.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_NO_PAD
@@ -144,6 +158,7 @@ fn fetch(uri: &str, folder: &Path, allowance: u64) -> Result<Vec<u8>, String> {
     if name.contains(':') || name.starts_with(['/', '\\']) {
         return Err(format!("`{}` must be a path relative to the level", excerpt(uri)));
     }
-    read_bytes(&folder.join(&*name), allowance)
-        .map_err(|cause| format!("`{}` {cause}", excerpt(&name)))
+    let path = folder.join(&*name);
+    files.push(path.clone());
+    read_bytes(&path, allowance).map_err(|cause| format!("`{}` {cause}", excerpt(&name)))
 }

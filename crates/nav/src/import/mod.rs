@@ -75,25 +75,36 @@ impl From<BakeError> for Fault {
 /// A level has at least one triangle and at most [`Shape::MAX_TRIANGLES`], all within
 /// [`BakeSettings::MAX_EXTENT`] of the origin.
 pub fn read_level(path: &Path) -> Result<Vec<Shape>, ImportError> {
-    read(path, || read_bytes(path, MAX_FILE_BYTES)).map_err(|fault| fault.in_file(path))
+    read_level_noting_files(path, &mut Vec::new())
+}
+
+/// Like [`read_level`], and adds each file that it reads to `files`: `path`, and a glTF file's
+/// buffers.
+pub fn read_level_noting_files(
+    path: &Path,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<Shape>, ImportError> {
+    files.push(path.to_owned());
+    read(path, || read_bytes(path, MAX_FILE_BYTES), files).map_err(|fault| fault.in_file(path))
 }
 
 /// Like [`read_level`], for a file that is already in memory. `path` tells the format, and is where
 /// the buffers that a glTF file names are looked for.
 pub fn parse_level(path: &Path, bytes: &[u8]) -> Result<Vec<Shape>, ImportError> {
-    read(path, || check_size(bytes.len() as u64, MAX_FILE_BYTES).map(|()| bytes))
+    read(path, || check_size(bytes.len() as u64, MAX_FILE_BYTES).map(|()| bytes), &mut Vec::new())
         .map_err(|fault| fault.in_file(path))
 }
 
 fn read<B: Deref<Target = [u8]>>(
     path: &Path,
     bytes: impl FnOnce() -> Result<B, String>,
+    files: &mut Vec<PathBuf>,
 ) -> Result<Vec<Shape>, Fault> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut shapes = match extension.as_str() {
         "obj" => vec![obj::read(&text::read(&bytes()?)?)?],
         "map" => vec![grid_map::read(&text::read(&bytes()?)?)?],
-        "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")))?,
+        "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")), files)?,
         _ => {
             return Err("not a level mesh: expected .obj, .gltf, .glb or .map".to_owned().into());
         }
