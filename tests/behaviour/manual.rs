@@ -96,7 +96,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
         headings.map(|line| anchor(line).trim().replace(' ', "-")).collect()
     };
     let mut followed = 0;
-    for page in pages() {
+    for page in pages().into_iter().chain([root().join("CHANGELOG.md")]) {
         let text = read(&page);
         let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.contains("://")) {
