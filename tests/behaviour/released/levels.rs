@@ -7,28 +7,33 @@ use bevy::prelude::*;
 use bevy_npc_senses::{
     flock::{Disarmed, Frail},
     prelude::*,
-    scenario::{Scenario, headless_app},
+    scenario::{Scenario, ScenarioRun, headless_app},
 };
 use bevy_rapier3d::prelude::{Collider, RigidBody};
 use npc_senses_tests::*;
 
-/// The path of a file that the release wrote or read.
-pub fn released_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/version-1").join(name)
+/// The path of a file from the release whose saves have this version.
+pub fn released_file(version: u32, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/version-{version}/{name}"))
 }
 
 /// A fresh app with the level of a save, before the restore.
 ///
-/// Those of the fight, the search and the hunt have their cast too, at its starting places. The
-/// other two saves must spawn theirs.
+/// All but `version-1` and `mid-bake` have their cast too, at its starting places. Those two saves
+/// must spawn theirs.
 pub fn level_of(name: &str) -> Stage {
     match name {
         "version-1" => yard(),
         "mid-fight" => depot(),
         "mid-search" => house(),
         "mid-hunt" => pasture(),
-        "mid-bake" => scenario(),
-        _ => panic!("there is no save called {name}"),
+        "mid-bake" => scenario(1, "every-field"),
+        _ => {
+            let (file, _) = name.split_once('.').expect("a scenario and a moment");
+            let mut stage = scenario(2, file);
+            run_to(&mut stage, 0.0);
+            stage
+        }
     }
 }
 
@@ -107,13 +112,19 @@ fn pasture() -> Stage {
     stage
 }
 
-fn scenario() -> Stage {
+/// A scenario with its level, and no actors yet.
+pub fn scenario(version: u32, name: &str) -> Stage {
     let mut app = headless_app(1);
-    let file = released_file("every-field.scenario.ron");
+    let file = released_file(version, &format!("{name}.scenario.ron"));
     let scenario = Scenario::open(file, &mut app.world_mut().resource_mut());
     app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
     let mut stage = Stage::on(app);
     // A scenario spawns its level at startup.
     stage.app.update();
     stage
+}
+
+/// Plays a scenario until its clock reads `seconds`.
+pub fn run_to(stage: &mut Stage, seconds: f64) {
+    stage.run_until(9.0, |stage| stage.world().resource::<ScenarioRun>().time() >= Some(seconds));
 }

@@ -1,4 +1,4 @@
-//! Each save holds what it held, and its game goes on.
+//! Each version 1 save holds what it held, and its game goes on.
 
 use bevy::prelude::*;
 use bevy_npc_senses::{
@@ -7,13 +7,12 @@ use bevy_npc_senses::{
     flock::{Disarmed, Dog, FlockId, Frail},
     guard::Searches,
     prelude::*,
-    save::Snapshot,
     scenario::ScenarioRun,
     senses::Leads,
 };
 use npc_senses_tests::*;
 
-use super::{SAVES, fixture, level_of, named, text_of};
+use super::{SAVES, assert_near, clock, loaded, named, points, text_of};
 
 /// The 44 parts that the release registered by name, and the states of its four machines.
 const PARTS: &str = "activity attention condition cover_seeker cover_spot cover_spots disarmed dog \
@@ -22,47 +21,11 @@ const PARTS: &str = "activity attention condition cover_seeker cover_spot cover_
     point pose post reported_condition scenario searches sheep simulation stance suspended transform \
     watcher wolf guard_state gunman_state sheep_state wolf_state";
 
-fn loaded(name: &str) -> Stage {
-    let mut stage = level_of(name);
-    fixture(name).restore(stage.world()).unwrap();
-    stage
-}
-
-fn clock(stage: &mut Stage) -> (u64, u64) {
-    let sim = stage.world().resource::<Simulation>();
-    (sim.seed(), sim.tick())
-}
-
-fn points(stage: &mut Stage, def: &'static str) -> Vec<InterestPoint> {
-    stage.ask(move |all: Query<&InterestPoint>| {
-        all.iter().filter(|point| point.def() == def).cloned().collect::<Vec<_>>()
-    })
-}
-
-#[track_caller]
-fn assert_near(found: Vec3, expected: Vec3) {
-    assert!(found.distance(expected) < 0.03, "{found} instead of {expected}");
-}
-
 #[test]
 fn between_them_the_saves_hold_every_part() {
-    let all = SAVES.map(|name| text_of(&format!("{name}.snapshot.ron"))).concat();
+    let all = SAVES.map(|name| text_of(1, &format!("{name}.snapshot.ron"))).concat();
     let held = PARTS.split_whitespace().filter(|part| all.contains(&format!("\"{part}\":")));
     assert_eq!(held.count(), 48);
-}
-
-#[test]
-fn every_save_plays_on_without_a_complaint_and_can_be_saved_again() {
-    for name in SAVES {
-        let mut stage = loaded(name);
-        let (_, tick) = clock(&mut stage);
-        stage.run_for(2.0);
-        assert_eq!(stage.problems(), Vec::<String>::new(), "{name}");
-
-        let (again, mut fresh) = (Snapshot::take(stage.world()).unwrap(), level_of(name));
-        again.restore(fresh.world()).unwrap();
-        assert_eq!(clock(&mut fresh).1, tick + 128, "{name}");
-    }
 }
 
 #[test]
