@@ -8,7 +8,7 @@ use std::{
 
 use bevy_npc_senses::{
     defs::{Defs, Fault, Faults, file_name},
-    scenario::{FileKind, check_files_and_warn, headless_app},
+    scenario::{FileKind, check_files, headless_app},
 };
 
 use crate::Failure;
@@ -60,8 +60,7 @@ pub fn check(args: &Args) -> Result<(), Failure> {
     }
     let new_defs =
         || headless_app(1).world_mut().remove_resource::<Defs>().expect("the plugins add it");
-    let defs =
-        faults.keep(check_files_and_warn(&files, new_defs, |warning| eprintln!("{warning}")));
+    let defs = faults.keep(check_files(&files, new_defs, |warning| eprintln!("{warning}")));
     let report = match faults.or(defs)? {
         Some(defs) if args.json => defs.to_json(),
         _ if files.len() == 1 => "1 file checked, no faults.".to_owned(),

@@ -26,7 +26,7 @@ impl<D: Demo> Game<D> {
         Self::with_flags(options, default())
     }
 
-    /// A game with these flags. With [`Options::assets`] set, that folder is watched for changes.
+    /// A game with these flags.
     ///
     /// # Panics
     /// If the level cannot be read.
@@ -41,7 +41,7 @@ impl<D: Demo> Game<D> {
         flags: D::Flags,
         layout: Layout,
     ) -> Self {
-        let assets = options.asset_plugin(options.assets.is_some() && !options.headless);
+        let assets = options.asset_plugin();
         let threads = options.threads.map_or(1, usize::from);
         let mut task_pool_options = TaskPoolOptions::default();
         (task_pool_options.compute.min_threads, task_pool_options.compute.max_threads) =

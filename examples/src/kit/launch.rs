@@ -59,12 +59,11 @@ impl Options {
         folder.canonicalize().unwrap_or(folder)
     }
 
-    pub(super) fn asset_plugin(&self, watch: bool) -> AssetPlugin {
+    pub(super) fn asset_plugin(&self) -> AssetPlugin {
         AssetPlugin {
             file_path: self.assets_folder().to_string_lossy().into_owned(),
             // There are none, and a browser would ask for each in vain.
             meta_check: AssetMetaCheck::Never,
-            watch_for_changes_override: Some(watch),
             ..default()
         }
     }

@@ -106,7 +106,7 @@ fn a_key_that_the_game_sets_beats_names_and_order() {
         (stage, guards)
     };
     let (mut stage, [gate, _]) = level([("gate", "Ann", -4.0), ("tower", "Bob", 4.0)]);
-    let saved = snapshot(stage.insert(gate, Condition::Injured).settle());
+    let saved = snapshot(stage.settle().insert(gate, Condition::Injured).tick());
     let (mut other, [tower, gate]) = level([("tower", "Ann", 4.0), ("gate", "Bob", -4.0)]);
     assert_eq!(restore(&mut other, &saved).ambiguous, [""; 0]);
     assert_eq!(

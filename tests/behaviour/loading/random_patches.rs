@@ -179,10 +179,8 @@ fn nothing_is_lost_from_the_save_or_from_the_patch() {
             for (number, thing) in &expected {
                 let is_it =
                     |it: &(Option<u32>, Thing)| it.1 == *thing && it.0.is_none_or(|n| n == *number);
-                assert!(
-                    found.iter().any(is_it),
-                    "seed {seed}: {number} is not {thing:?} in {found:#?}"
-                );
+                let got = found.iter().find(|it| it.0 == Some(*number));
+                assert!(found.iter().any(is_it), "seed {seed}: {got:?} is not {thing:?}");
             }
             assert_eq!(found.len(), expected.len(), "seed {seed}");
         }

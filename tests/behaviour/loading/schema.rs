@@ -45,7 +45,7 @@ fn a_game_splits_a_component_and_changes_a_resource() {
     let (mut old, guard) = with_guard();
     old.app.save_component::<Wealth>("purse").save_resource::<Score<u32>>("score");
     old.app.insert_resource(Score(3u32));
-    let old_save = snapshot(old.insert(guard, Wealth { gold: 5, gems: 2 }).settle());
+    let old_save = snapshot(old.settle().insert(guard, Wealth { gold: 5, gems: 2 }));
 
     let (mut new, guard) = with_guard();
     new.app
@@ -104,7 +104,7 @@ fn fields(ron: &str) -> impl Iterator<Item = &str> {
 #[test]
 fn the_parts_are_written_as_the_schema_says() {
     let mut parts = BTreeMap::<_, BTreeSet<String>>::new();
-    for name in released::SAVES {
+    for name in released::SAVES.into_iter().chain(released::SAVES_2) {
         let mut stage = released::level_of(name);
         restore(&mut stage, &released::fixture(name));
         let body: Body = ron::from_str(&crate::saves::save(&mut stage)).unwrap();

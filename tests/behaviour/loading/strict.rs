@@ -60,7 +60,7 @@ fn namesakes_whose_order_settles_nothing_are_refused() {
     let saved = snapshot(stage.despawn(first).tick());
     let mut shifted = with_vases();
     shifted.spawn((Name::new("loot"), SimId::default(), Transform::default()));
-    shifted.settle().spawn(SimId::default());
+    shifted.settle().world().spawn_batch([SimId::default(); 2]);
     (0..3).for_each(|_| _ = shifted.spawn((Guard::default(), Name::new("guard"))));
     let error = saved.restore_strictly(shifted.world()).unwrap_err().to_string();
     assert!(error.contains("differ in how many have the key of \"guard\""), "{error}");

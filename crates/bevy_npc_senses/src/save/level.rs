@@ -244,6 +244,12 @@ impl LevelRecord {
 
     fn forget_what_has_left(&mut self, world: &mut World, arrivals: &[Entity]) {
         let (had_fixtures, is_over) = (self.has_fixtures(), self.is_over(world, arrivals));
+        let is_unloaded =
+            |it: &&Member| it.entity.is_none() && it.remains.is_none() && self.has_left(it, world);
+        let unloaded = self.members.iter().filter(is_unloaded).map(|it| it.thing.authored());
+        for label in unloaded.filter_map(|it| it.key.or(it.name)).collect::<Vec<_>>() {
+            world.resource_mut::<SimIndex>().despawned.remove(&label);
+        }
         // In a level that never gets ready, all that is spawned in play is late.
         self.keep_members(|level, member| {
             member.entity.is_some()

@@ -179,6 +179,10 @@ impl<'a> Matching<'a> {
 
     /// One that has been moved far still has its turn: it comes after the same neighbour, or first.
     fn pair_by_turn(&mut self) {
+        // Where the patch has changed the order, a turn is chance.
+        if !self.partners.iter().flatten().is_sorted() {
+            return;
+        }
         for (ours, theirs) in self.groups(|one| Some(one.group())) {
             // The runs that are left over on each side, by the paired one that they follow.
             let mut runs = HashMap::<Option<usize>, [Vec<usize>; 2]>::new();

@@ -55,7 +55,7 @@ pub use crate::sim::identity::SaveKey;
 #[non_exhaustive]
 pub struct SaveSettings {
     /// Metres that a patch may move a thing with no name or key of its own, for it still to be known
-    /// by its place. Past that it is known only if its turn in the level's order is the same.
+    /// by its place. Past that it is known only by its turn, in a level whose order is the same.
     pub patch_reach: f32,
     /// Metres from its start within which play has not moved a thing, so that a patch may.
     pub leeway: f32,

@@ -45,15 +45,8 @@ impl FileKind {
 
 /// Checks files, and returns the defs that they hold. The defs files count as one set, so they may
 /// inherit from each other. Each scenario gets fresh defs from `new_defs`, as it does when it is run.
+/// `warn` is given each of [`Scenario::warnings`].
 pub fn check_files(
-    files: &[(PathBuf, FileKind)],
-    new_defs: impl Fn() -> Defs,
-) -> Result<Defs, Faults> {
-    check_files_and_warn(files, new_defs, |_| {})
-}
-
-/// Like [`check_files`], and gives `warn` each of [`Scenario::warnings`].
-pub fn check_files_and_warn(
     files: &[(PathBuf, FileKind)],
     new_defs: impl Fn() -> Defs,
     mut warn: impl FnMut(&Fault),

@@ -46,7 +46,7 @@ use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 
 pub use self::{
     auditing::ScenarioAudit,
-    check::{FileKind, check_files, check_files_and_warn},
+    check::{FileKind, check_files},
     journal::{Happening, JournalEvent, JournalPlugin},
     level::{BlockMaterial, Level, LevelBlock, Marker},
     run::ScenarioRun,

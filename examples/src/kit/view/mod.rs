@@ -56,7 +56,7 @@ pub(super) fn add_window<D: Demo>(app: &mut App, options: &Options) {
     let synchronous_pipeline_compilation = options.screenshot.is_some();
     app.add_plugins(
         DefaultPlugins
-            .set(options.asset_plugin(cfg!(not(target_family = "wasm"))))
+            .set(options.asset_plugin())
             .set(WindowPlugin { primary_window: Some(window), ..default() })
             .set(RenderPlugin { synchronous_pipeline_compilation, ..default() })
             .set(LogPlugin { level: bevy::log::Level::WARN, ..default() }),

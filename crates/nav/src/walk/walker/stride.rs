@@ -302,7 +302,7 @@ impl Walker {
     /// What a step from `before` has come to.
     fn take_stock(
         &mut self,
-        Scene { crowd, neighbours, open, dt, .. }: &Scene<impl Access>,
+        Scene { neighbours, open, dt, .. }: &Scene<impl Access>,
         (before, wish, speed): (Vec3, Vec2, f32),
         bumped: Option<DoorId>,
         is_hemmed_in: bool,
