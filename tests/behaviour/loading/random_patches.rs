@@ -177,9 +177,12 @@ fn nothing_is_lost_from_the_save_or_from_the_patch() {
         let expected = expected(&level, &played, &patched);
         for found in [census(&mut new), census(&mut newer)] {
             for (number, thing) in &expected {
-                let is_it =
-                    |it: &(Option<u32>, Thing)| it.1 == *thing && it.0.is_none_or(|n| n == *number);
-                let got = found.iter().find(|it| it.0 == Some(*number));
+                // Unnamed things that were spawned in play have nothing to be told apart by.
+                let is_spawned = |n| !level.contains_key(&n) && !patched.contains_key(&n);
+                let is_same =
+                    |n| n == *number || !thing.is_named && is_spawned(n) && is_spawned(*number);
+                let is_it = |it: &(Option<u32>, Thing)| it.1 == *thing && it.0.is_none_or(is_same);
+                let got = found.iter().find(|it| it.0 == Some(*number) || it.1 == *thing);
                 assert!(found.iter().any(is_it), "seed {seed}: {got:?} is not {thing:?}");
             }
             assert_eq!(found.len(), expected.len(), "seed {seed}");

@@ -35,8 +35,8 @@ impl Fit {
 }
 
 /// On a door's descendant whose collider the library has switched off.
-#[derive(Component, Clone, Copy, Debug, Reflect)]
-#[reflect(Component)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub(super) struct InDoorway;
 
 impl Door {

@@ -71,6 +71,7 @@ pub(super) fn plugin(app: &mut App) {
     let look = || look.run_if(|level: Res<LevelRecord>| !level.arrivals.is_empty());
     let is = |phase| move |level: Res<LevelRecord>| level.phase == phase;
     app.init_resource::<LevelRecord>()
+        .init_resource::<SimIndex>()
         .register_type::<PartOfLevel>()
         .add_observer(|added: On<Add, SimId>, mut level: ResMut<LevelRecord>| {
             level.arrivals.push(added.entity);
