@@ -2,13 +2,15 @@
 
 #![allow(dead_code, unused_imports, reason = "a library's API has no users inside a test")]
 
-#[path = "../crates/bevy_npc_senses/src/civilian/mod.rs"]
+#[path = "../crates/bevy_npc_senses/src/activities/mod.rs"]
+mod activities;
+#[path = "../crates/bevy_npc_senses/src/characters/civilian/mod.rs"]
 mod civilian;
-#[path = "../crates/bevy_npc_senses/src/cover/mod.rs"]
+#[path = "../crates/bevy_npc_senses/src/characters/cover/mod.rs"]
 mod cover;
-#[path = "../crates/bevy_npc_senses/src/flock/mod.rs"]
+#[path = "../crates/bevy_npc_senses/src/characters/flock/mod.rs"]
 mod flock;
-#[path = "../crates/bevy_npc_senses/src/guard/mod.rs"]
+#[path = "../crates/bevy_npc_senses/src/characters/guard/mod.rs"]
 mod guard;
 
 use bevy::prelude::*;
@@ -18,8 +20,11 @@ use npc_senses_tests::{Stage, at};
 
 #[test]
 fn a_copy_of_the_guard_outside_the_library_investigates() {
-    let plugins =
-        NpcSensesPlugins::default().build().disable::<bevy_npc_senses::guard::GuardPlugin>();
+    let plugins = NpcSensesPlugins::default()
+        .build()
+        .disable::<bevy_npc_senses::activities::BrainPlugin>()
+        .disable::<bevy_npc_senses::civilian::CivilianPlugin>()
+        .disable::<bevy_npc_senses::guard::GuardPlugin>();
     let mut stage = Stage::with_plugins((plugins, guard::GuardPlugin));
     let copy = stage.character(guard::Guard::default(), Vec3::ZERO, Vec3::Z);
     stage.emit("flush", at(6.0, 0.0)).run_until_state(copy, guard::GuardState::Inspect, 5.0);

@@ -3,6 +3,7 @@
 mod baking;
 mod detour;
 mod hearing;
+mod hiding;
 mod landmass;
 mod levels;
 mod light;
@@ -38,6 +39,7 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 enum Part {
     Sight,
     Light,
+    Hiding,
     Hearing,
     Paths,
     Walking,
@@ -88,6 +90,9 @@ fn main() -> Result {
     }
     if wanted(Part::Light) {
         light::run()?;
+    }
+    if wanted(Part::Hiding) {
+        hiding::run()?;
     }
     if [Part::Hearing, Part::Paths, Part::Walking, Part::Baking, Part::Areas]
         .into_iter()

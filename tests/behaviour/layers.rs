@@ -15,24 +15,38 @@ const LAYERS: &[&[&str]] = &[
     &["interest", "annotate"],
     &["light"],
     &["senses", "machine"],
-    &["attention", "authoring", "combat", "alarm"],
-    &["why", "animation", "routine", "evidence", "bark"],
+    &["attention", "authoring", "firing_line", "alarm"],
+    &["routine"],
+    &["places"],
+    &["combat"],
+    &["why", "animation", "evidence", "bark"],
+    &["brain"],
+    &["activities"],
     &["guard", "civilian", "cover", "flock", "diagnostics", "recorder", "debug"],
     &["audit"],
     &["scenario"],
 ];
 
-/// Each source file's top-level module and path, with its code but not its comments.
+/// The folders of `src`, lowest first.
+const FOLDERS: [&str; 8] =
+    ["core", "world", "movement", "perception", "decision", "activities", "characters", "tools"];
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/bevy_npc_senses/src")
+}
+
+/// Each source file's top-level module and its path from there, with its code but not its comments.
 pub fn sources() -> Vec<(String, PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/bevy_npc_senses/src");
-    let (mut found, mut paths) = (Vec::new(), vec![root.clone()]);
+    let (mut found, mut paths) = (Vec::new(), vec![root()]);
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("lib.rs") {
             let text = std::fs::read_to_string(&path).unwrap();
             let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-            let path = path.strip_prefix(&root).unwrap().to_owned();
+            let path = path.strip_prefix(root()).unwrap();
+            let path: PathBuf =
+                path.iter().skip(usize::from(!path.starts_with("activities"))).collect();
             let module = Path::new(path.iter().next().unwrap()).file_stem().unwrap();
             found.push((module.to_string_lossy().into_owned(), path, code.collect()));
         }
@@ -68,12 +82,25 @@ fn imports_point_down() {
         let found = LAYERS.iter().position(|row| row.contains(&module));
         found.unwrap_or_else(|| panic!("give `{module}` a layer"))
     };
+    let folder = |module: &str| {
+        let holds = |it: &&str| {
+            *it == module
+                || [module.to_owned(), format!("{module}.rs")]
+                    .iter()
+                    .any(|name| root().join(it).join(name).exists())
+        };
+        FOLDERS.iter().position(holds).unwrap()
+    };
     let mut count = 0;
     for (module, path, code) in sources() {
         let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
         for used in ["crate::", &"super::".repeat(depth)].map(|root| imports(&code, root)).concat()
         {
             assert!(used == module || layer(used) < layer(&module), "{path:?} imports `{used}`");
+            assert!(
+                folder(used) <= folder(&module),
+                "{path:?} imports `{used}`, from a higher folder"
+            );
             count += 1;
         }
     }

@@ -55,7 +55,13 @@ fn the_manual_lists_every_key() {
             rows.insert(format!("| {module} | `{}` | {} |", texts[1], texts[3]));
         }
     }
-    let page = include_str!("../../docs/reasons.md");
+    let brain = include_str!("../../crates/bevy_npc_senses/src/characters/guard/brain.defs.ron");
+    for rule in brain.split("key: ").skip(1) {
+        let texts: Vec<_> = rule.split('"').collect();
+        rows.insert(format!("| guard | `{}` | {} |", texts[1], texts[3]));
+    }
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reasons.md");
+    let page = std::fs::read_to_string(page).unwrap();
     let listed: BTreeSet<_> =
         page.lines().filter(|line| line.contains("| `")).map(String::from).collect();
     assert_eq!(rows.symmetric_difference(&listed).collect::<Vec<_>>(), [""; 0]);

@@ -6,6 +6,7 @@ mod authoring;
 mod awareness;
 mod bad_defs;
 mod bodies;
+mod brains;
 mod combat;
 mod cover;
 mod crowds;

@@ -78,6 +78,23 @@ fn it_lists_every_field_and_built_in_def_as_they_are() {
 }
 
 #[test]
+fn it_lists_every_field_of_each_activity() {
+    let mut page = String::from(
+        "# The fields of activities\n\n[Brains](../brains.md#activities) says what each activity does. A field that a state leaves out is taken from the\nbrain's `def`, by the same name or by the one in brackets. If the def has no such field, it is the default.\n",
+    );
+    for (activity, fields) in bevy_npc_senses::brain::activity_schema(Stage::bare().world()) {
+        page += &format!("\n## `{activity}`\n\n| Field | Default | Meaning |\n|---|---|---|\n");
+        // The rest of an activity that has steps is a whole kind of def, which has its own page.
+        let listed = if fields[0].0.name == "step" { 1 } else { fields.len() };
+        for (field, in_def) in fields.into_iter().take(listed) {
+            let other = if in_def == field.name { String::new() } else { format!(" (`{in_def}`)") };
+            page += &format!("| `{}`{other} | `{}` | {} |\n", field.name, field.ron, field.doc);
+        }
+    }
+    assert_page_is("def-fields/activities.md", &page);
+}
+
+#[test]
 fn no_page_takes_over_ten_minutes_to_read() {
     for page in pages() {
         let text = read(&page);

@@ -87,7 +87,8 @@
 //! | [`navigation`] | the navmesh, agents, doors, links, areas and platforms |
 //! | [`light`], [`evidence`], [`alarm`], [`bark`] | darkness, things out of place, panels and spoken lines |
 //! | [`guard`], [`civilian`], [`flock`], [`cover`] | the ready-made behaviours |
-//! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to make your own from |
+//! | [`brain`], [`activities`], [`places`] | characters of your own, written in RON |
+//! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to write one in Rust from |
 //! | [`authoring`], [`animation`] | levels from Blender, and rigged models |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
 //! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
@@ -100,42 +101,92 @@
 //! | `oxidized` | a second navmesh baker |
 //! | `debug` | the overlay and the inspector, which need a renderer |
 
-pub mod alarm;
-pub mod animation;
-pub mod annotate;
-pub mod attention;
-pub mod audit;
-pub mod authoring;
-pub mod bark;
-pub mod civilian;
-pub mod combat;
-pub mod cover;
-#[cfg(feature = "debug")]
-pub mod debug;
+// Each layer is a folder, and imports only from those before it. The modules stay flat, since scene
+// files hold their paths.
+#[path = "core/defs/mod.rs"]
 pub mod defs;
-pub mod diagnostics;
-mod door;
-pub mod evidence;
-pub mod faction;
-pub mod flock;
-pub mod guard;
-pub mod interest;
-pub mod light;
-pub mod machine;
-mod memory;
-pub mod navigation;
+#[path = "core/physics/mod.rs"]
 mod physics;
+#[path = "core/problems.rs"]
 mod problems;
-pub mod recorder;
-pub mod routine;
+#[path = "core/save/mod.rs"]
 pub mod save;
-#[cfg(feature = "scenario")]
-pub mod scenario;
-pub mod senses;
+#[path = "core/sim/mod.rs"]
 pub mod sim;
-mod verdict;
+
+#[path = "world/door/mod.rs"]
+mod door;
+#[path = "world/faction/mod.rs"]
+pub mod faction;
+#[path = "world/walls/mod.rs"]
 pub mod walls;
+
+#[path = "movement/navigation/mod.rs"]
+pub mod navigation;
+
+#[path = "perception/annotate/mod.rs"]
+pub mod annotate;
+#[path = "perception/interest/mod.rs"]
+pub mod interest;
+#[path = "perception/light/mod.rs"]
+pub mod light;
+#[path = "perception/memory/mod.rs"]
+mod memory;
+#[path = "perception/senses/mod.rs"]
+pub mod senses;
+#[path = "perception/verdict.rs"]
+mod verdict;
+
+#[path = "decision/alarm/mod.rs"]
+pub mod alarm;
+#[path = "decision/animation/mod.rs"]
+pub mod animation;
+#[path = "decision/attention/mod.rs"]
+pub mod attention;
+#[path = "decision/authoring/mod.rs"]
+pub mod authoring;
+#[path = "decision/bark/mod.rs"]
+pub mod bark;
+#[path = "decision/brain/mod.rs"]
+pub mod brain;
+#[path = "decision/combat/mod.rs"]
+pub mod combat;
+#[path = "decision/evidence/mod.rs"]
+pub mod evidence;
+#[path = "decision/firing_line.rs"]
+mod firing_line;
+#[path = "decision/machine/mod.rs"]
+pub mod machine;
+#[path = "decision/places/mod.rs"]
+pub mod places;
+#[path = "decision/routine/mod.rs"]
+pub mod routine;
+#[path = "decision/why/mod.rs"]
 pub mod why;
+
+pub mod activities;
+
+#[path = "characters/civilian/mod.rs"]
+pub mod civilian;
+#[path = "characters/cover/mod.rs"]
+pub mod cover;
+#[path = "characters/flock/mod.rs"]
+pub mod flock;
+#[path = "characters/guard/mod.rs"]
+pub mod guard;
+
+#[path = "tools/audit/mod.rs"]
+pub mod audit;
+#[cfg(feature = "debug")]
+#[path = "tools/debug/mod.rs"]
+pub mod debug;
+#[path = "tools/diagnostics.rs"]
+pub mod diagnostics;
+#[path = "tools/recorder/mod.rs"]
+pub mod recorder;
+#[cfg(feature = "scenario")]
+#[path = "tools/scenario/mod.rs"]
+pub mod scenario;
 
 use bevy::{app::PluginGroupBuilder, prelude::*};
 
@@ -145,6 +196,8 @@ pub mod prelude {
         NpcSensesPlugins,
         alarm::AlarmRaised,
         attention::{Attention, Role, RoleChanged},
+        brain::{Brain, BrainAppExt, BrainState},
+        civilian::{Civilian, CivilianState},
         combat::Shot,
         cover::{CoverHeight, CoverSpot, Gunman, GunmanState, Stance},
         defs::{DefName, Defs, DefsAppExt},
@@ -152,14 +205,16 @@ pub mod prelude {
         flock::{Bite, DogHandler, Flocking, Sheep, SheepState, Wolf, WolfState},
         guard::{Guard, GuardState, HidingPlace},
         interest::{EmitInterest, Emitter, ImpactNoise, Interest, InterestPoint, NeedMet, Needs},
+        light::{Ambient, Lamp},
         machine::{Entered, Exited, Machine, MachineAppExt},
         navigation::{Door, DoorState, Motion, NavAgent, NavLink, NavStatus, Navigation, Paths},
         routine::{Patrol, Post, Waypoint},
+        save::{LoadAppExt, PartOfLevel, SaveAppExt, Snapshot},
         senses::{
-            Alertness, AlertnessChanged, Gaze, HeadBone, Memory, Noticed, Perceivable, Perceiver,
-            Sense, Spotted, Stimulus, Watcher, Watching,
+            Alertness, AlertnessChanged, Disguise, Gaze, HeadBone, Memory, Noticed, Perceivable,
+            Perceiver, Sense, Spotted, Stimulus, Watcher, Watching,
         },
-        sim::{Condition, NpcStage, Pose, Simulation, Suspended},
+        sim::{Condition, NpcStage, Pose, Problems, Simulation, Suspended},
         walls::{Glass, Soundproof, Veil},
         why::Why,
     };
@@ -187,6 +242,7 @@ impl PluginGroup for NpcSensesPlugins {
             .add(attention::AttentionPlugin)
             .add(evidence::EvidencePlugin::default())
             .add(bark::BarkPlugin::default())
+            .add(activities::BrainPlugin::default())
             .add(guard::GuardPlugin)
             .add(guard::UneasePlugin::default())
             .add(guard::RollCallPlugin::default())

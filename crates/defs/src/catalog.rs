@@ -1,6 +1,6 @@
 //! The known kinds of def, and the loading of files against them.
 
-use std::{any::Any, collections::BTreeMap};
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 
 use crate::{
     Def, Faults, FieldInfo, Names, Node,
@@ -13,12 +13,13 @@ const NEWEST_VERSION: u32 = 1;
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     kinds: BTreeMap<&'static str, Kind>,
+    context: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Clone, Debug)]
 struct Kind {
     defaults: fn() -> Vec<FieldInfo>,
-    resolve: fn(&Patches, &Names, &mut Faults) -> Box<dyn Section>,
+    resolve: fn(&Patches, &Names, &mut Faults, &mut Faults) -> Box<dyn Section>,
 }
 
 impl Catalog {
@@ -26,11 +27,16 @@ impl Catalog {
     pub fn add<T: Def>(&mut self) {
         let kind = Kind {
             defaults: || T::default().fields(),
-            resolve: |patches, names, faults| {
-                Box::new(inherit::resolve::<T>(patches, names, faults))
+            resolve: |patches, names, faults, warnings| {
+                Box::new(inherit::resolve::<T>(patches, names, faults, warnings))
             },
         };
         self.kinds.insert(T::SECTION, kind);
+    }
+
+    /// Keeps something that kinds need to check their fields: see [`Names::context`].
+    pub fn set_context(&mut self, context: impl Any + Send + Sync) {
+        self.context = Some(Arc::new(context));
     }
 
     /// Each section's name and its fields with their defaults.
@@ -61,12 +67,14 @@ impl Catalog {
         let names = patches
             .iter()
             .flat_map(|(section, defs)| defs.keys().map(|name| (*section, name.clone())));
-        let names = Names(names.collect());
+        let names =
+            Names { names: names.collect(), context: self.context.clone(), allows_any: false };
+        let mut warnings = Faults::default();
         let sections = self.kinds.iter().map(|(section, kind)| {
-            (*section, (kind.resolve)(&patches[section], &names, &mut faults))
+            (*section, (kind.resolve)(&patches[section], &names, &mut faults, &mut warnings))
         });
         let sections = sections.collect();
-        faults.or(Resolved { sections })
+        faults.or(Resolved { sections, warnings })
     }
 }
 
@@ -91,9 +99,15 @@ impl<T: Def> Section for BTreeMap<String, T> {
 #[derive(Default)]
 pub struct Resolved {
     sections: BTreeMap<&'static str, Box<dyn Section>>,
+    warnings: Faults,
 }
 
 impl Resolved {
+    /// What is allowed, but looks like a mistake.
+    pub fn warnings(&self) -> &Faults {
+        &self.warnings
+    }
+
     /// The defs of one kind, in order of name.
     pub fn defs<T: Def>(&self) -> impl Iterator<Item = (&str, &T)> {
         let section = self.sections.get(T::SECTION).map(|section| section.as_ref() as &dyn Any);

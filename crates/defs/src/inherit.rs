@@ -53,6 +53,7 @@ pub(crate) fn resolve<T: Def>(
     patches: &Patches,
     names: &Names,
     faults: &mut Faults,
+    warnings: &mut Faults,
 ) -> BTreeMap<String, T> {
     let mut lineages: Vec<_> =
         patches.keys().map(|name| (depth(name, patches, faults), name)).collect();
@@ -81,8 +82,12 @@ pub(crate) fn resolve<T: Def>(
                 faults.keep(def.set(name, field, names));
             }
         }
+        if !faults.is_full() {
+            def.check(&patch.key, names, faults, warnings);
+        }
         defs.insert(name.clone(), def);
     }
+    T::check_all(&defs, faults);
     defs
 }
 

@@ -1,6 +1,6 @@
 //! Kinds of def. Each field is declared once, with its doc, default and rule.
 
-use crate::{Fault, Field, Names};
+use crate::{Fault, Faults, Field, Names, Node};
 
 /// A kind of def. Implement it with [`def_kind!`](crate::def_kind).
 pub trait Def: Clone + Default + Send + Sync + 'static {
@@ -12,6 +12,12 @@ pub trait Def: Clone + Default + Send + Sync + 'static {
 
     /// Overrides one field of the def called `def_name`.
     fn set(&mut self, def_name: &str, field: &Field, names: &Names) -> Result<(), Fault>;
+
+    /// Checks what no one field can tell, once all are set. `key` is where its name is written.
+    fn check(&self, _key: &Node, _names: &Names, _faults: &mut Faults, _warnings: &mut Faults) {}
+
+    /// Checks what no one def can tell, once all of its section are known.
+    fn check_all(_defs: &std::collections::BTreeMap<String, Self>, _faults: &mut Faults) {}
 }
 
 /// One field of a def, described.

@@ -54,6 +54,18 @@ impl Node {
         &self.source.text[self.span.clone()]
     }
 
+    /// The name before its brackets, as `Some` in `Some(1)`. It is empty if there is none.
+    pub fn head(&self) -> &str {
+        self.text().split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default()
+    }
+
+    /// The one value in those brackets.
+    pub fn argument(&self) -> Result<Self, Fault> {
+        let brackets = self.slice(&self.text()[self.head().len()..]);
+        let value = brackets.deserialize::<(&RawValue,)>().map(|(value,)| self.child(value));
+        value.map_err(|_| self.fault(format!("`{}` takes one value in brackets", self.head())))
+    }
+
     /// The name of the file that it is in.
     pub fn file(&self) -> &str {
         &self.source.name

@@ -1,6 +1,6 @@
 //! What a field's value must satisfy.
 
-use std::{collections::BTreeSet, fmt::Display, ops::RangeInclusive};
+use std::{any::Any, collections::BTreeSet, fmt::Display, ops::RangeInclusive, sync::Arc};
 
 use crate::did_you_mean;
 
@@ -63,16 +63,34 @@ impl<T> Rule<T> for Checked<T> {
 
 /// The names of all defs being loaded, for fields that refer to another def.
 #[derive(Debug, Default)]
-pub struct Names(pub(crate) BTreeSet<(&'static str, String)>);
+pub struct Names {
+    pub(crate) names: BTreeSet<(&'static str, String)>,
+    pub(crate) context: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) allows_any: bool,
+}
 
 impl Names {
+    /// Allows every name, for reading again what has been checked.
+    pub fn any() -> Self {
+        Self { allows_any: true, ..Self::default() }
+    }
+
+    /// What [`Catalog::set_context`](crate::Catalog::set_context) was given, if that is a `T`.
+    pub fn context<T: Any>(&self) -> Option<&T> {
+        self.context.as_ref()?.downcast_ref()
+    }
+
+    /// The names in one section.
+    pub fn of(&self, section: &'static str) -> impl Iterator<Item = &str> {
+        self.names.iter().filter(move |it| it.0 == section).map(|(_, name)| name.as_str())
+    }
+
     /// Fails, in the manner of [`Rule::check`], unless `section` has a def called `name`.
     pub fn require(&self, section: &'static str, name: &str) -> Result<(), String> {
-        if self.0.contains(&(section, name.to_owned())) {
+        if self.allows_any || self.names.contains(&(section, name.to_owned())) {
             return Ok(());
         }
-        let known =
-            self.0.iter().filter(|(other, _)| *other == section).map(|(_, name)| name.as_str());
-        Err(format!("names \"{name}\", which is not in `{section}`{}", did_you_mean(name, known)))
+        let hint = did_you_mean(name, self.of(section));
+        Err(format!("names \"{name}\", which is not in `{section}`{hint}"))
     }
 }

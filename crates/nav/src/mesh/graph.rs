@@ -6,10 +6,10 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     Place, PlacedTile, Tiles,
+    chokepoints::{Chokepoint, NARROW},
     doors::{DoorSide, Terrain},
     stitch::with_neighbours,
     terrain::Ford,
-    throats::{NARROW, Throat},
     turns::Turn,
 };
 use crate::{
@@ -42,9 +42,9 @@ pub(crate) struct Graph {
     pub fords: Vec<Ford>,
     /// The fords along each edge that is a border, sorted.
     pub edge_fords: Vec<(u32, Range<u32>)>,
-    pub throats: Vec<Throat>,
-    /// A polygon and a throat near it, sorted.
-    pub polygon_throats: Vec<(u32, u32)>,
+    pub chokepoints: Vec<Chokepoint>,
+    /// A polygon and a chokepoint near it, sorted.
+    pub polygon_chokepoints: Vec<(u32, u32)>,
     /// Metres of mesh below which a way is too narrow for two.
     pub narrow: f32,
     /// Each tile's polygons, sorted.
@@ -68,7 +68,7 @@ pub(crate) struct Polygon {
     pub level: Option<f32>,
     pub terrain: u32,
     pub has_links: bool,
-    pub has_throats: bool,
+    pub has_chokepoints: bool,
 }
 
 impl Polygon {
@@ -181,7 +181,7 @@ impl Graph {
         graph.pair_edges();
         graph.find_turns();
         graph.add_edge_fords();
-        graph.find_throats();
+        graph.find_chokepoints();
         let words = graph.corners.iter().flat_map(|corner| corner.to_array().map(f32::to_bits));
         let mix = |sum: u64, word| {
             (sum.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -242,7 +242,7 @@ impl Graph {
                 level: piece.level,
                 terrain,
                 has_links: false,
-                has_throats: false,
+                has_chokepoints: false,
             });
         }
     }

@@ -1,5 +1,6 @@
 //! The walkable surface: tiles, cut at doorways, stitched together and laid out for searching.
 
+mod chokepoints;
 mod doors;
 mod former;
 mod graph;
@@ -7,7 +8,6 @@ mod locate;
 mod rooms;
 mod stitch;
 mod terrain;
-mod throats;
 mod trace;
 mod turns;
 mod volumes;

@@ -3,7 +3,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Barrier, Direction, Graph, NONE, NavMesh, Place, throats::NARROW};
+use super::{Barrier, Direction, Graph, NONE, NavMesh, Place, chokepoints::NARROW};
 use crate::{Access, DoorId, LinkId, sets::Sets};
 
 /// A room is connected polygons in the same door zones and areas, or in none.

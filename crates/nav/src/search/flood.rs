@@ -183,7 +183,7 @@ impl Flood {
         }
         let mut path = buffers.lay_path_back(graph, &self.search, start);
         (path.complete, path.cost) = (true, path.length + buffers.surcharge(access));
-        path.join_pinches(graph);
+        path.join_chokepoints(graph);
         Some(path)
     }
 

@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 pub use flood::{Flood, Reach};
 pub use path::Path;
-pub(crate) use {path::Pinch, visibility::Visibility};
+pub(crate) use {path::ChokepointCrossing, visibility::Visibility};
 
 use crate::{
     Access, NavMesh, Place,
@@ -66,7 +66,7 @@ impl NavMesh {
         let mut path = route.lay_path(graph, search);
         path.complete = substitute.is_none();
         path.cost = path.length + route.surcharge(access);
-        path.join_pinches(graph);
+        path.join_chokepoints(graph);
         path
     }
 }

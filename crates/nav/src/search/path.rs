@@ -24,7 +24,8 @@ pub struct Path {
     pub(crate) points: SmallVec<[Point; 8]>,
     pub(crate) doors: Vec<DoorCrossing>,
     #[serde(default)]
-    pub(crate) pinches: Vec<Pinch>,
+    #[serde(rename = "pinches")]
+    pub(crate) chokepoints: Vec<ChokepointCrossing>,
     /// The mesh that it is known to be clear on.
     pub(crate) stamp: u32,
 }
@@ -48,9 +49,9 @@ pub(crate) struct DoorCrossing {
     pub to: f32,
 }
 
-/// Where a path passes a throat, or an end of a link.
+/// Where a path passes a chokepoint, or an end of a link.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pinch {
+pub(crate) struct ChokepointCrossing {
     /// It is the same for every path that passes there.
     pub place: Vec3,
     pub forwards: bool,
@@ -96,8 +97,16 @@ impl Path {
     pub(super) fn starting_at(start: Place) -> Self {
         let mut points = SmallVec::new();
         points.push(Point { position: start.position, distance: 0.0, corner: true, link: None });
-        let (doors, pinches) = Default::default();
-        Self { complete: false, length: 0.0, cost: 0.0, points, doors, pinches, stamp: start.stamp }
+        let (doors, chokepoints) = Default::default();
+        Self {
+            complete: false,
+            length: 0.0,
+            cost: 0.0,
+            points,
+            doors,
+            chokepoints,
+            stamp: start.stamp,
+        }
     }
 
     pub(super) fn add_corner(&mut self, position: Vec3) {
@@ -110,24 +119,24 @@ impl Path {
         let (start, walked) = (self.end(), self.length);
         self.add(end, true, Some(link));
         let forwards = start.to_array() < end.to_array();
-        self.pinches.extend([
-            Pinch { place: start, forwards, at: walked, is_joined: false },
-            Pinch { place: end, forwards, at: self.length, is_joined: true },
+        self.chokepoints.extend([
+            ChokepointCrossing { place: start, forwards, at: walked, is_joined: false },
+            ChokepointCrossing { place: end, forwards, at: self.length, is_joined: true },
         ]);
     }
 
-    /// Finds which pinches are parts of one narrow way. Ground widens only at a jutting corner,
-    /// where there is a throat, so one look between each two is enough.
-    pub(super) fn join_pinches(&mut self, graph: &Graph) {
-        for index in 0..self.pinches.len() {
-            let before = index.checked_sub(1).map(|before| self.pinches[before].at);
-            let Pinch { at, is_joined, .. } = self.pinches[index];
+    /// Finds which chokepoints are parts of one narrow way. Ground widens only at a jutting corner,
+    /// where there is a chokepoint, so one look between each two is enough.
+    pub(super) fn join_chokepoints(&mut self, graph: &Graph) {
+        for index in 0..self.chokepoints.len() {
+            let before = index.checked_sub(1).map(|before| self.chokepoints[before].at);
+            let ChokepointCrossing { at, is_joined, .. } = self.chokepoints[index];
             let is_narrow = |distance: f32| {
                 let [here, on] = [distance, distance + 0.1].map(|it| self.point_at(it));
                 let place = graph.locate(here, 0.1, 0.5);
                 place.is_some_and(|it| graph.is_narrow(it, (on - here).xz().normalize_or_zero()))
             };
-            self.pinches[index].is_joined = is_joined
+            self.chokepoints[index].is_joined = is_joined
                 || match before {
                     Some(before) => at - before < WAITING_ROOM || is_narrow(before.midpoint(at)),
                     None => is_narrow(0.0) && is_narrow(at / 2.0),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{Path, Pinch, any_angle::Search};
+use super::{ChokepointCrossing, Path, any_angle::Search};
 use crate::{
     Access, LinkId, Place,
     access::every_door,
@@ -202,16 +202,21 @@ fn add_leg(path: &mut Path, graph: &Graph, crossed: &[(u32, f32)], end: Vec3) {
     for (door, from, to) in doors {
         path.add_door(door, walked + from * stretch, walked + to * stretch);
     }
-    let first = path.pinches.len();
-    for throat in crossed.iter().flat_map(|&(polygon, _)| graph.throats_near(polygon)) {
-        if let Some((share, forwards)) = throat.crossing(start.xz(), end.xz())
-            && path.pinches[first..].iter().all(|pinch| pinch.place != throat.middle)
+    let first = path.chokepoints.len();
+    for chokepoint in crossed.iter().flat_map(|&(polygon, _)| graph.chokepoints_near(polygon)) {
+        if let Some((share, forwards)) = chokepoint.crossing(start.xz(), end.xz())
+            && path.chokepoints[first..].iter().all(|it| it.place != chokepoint.middle)
         {
             let at = walked + share * length * stretch;
-            path.pinches.push(Pinch { place: throat.middle, forwards, at, is_joined: false });
+            path.chokepoints.push(ChokepointCrossing {
+                place: chokepoint.middle,
+                forwards,
+                at,
+                is_joined: false,
+            });
         }
     }
-    path.pinches[first..].sort_by(|a, b| a.at.total_cmp(&b.at));
+    path.chokepoints[first..].sort_by(|a, b| a.at.total_cmp(&b.at));
 }
 
 /// Thins (distance, height) samples to those needed to stay near the ground.

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::{Walker, cells::Cells, manners::Push, turns::Turns};
+use super::{Walker, cells::Cells, right_of_way::Push, turns::Turns};
 
 /// Bodies with more space between them than this, in metres, ignore each other.
 pub(super) const NOTICE: f32 = 1.5;
@@ -105,14 +105,14 @@ impl Crowd {
         self.cells.clear();
         self.max_radius = 0.0;
         walkers.into_iter().for_each(|walker| {
-            let (body, manners) = (walker.presence(), walker.manners());
-            let push = manners.push.map_or(u32::MAX, |push| {
+            let (body, right_of_way) = (walker.presence(), walker.right_of_way());
+            let push = right_of_way.push.map_or(u32::MAX, |push| {
                 self.pushes.push(push);
                 self.pushes.len() as u32 - 1
             });
-            self.add(Member { body, is_solid: true, is_waiting: manners.is_waiting, push });
-            if let Some(way) = walker.narrow_way() {
-                self.turns.claim(&body, &way, manners);
+            self.add(Member { body, is_solid: true, is_waiting: right_of_way.is_waiting, push });
+            if let Some(way) = walker.chokepoint_run() {
+                self.turns.claim(&body, &way, right_of_way);
             }
         });
         others.into_iter().for_each(|body| self.add(Member::plain(body)));

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Crowd, turns::NarrowWay};
+use super::{Body, Crowd, turns::ChokepointRun};
 use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, access::DoorsAside};
 
 /// How near a corner, in metres, a walker starts looking for the one after it.
@@ -40,7 +40,7 @@ impl PathFollower {
     pub fn new(mut path: Path, stop_within: f32) -> Self {
         let stop_within = if stop_within > 0.0 { stop_within.min(f32::MAX) } else { 0.0 };
         let end = path.length - stop_within;
-        path.pinches.retain(|pinch| pinch.at <= end + HEADWAY);
+        path.chokepoints.retain(|chokepoint| chokepoint.at <= end + HEADWAY);
         let mut follower = Self {
             path,
             stop_within,
@@ -109,9 +109,10 @@ impl PathFollower {
 
     /// The narrow way that it is nearing, in or leaving.
     #[inline]
-    pub fn narrow_way(&self, position: Vec3) -> Option<NarrowWay<'_>> {
-        let pinches = Some(&self.path.pinches).filter(|pinches| !pinches.is_empty())?;
-        NarrowWay::at(pinches, self.walked(position))
+    pub fn chokepoint_run(&self, position: Vec3) -> Option<ChokepointRun<'_>> {
+        let chokepoints =
+            Some(&self.path.chokepoints).filter(|chokepoints| !chokepoints.is_empty())?;
+        ChokepointRun::at(chokepoints, self.walked(position))
     }
 
     /// Moves the target on to the next corner once that can be walked to directly.

@@ -1,13 +1,13 @@
 //! Walking a path among other bodies.
 
+mod anti_jitter;
 mod avoid;
 mod cells;
 mod crowd;
 mod follower;
 mod free_circle;
 mod link;
-mod manners;
-mod poise;
+mod right_of_way;
 mod steer;
 mod turns;
 mod walker;

@@ -6,8 +6,8 @@ use std::{cmp::Ordering, ops::Range};
 
 use glam::Vec3;
 
-use super::{Body, manners::Manners};
-use crate::search::Pinch;
+use super::{Body, right_of_way::RightOfWay};
+use crate::search::ChokepointCrossing;
 
 // Metres before a narrow way at which a walker joins the queue, may be given its turn, and waits.
 const QUEUE_FROM: f32 = 6.0;
@@ -24,29 +24,29 @@ const HEADROOM: f32 = 0.1;
 const PATIENCE: f32 = 4.0;
 
 /// The part of a path on which two cannot pass.
-pub(super) struct NarrowWay<'a> {
+pub(super) struct ChokepointRun<'a> {
     /// Those that it has yet to leave free. Empty once it is through.
-    pinches: &'a [Pinch],
-    pub last: &'a Pinch,
+    chokepoints: &'a [ChokepointCrossing],
+    pub last: &'a ChokepointCrossing,
     walked: f32,
 }
 
-impl<'a> NarrowWay<'a> {
+impl<'a> ChokepointRun<'a> {
     /// The one that matters to a walker who is so many metres along a path.
-    pub fn at(pinches: &'a [Pinch], walked: f32) -> Option<Self> {
+    pub fn at(chokepoints: &'a [ChokepointCrossing], walked: f32) -> Option<Self> {
         let (behind, ahead) =
-            pinches.split_at(pinches.partition_point(|it| it.at + FREED < walked));
+            chokepoints.split_at(chokepoints.partition_point(|it| it.at + FREED < walked));
         let is_joined = ahead.first().is_some_and(|next| next.is_joined);
         if let Some(last) = behind.last().filter(|it| !is_joined && walked - it.at < AWAY) {
-            return Some(Self { pinches: &[], last, walked });
+            return Some(Self { chokepoints: &[], last, walked });
         }
         ahead.first().filter(|next| is_joined || next.at - walked < QUEUE_FROM)?;
-        let pinches = &ahead[..=ahead[1..].iter().take_while(|it| it.is_joined).count()];
-        Some(Self { pinches, last: pinches.last()?, walked })
+        let chokepoints = &ahead[..=ahead[1..].iter().take_while(|it| it.is_joined).count()];
+        Some(Self { chokepoints, last: chokepoints.last()?, walked })
     }
 
     pub fn is_through(&self) -> bool {
-        self.pinches.is_empty()
+        self.chokepoints.is_empty()
     }
 
     /// Metres to its far end; negative beyond that.
@@ -71,7 +71,7 @@ struct Claim {
     is_inside: bool,
     had_turn: bool,
     waited: f32,
-    /// Metres to the way's first pinch.
+    /// Metres to the way's first chokepoint.
     distance: f32,
     /// Its entries in `lanes`.
     lanes: Range<usize>,
@@ -84,8 +84,8 @@ struct Claim {
 pub(super) struct Turns {
     /// In order of id, once settled.
     claims: Vec<Claim>,
-    /// Each claim's pinches, with their index here.
-    pinches: Vec<([u32; 3], bool, usize)>,
+    /// Each claim's chokepoints, with their index here.
+    chokepoints: Vec<([u32; 3], bool, usize)>,
     /// For each of those, a number for its place, doubled, plus one if it is passed forwards.
     lanes: Vec<usize>,
     is_taken: Vec<bool>,
@@ -95,24 +95,24 @@ pub(super) struct Turns {
 impl Turns {
     pub fn clear(&mut self) {
         self.claims.clear();
-        self.pinches.clear();
+        self.chokepoints.clear();
     }
 
-    pub fn claim(&mut self, body: &Body, way: &NarrowWay, manners: &Manners) {
-        let Some(first) = way.pinches.first() else { return };
-        let (start, distance) = (self.pinches.len(), first.at - way.walked);
+    pub fn claim(&mut self, body: &Body, way: &ChokepointRun, right_of_way: &RightOfWay) {
+        let Some(first) = way.chokepoints.first() else { return };
+        let (start, distance) = (self.chokepoints.len(), first.at - way.walked);
         let bits = |place: Vec3| place.to_array().map(f32::to_bits);
-        let numbered = || (start..).zip(way.pinches);
-        self.pinches.extend(numbered().map(|(index, it)| (bits(it.place), it.forwards, index)));
+        let numbered = || (start..).zip(way.chokepoints);
+        self.chokepoints.extend(numbered().map(|(index, it)| (bits(it.place), it.forwards, index)));
         self.claims.push(Claim {
             id: body.id,
             radius: body.radius,
-            desperation: manners.desperation,
+            desperation: right_of_way.desperation,
             is_inside: first.is_joined || distance < MOUTH,
-            had_turn: manners.turn == Some((way.last.place, way.last.forwards)),
-            waited: manners.waited,
+            had_turn: right_of_way.turn == Some((way.last.place, way.last.forwards)),
+            waited: right_of_way.waited,
             distance,
-            lanes: start..self.pinches.len(),
+            lanes: start..self.chokepoints.len(),
             next: numbered().map(|(index, it)| (index, it.at - way.walked)).find(|it| it.1 > 0.0),
             turn: Turn { is_given: false, allowance: f32::MAX },
         });
@@ -131,16 +131,16 @@ impl Turns {
     }
 
     fn number_lanes(&mut self) {
-        self.pinches.sort_unstable();
-        self.lanes.resize(self.pinches.len(), 0);
-        for (number, same) in self.pinches.chunk_by(|a, b| a.0 == b.0).enumerate() {
+        self.chokepoints.sort_unstable();
+        self.lanes.resize(self.chokepoints.len(), 0);
+        for (number, same) in self.chokepoints.chunk_by(|a, b| a.0 == b.0).enumerate() {
             for &(_, forwards, index) in same {
                 self.lanes[index] = 2 * number + usize::from(forwards);
             }
         }
         for flags in [&mut self.is_taken, &mut self.is_overdue] {
             flags.clear();
-            flags.resize(2 * self.pinches.len(), false);
+            flags.resize(2 * self.chokepoints.len(), false);
         }
     }
 
@@ -170,7 +170,7 @@ impl Turns {
         }
     }
 
-    /// Each keeps a body's length further from the next pinch than the one before it, so that they
+    /// Each keeps a body's length further from the next chokepoint than the one before it, so that they
     /// come to it in single file, from whatever side.
     fn form_files(&mut self) {
         let lanes = &self.lanes;

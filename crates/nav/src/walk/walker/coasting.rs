@@ -29,7 +29,7 @@ impl Walker {
         let room = neighbours.iter().map(|other| own.gap(other)).fold(NOTICE, f32::min);
         let seconds = (room / (pace + top_speed)).min(way / pace) - dt;
         (seconds >= *dt && self.minded.is_empty() && self.shunned.is_none()).then(|| {
-            self.poise.steady(velocity, false, seconds);
+            self.anti_jitter.steady(velocity, false, seconds);
             self.coast = Some(Coast { seconds, velocity, speed });
             seconds
         })

@@ -12,7 +12,7 @@ use crate::{
         avoid::{Limits, parting_direction},
         crowd::NOTICE,
         follower::PathFollower,
-        manners::{Manners, Response, Standing},
+        right_of_way::{Response, RightOfWay, Standing},
         steer::keep_apart,
     },
 };
@@ -40,12 +40,12 @@ impl Walker {
         let mut scene = Scene { mesh, crowd, neighbours, open, dt };
         let standing = if own.walking { Standing::Walking } else { Standing::Idle };
         let response = is_pressed.then(|| self.respond(&scene, standing, Vec2::ZERO)).flatten();
-        (self.manners.push, self.manners.is_waiting) = (None, response.is_some());
+        (self.right_of_way.push, self.right_of_way.is_waiting) = (None, response.is_some());
         if let Some(Response::MakeRoom(push, share)) = response {
             self.spot.get_or_insert((own.position, 0.0));
             self.make_room(&scene, push, SIDESTEP_SPEED * share);
         } else {
-            self.poise.steady(Vec2::ZERO, false, dt);
+            self.anti_jitter.steady(Vec2::ZERO, false, dt);
             self.part(&mut scene);
         }
         if own.walking {
@@ -107,7 +107,7 @@ impl Walker {
         let is_futile = self.follower.as_ref().is_none_or(|follower| follower.stalled > GIVE_UP);
         if progress != Progress::Walking || is_futile {
             (self.follower, self.is_on_errand) = (None, false);
-            (self.impatience, self.manners) = (0.0, Manners::default());
+            (self.impatience, self.right_of_way) = (0.0, RightOfWay::default());
             let spot = self.spot.filter(|_| progress == Progress::OffPath);
             self.spot = spot.map(|(spot, _)| (spot, 0.0));
         }

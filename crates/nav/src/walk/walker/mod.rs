@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use self::coasting::Coast;
 use super::{
     Body, Crowd,
+    anti_jitter::AntiJitter,
     follower::PathFollower,
     free_circle::FreeCircle,
     link,
-    manners::{LANE, Manners, Push, Standing},
-    poise::Poise,
-    turns::NarrowWay,
+    right_of_way::{LANE, Push, RightOfWay, Standing},
+    turns::ChokepointRun,
 };
 use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, plane::lift};
 
@@ -67,11 +67,13 @@ pub struct Walker {
     /// Roughly the seconds for which others have held it up.
     impatience: f32,
     #[serde(default)]
-    poise: Poise,
+    #[serde(rename = "poise")]
+    anti_jitter: AntiJitter,
     #[serde(default)]
     bearing: Vec2,
     #[serde(default)]
-    manners: Manners,
+    #[serde(rename = "manners")]
+    right_of_way: RightOfWay,
     /// Where it stood idle before it made way, and the seconds since it last had to.
     #[serde(default)]
     spot: Option<(Vec3, f32)>,
@@ -106,12 +108,12 @@ impl Walker {
             link_wait: 0.0,
             is_carried: false,
             impatience: 0.0,
-            manners: Manners::default(),
+            right_of_way: RightOfWay::default(),
             spot: None,
             is_on_errand: false,
             coast: None,
             minded: Vec::new(),
-            poise: Poise::default(),
+            anti_jitter: AntiJitter::default(),
             bearing: Vec2::ZERO,
             shunned: None,
             free_circle: FreeCircle::default(),
@@ -137,19 +139,19 @@ impl Walker {
     }
 
     /// In its next step, no dodge takes it within `distance` metres of a place.
-    pub fn shun(&mut self, place: Vec3, distance: f32) {
+    pub fn keep_away_from(&mut self, place: Vec3, distance: f32) {
         self.shunned = Some((place.xz(), distance));
     }
 
     /// In its next step, it also goes round a body that is not in the crowd. Two are minded at most.
-    pub fn mind(&mut self, body: Body) {
+    pub fn avoid_body(&mut self, body: Body) {
         self.minded.push(body);
     }
 
     /// Whether it stands in a queue, or is making room for someone.
     #[inline]
     pub fn is_giving_way(&self) -> bool {
-        self.manners.is_waiting
+        self.right_of_way.is_waiting
     }
 
     /// Its entry for [`Crowd::rebuild`].
@@ -292,10 +294,10 @@ impl Walker {
             self.cross_link(mesh, crowd, end, speed / open.link_cost(link).max(1.0), dt);
             self.idle_or(Progress::Walking)
         } else if self.is_carried {
-            self.manners = Manners::default();
+            self.right_of_way = RightOfWay::default();
             self.idle_or(Progress::Walking)
         } else if !self.find_ground(mesh, speed.max(SIDESTEP_SPEED) * dt) {
-            self.manners = Manners::default();
+            self.right_of_way = RightOfWay::default();
             self.idle_or(Progress::OffPath)
         } else if self.is_on_errand {
             self.run_errand(mesh, crowd, open, dt);
@@ -314,7 +316,8 @@ impl Walker {
             self.bearing = self.velocity.xz();
         }
         if progress == Progress::Arrived {
-            (self.follower, self.impatience, self.manners) = (None, 0.0, Manners::default());
+            (self.follower, self.impatience, self.right_of_way) =
+                (None, 0.0, RightOfWay::default());
         }
         progress
     }
@@ -332,9 +335,9 @@ impl Walker {
     fn cross_link(&mut self, mesh: &NavMesh, crowd: &Crowd, end: Vec3, speed: f32, dt: f32) {
         let own = self.body();
         let to = link::stride(own.position, end, self.link_top, speed * dt);
-        let rank = self.manners.rank(self.id, Standing::OnLink);
+        let rank = self.right_of_way.rank(self.id, Standing::OnLink);
         let (way, length) = (end - own.position).xz().normalize_and_length();
-        self.manners.push = Some(Push { rank, way, length: length.min(LANE), insists: true })
+        self.right_of_way.push = Some(Push { rank, way, length: length.min(LANE), insists: true })
             .filter(|_| own.position.distance(end) < self.height + 2.0 * link::OVERHANG);
         if self.is_carried {
             return;
@@ -360,14 +363,14 @@ impl Walker {
         body
     }
 
-    pub(super) fn manners(&self) -> &Manners {
-        &self.manners
+    pub(super) fn right_of_way(&self) -> &RightOfWay {
+        &self.right_of_way
     }
 
     #[inline]
-    pub(super) fn narrow_way(&self) -> Option<NarrowWay<'_>> {
+    pub(super) fn chokepoint_run(&self) -> Option<ChokepointRun<'_>> {
         // One who is stopped on a link still has its turn there.
         let crossed = || self.link.and(self.broken_off.as_deref()).map(|(follower, _)| follower);
-        self.follower.as_ref().or_else(crossed)?.narrow_way(self.place.position)
+        self.follower.as_ref().or_else(crossed)?.chokepoint_run(self.place.position)
     }
 }

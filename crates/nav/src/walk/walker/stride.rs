@@ -11,7 +11,7 @@ use crate::{
         Crowd,
         avoid::Limits,
         crowd::{Member, NOTICE, Neighbours},
-        manners::{LANE, Push, Response, Standing},
+        right_of_way::{LANE, Push, Response, Standing},
         steer::{allowed_share, avoid, keep_apart, walls_near},
     },
 };
@@ -109,8 +109,8 @@ impl Walker {
         let scene = Scene { mesh, crowd, neighbours, open, dt };
         let is_alone = scene.neighbours.is_empty() && self.minded.is_empty();
         let response = if is_alone { None } else { self.respond(&scene, standing, wish) };
-        self.manners.is_waiting = is_queueing;
-        self.manners.push = match response {
+        self.right_of_way.is_waiting = is_queueing;
+        self.right_of_way.push = match response {
             Some(Response::GoOn(push)) => Some(push),
             None if !is_alone => {
                 self.claim_lane(standing, wish, onward.length().max(LANE / 2.0).min(to_go))
@@ -128,7 +128,9 @@ impl Walker {
             };
         }
         let (velocity, is_hemmed_in) = match is_alone {
-            true => (self.poise.steady(wish, self.poise.is_about_turn(wish), dt), false),
+            true => {
+                (self.anti_jitter.steady(wish, self.anti_jitter.is_about_turn(wish), dt), false)
+            }
             false => self.dodge(&scene, wish, speed, in_the_open),
         };
         let bumped = self.move_at(&scene, velocity, wish, in_the_open);
@@ -148,8 +150,8 @@ impl Walker {
     /// Whether it has nothing to keep count of from step to step.
     fn is_at_ease(&self) -> bool {
         self.impatience == 0.0
-            && self.manners.push.is_none()
-            && self.manners.desperation == 0
+            && self.right_of_way.push.is_none()
+            && self.right_of_way.desperation == 0
             && !self.is_on_errand
             && self.follower.as_ref().is_some_and(|it| it.stalled < SWERVE_AFTER)
     }
@@ -160,19 +162,19 @@ impl Walker {
             true => Standing::HeldUp,
             false => Standing::Walking,
         };
-        let way = self.narrow_way();
+        let way = self.chokepoint_run();
         let Some((end, left, is_through)) = way.map(|it| (*it.last, it.left(), it.is_through()))
         else {
-            (self.manners.turn, self.manners.waited) = (None, 0.0);
+            (self.right_of_way.turn, self.right_of_way.waited) = (None, 0.0);
             return (usual, f32::MAX);
         };
         let turn = crowd.turns.of(self.id).filter(|_| !is_through);
         let is_given = turn.is_some_and(|turn| turn.is_given);
-        self.manners.turn = is_given.then_some((end.place, end.forwards));
+        self.right_of_way.turn = is_given.then_some((end.place, end.forwards));
         if is_through {
-            self.manners.waited = 0.0;
-        } else if !is_given && self.manners.is_waiting {
-            self.manners.waited += dt;
+            self.right_of_way.waited = 0.0;
+        } else if !is_given && self.right_of_way.is_waiting {
+            self.right_of_way.waited += dt;
         }
         let standing = if is_given || is_through { Standing::InTurn(-left) } else { usual };
         (standing, turn.map_or(f32::MAX, |turn| turn.allowance))
@@ -184,20 +186,21 @@ impl Walker {
         standing: Standing,
         wish: Vec2,
     ) -> Option<Response> {
-        let (own, place, rank) = (self.body(), self.place, self.manners.rank(self.id, standing));
+        let (own, place, rank) =
+            (self.body(), self.place, self.right_of_way.rank(self.id, standing));
         let room = |way: Vec2| {
             let end = mesh.graph.slide(place, way, *open).0.position;
             (end - place.position).xz().dot(way.normalize_or_zero())
         };
-        self.manners.respond((&own, rank, wish), (crowd, neighbours), room, *dt)
+        self.right_of_way.respond((&own, rank, wish), (crowd, neighbours), room, *dt)
     }
 
     /// `straight` is the metres for which it keeps to its wish.
     fn claim_lane(&self, standing: Standing, wish: Vec2, straight: f32) -> Option<Push> {
-        let is_desperate = self.manners.desperation > 0;
+        let is_desperate = self.right_of_way.desperation > 0;
         let way = wish.try_normalize()?;
         (standing > Standing::Walking || is_desperate).then(|| Push {
-            rank: self.manners.rank(self.id, standing),
+            rank: self.right_of_way.rank(self.id, standing),
             way,
             length: straight.min(LANE),
             insists: is_desperate || self.impatience > INSIST_AFTER,
@@ -210,10 +213,10 @@ impl Walker {
             Some(Response::MakeRoom(push, share)) => {
                 self.make_room(scene, push, speed.max(SIDESTEP_SPEED) * share)
             }
-            _ => _ = self.poise.steady(Vec2::ZERO, false, scene.dt),
+            _ => _ = self.anti_jitter.steady(Vec2::ZERO, false, scene.dt),
         }
-        self.manners.is_waiting |= response.is_some();
-        self.manners.calm_down(false, scene.dt);
+        self.right_of_way.is_waiting |= response.is_some();
+        self.right_of_way.calm_down(false, scene.dt);
         self.impatience = (self.impatience - scene.dt / 2.0).max(0.0);
         self.follower.iter_mut().for_each(|it| it.note_wait(self.place.position, scene.dt));
     }
@@ -223,9 +226,9 @@ impl Walker {
         let mut limits = walls_near(scene.mesh, self.place, speed, dt);
         keep_apart(&mut limits, &own, &scene.neighbours, speed, dt);
         let velocity = limits.nearest_allowed(push.way * speed, speed);
-        let velocity = self.poise.steady(velocity, true, dt);
+        let velocity = self.anti_jitter.steady(velocity, true, dt);
         self.move_at(scene, velocity, Vec2::ZERO, false);
-        self.manners.push = Some(push);
+        self.right_of_way.push = Some(push);
     }
 
     /// The velocity that its neighbours allow, and whether there is no way round them.
@@ -254,17 +257,17 @@ impl Walker {
                     (end - own.position).xz().dot(step) > OPEN * own.radius.powi(2)
                 }
         };
-        let push = self.manners.push;
+        let push = self.right_of_way.push;
         let stays = |other: &&Member| push.is_none_or(|push| !push.moves(other, crowd));
         let minded = self.minded.iter().copied().map(Member::plain);
         let others = neighbours.iter().copied().filter(stays).copied().chain(minded);
         let (dodge, is_hemmed_in) =
             avoid(limits, &own, others, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
         let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
-        self.bearing = self.poise.bearing(wish);
+        self.bearing = self.anti_jitter.bearing(wish);
         let is_wary = self.impatience > SWERVE_AFTER;
         let fastest = if is_wary { own.velocity.length() + PICK_UP * dt } else { speed };
-        let steadied = self.poise.steady(dodge.clamp_length_max(fastest), has_room, dt);
+        let steadied = self.anti_jitter.steady(dodge.clamp_length_max(fastest), has_room, dt);
         (steadied, is_hemmed_in || !in_the_open && steadied == Vec2::ZERO)
     }
 
@@ -310,11 +313,11 @@ impl Walker {
         let (own, dt) = (self.body(), *dt);
         let Some(follower) = &mut self.follower else { return Progress::Idle };
         let held_up = (own.position - before).xz().dot(wish) < 0.3 * wish.length_squared() * dt;
-        let is_pushing = self.manners.push.is_some_and(|push| {
+        let is_pushing = self.right_of_way.push.is_some_and(|push| {
             push.insists
                 && neighbours.iter().any(|it| it.is_solid && push.clearance(&own, it) < TOUCH)
         });
-        self.manners.calm_down(is_pushing, dt);
+        self.right_of_way.calm_down(is_pushing, dt);
         let closed = |&door: &DoorId| !open.may_pass(door);
         // Someone who is only standing in the way is no queue.
         let is_queueing = held_up && neighbours.iter().any(|other| other.walking);
@@ -340,8 +343,8 @@ impl Walker {
             return Progress::AtDoor(door);
         }
         follower.note_headway(own.position, if speed > 0.0 { dt } else { 0.0 });
-        if is_pushing && follower.stalled > DESPAIR_AFTER && self.manners.desperation == 0 {
-            self.manners.outrank(0);
+        if is_pushing && follower.stalled > DESPAIR_AFTER && self.right_of_way.desperation == 0 {
+            self.right_of_way.outrank(0);
         }
         if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
     }

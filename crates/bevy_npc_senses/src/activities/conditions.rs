@@ -1,0 +1,89 @@
+//! The conditions that rest on what activities keep in mind.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use super::{
+    ActivityMemory, GameAttacks, Inspect, Nerves, equip_with,
+    flee::{Flight, Plan, PlansAhead},
+    search,
+};
+use crate::{
+    brain::{BrainCondition, Situation},
+    combat::OwnTactics,
+    machine::{Reason, because},
+};
+
+/// The manual's page on brains says what each means.
+#[derive(Deserialize)]
+pub(super) enum AboutActivities {
+    CauseForAlarm,
+    SawItHappen,
+    TaskMoved,
+    TacticsGoOn,
+    NewLead,
+    CanSearch,
+    Startled,
+    FoundRefuge,
+    NoRefuge,
+}
+
+impl BrainCondition for AboutActivities {
+    fn holds(&self, me: &Situation) -> bool {
+        let numbers = me.temperament();
+        match self {
+            Self::CauseForAlarm => calls_for_alarm(me),
+            // A witness needs no closer look.
+            Self::SawItHappen => me.task().is_some_and(|(task, _)| {
+                let delay = task.seen_at.map(|time| (time - task.appeared) as f32);
+                delay.is_some_and(|it| it <= numbers.witness_time) && task.source.is_some()
+            }),
+            Self::TaskMoved => me.doing::<Inspect>().is_some_and(|it| it.must_follow(me)),
+            Self::TacticsGoOn => {
+                let is_fresh = |time| me.sim.since(time) < numbers.tactics_lose_time;
+                me.memory.threat().is_some_and(|threat| is_fresh(threat.time))
+                    && (me.get::<OwnTactics>().is_some() || me.get::<GameAttacks>().is_some())
+            }
+            Self::NewLead => search::has_new_lead(me),
+            Self::CanSearch => numbers.search_time > 0.0 && !me.is_rooted(),
+            Self::Startled => me.get::<Nerves>().is_some_and(|nerves| nerves.is_startled),
+            Self::FoundRefuge => matches!(plan(me), Some(Plan::Run(_))),
+            Self::NoRefuge => matches!(plan(me), Some(Plan::Stay(_))),
+        }
+    }
+
+    fn reason(&self, me: &Situation) -> Option<Reason> {
+        match self {
+            Self::SawItHappen => Some(because("saw_fall", "it saw it happen")),
+            Self::TaskMoved => Some(because("trail_leads_on", "the trail leads on")),
+            Self::Startled => Some(because("was_startled", "something startled it")),
+            Self::FoundRefuge | Self::NoRefuge => {
+                plan(me).map(|(Plan::Run(why) | Plan::Stay(why))| why)
+            }
+            _ => None,
+        }
+    }
+
+    fn needs_news(&self) -> bool {
+        !matches!(self, Self::CanSearch | Self::Startled)
+    }
+
+    fn equip(&self, character: &mut EntityWorldMut) {
+        match self {
+            Self::Startled => equip_with::<Nerves>(character),
+            Self::FoundRefuge | Self::NoRefuge => equip_with::<PlansAhead>(character),
+            _ => {}
+        }
+    }
+}
+
+fn plan(me: &Situation) -> Option<Plan> {
+    me.get::<Flight>()?.plan
+}
+
+/// Whether its task is a body or the like, for which no alarm has been raised.
+fn calls_for_alarm(me: &Situation) -> bool {
+    me.task().zip(me.get::<ActivityMemory>()).is_some_and(|((task, def), memory)| {
+        def.raises_alarm && !memory.alarms.cover(task.position, task.appeared, me.temperament())
+    })
+}

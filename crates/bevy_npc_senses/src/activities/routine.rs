@@ -1,0 +1,104 @@
+//! Holding a post, or walking a patrol.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{ActivityMemory, Body};
+use crate::{
+    brain::{BrainActivity, BrainState, Doer, Situation},
+    defs::def_kind,
+    routine::{Pacing, Patrol, Post},
+    sim::{Budgets, Effort, Simulation, for_each_parallel},
+};
+
+def_kind! {
+    /// Holds its post, or walks its patrol.
+    pub struct RoutineConfig in "Routine" {
+        /// Metres a second.
+        speed: f32 = 1.5 => 0.1..=100.0,
+        /// Degrees to each side that its head sweeps.
+        routine_sweep: f32 = 0.0 => 0.0..=180.0,
+        /// Seconds for one sweep to both sides.
+        sweep_time: f32 = 4.0 => 0.1..=600.0,
+    }
+}
+
+/// Holds its post, or walks its patrol.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Routine {
+    /// The index of the one that it is making for.
+    pub waypoint: usize,
+    /// Seconds into the state at which a wait ends.
+    pub wait_until: Option<f32>,
+}
+
+impl BrainActivity for Routine {
+    type Config = RoutineConfig;
+    const FROM_DEF: &[(&str, &str)] = &[("speed", "walk_speed")];
+    const ENDS: bool = false;
+
+    fn equip(character: &mut EntityWorldMut) {
+        super::equip_with::<Post>(character);
+    }
+
+    fn start(_: &RoutineConfig, me: &Situation) -> Self {
+        let leg = me.get::<ActivityMemory>().and_then(|memory| memory.leg);
+        let waypoint = me.get::<Patrol>().map_or(0, |it| it.resume(leg, me.pose.position()));
+        Self { waypoint, wait_until: None }
+    }
+}
+
+pub(super) fn keep_routine(
+    mut characters: Query<(
+        &mut BrainState,
+        Body,
+        &mut ActivityMemory,
+        Option<&Post>,
+        Option<&Patrol>,
+    )>,
+    (budgets, sim): (Res<Budgets>, Res<Simulation>),
+    commands: ParallelCommands,
+) {
+    let is_crowd = characters.iter().len() > budgets.crowd;
+    for_each_parallel(
+        &mut characters,
+        Effort::Slight,
+        |(mut brain, mut body, mut memory, post, patrol)| {
+            let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
+            let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
+            // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
+            let can_wait = is_crowd
+                && elapsed > 0.0
+                && !sim.every(budgets.routine_interval, body.pose.id())
+                && !(patrol.is_some() && body.agent.status().is_over())
+                && config.routine_sweep == 0.0;
+            if can_wait || !body.pose.is_active() {
+                return;
+            }
+            let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());
+            let speed = config.speed * memory.pace;
+            let pacing = Pacing::new(&mut work.wait_until, elapsed, speed);
+            let leg = match (patrol, post.filter(|post| post.is_taken())) {
+                (Some(patrol), _) => patrol.walk(work.waypoint, &mut body.agent, pacing),
+                (None, Some(post)) if post.is_held(body.pose, &body.agent, speed) => None,
+                (None, Some(post)) => {
+                    post.hold(body.pose, &mut body.agent, pacing);
+                    None
+                }
+                // The game has taken its post away, so it takes this place.
+                (None, None) => {
+                    let here = Post { position: body.pose.position(), facing: body.pose.facing() };
+                    commands.command_scope(|mut it| {
+                        _ = it.entity(body.pose.who().entity).try_insert(here)
+                    });
+                    None
+                }
+            };
+            if memory.leg != leg {
+                memory.leg = leg;
+            }
+            work.waypoint = leg.map_or(work.waypoint, |(index, _)| index);
+            body.sweep(config.routine_sweep, config.sweep_time, elapsed);
+        },
+    );
+}

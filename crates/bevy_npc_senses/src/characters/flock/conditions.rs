@@ -1,0 +1,38 @@
+//! The conditions that sheep and wolves go by.
+
+use serde::Deserialize;
+
+use super::{
+    Flocking,
+    prowl::{ProwlStep, urge_to},
+};
+use crate::{
+    brain::{BrainCondition, Situation},
+    machine::{Reason, because},
+};
+
+/// The manual's page on brains says what each means.
+#[derive(Deserialize)]
+pub(super) enum AboutAnimals {
+    Scared,
+    MustAct,
+    Hungry,
+    SeeksFlock,
+}
+
+impl BrainCondition for AboutAnimals {
+    fn holds(&self, me: &Situation) -> bool {
+        self.reason(me).is_some()
+    }
+
+    fn reason(&self, me: &Situation) -> Option<Reason> {
+        match self {
+            Self::Scared => {
+                me.get::<Flocking>()?.scare.map(|_| because("startled", "a loud noise startled it"))
+            }
+            Self::MustAct => urge_to(ProwlStep::BlendIn, me),
+            Self::Hungry => urge_to(ProwlStep::Hunt, me),
+            Self::SeeksFlock => urge_to(ProwlStep::Drift, me),
+        }
+    }
+}

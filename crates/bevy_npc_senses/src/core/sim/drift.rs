@@ -1,0 +1,73 @@
+//! Speeds for what the game moves once a frame. Measured by the tick, such a thing would leap on
+//! some and stand on others.
+
+use bevy::prelude::*;
+
+use super::Poses;
+
+/// Metres a second past which a move between ticks is a teleport.
+const FASTEST: f32 = 96.0;
+
+/// How an entity has moved outside the fixed schedule.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub(crate) struct Drift {
+    /// Where the last frame's ticks left it, and how many seconds that frame was.
+    #[reflect(ignore)]
+    left: Option<(Vec3, f32)>,
+    /// Metres moved since the last tick.
+    #[reflect(ignore)]
+    step: Vec3,
+    /// Metres a second over the last frame.
+    #[reflect(ignore)]
+    velocity: Vec3,
+}
+
+impl Drift {
+    /// The velocity of something that has moved by `step` since the last tick, `dt` seconds ago.
+    pub fn velocity(drift: Option<&Self>, step: Vec3, dt: f32) -> Vec3 {
+        drift.map_or(step / dt, |drift| (step - drift.step) / dt + drift.velocity)
+    }
+
+    /// Whether it is moved once a frame, and has not been since the last tick.
+    pub fn is_mid_frame(&self) -> bool {
+        self.velocity != Vec3::ZERO && self.step == Vec3::ZERO
+    }
+
+    /// For a load, which is no movement.
+    pub fn forget_all(world: &mut World) {
+        world.query::<&mut Self>().iter_mut(world).for_each(|mut drift| *drift = default());
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    use RunFixedMainLoopSystems::*;
+    app.register_type::<Drift>().add_systems(FixedLast, use_up).add_systems(
+        RunFixedMainLoop,
+        (measure.after(BeforeFixedMainLoop).before(FixedMainLoop), mark.after(AfterFixedMainLoop)),
+    );
+}
+
+fn mark(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses, time: Res<Time<Virtual>>) {
+    for (entity, mut drift) in &mut drifters {
+        drift.bypass_change_detection().left =
+            poses.of(entity).map(|pose| (pose.translation, time.delta_secs()));
+    }
+}
+
+fn measure(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses) {
+    for (entity, mut drift) in &mut drifters {
+        let Some(((left, seconds), pose)) = drift.left.zip(poses.of(entity)) else { continue };
+        let step = pose.translation - left;
+        let drift = drift.bypass_change_detection();
+        drift.step += step;
+        drift.velocity =
+            Some(step / seconds).filter(|it| it.length() < FASTEST).unwrap_or_default();
+    }
+}
+
+fn use_up(mut drifters: Query<&mut Drift>) {
+    for mut drift in drifters.iter_mut().filter(|drift| drift.step != Vec3::ZERO) {
+        drift.step = Vec3::ZERO;
+    }
+}

@@ -1,0 +1,343 @@
+//! What a rule's `when` is made of, and what it may look at.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_npc_senses_defs::{Node, did_you_mean};
+use serde::de::DeserializeOwned;
+
+use super::{
+    BrainActivity, BrainState, Progress, Temperament,
+    program::{Program, Reader, State},
+};
+use crate::{
+    attention::{Attention, Task},
+    defs::Defs,
+    faction::Relations,
+    interest::{InterestDef, InterestPoint},
+    light::Lights,
+    machine::Reason,
+    navigation::{Motion, NavAgent, NavStatus},
+    senses::{Eye, Memory, Watching},
+    sim::{Neighbours, Pose, Simulation},
+    walls::Walls,
+};
+
+/// An enum whose variants are conditions.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_npc_senses::brain::*;
+/// #[derive(Component)]
+/// struct Ammo(u32);
+///
+/// #[derive(serde::Deserialize)]
+/// enum Supplies {
+///     AmmoUnder(u32),
+/// }
+///
+/// impl BrainCondition for Supplies {
+///     fn holds(&self, me: &Situation) -> bool {
+///         let Self::AmmoUnder(least) = self;
+///         me.get::<Ammo>().is_some_and(|ammo| ammo.0 < *least)
+///     }
+/// }
+///
+/// # fn build(app: &mut App) {
+/// // A rule can now say `when: AmmoUnder(3)`.
+/// app.add_conditions::<Supplies>();
+/// # }
+/// ```
+pub trait BrainCondition: DeserializeOwned + Send + Sync + 'static {
+    /// Whether it holds for this character now.
+    fn holds(&self, me: &Situation) -> bool;
+
+    /// Why it holds, for a rule that has no `because`.
+    fn reason(&self, _me: &Situation) -> Option<Reason> {
+        None
+    }
+
+    /// True if it cannot hold for one who knows of nobody, and has no task and no flag. A character
+    /// whose rules all need such news is not visited until it has some.
+    fn needs_news(&self) -> bool {
+        false
+    }
+
+    /// Gives a character whose brain has this condition any component that it reads.
+    fn equip(&self, _character: &mut EntityWorldMut) {}
+}
+
+pub(super) trait AnyCondition: Send + Sync {
+    fn holds(&self, me: &Situation) -> bool;
+    fn reason(&self, me: &Situation) -> Option<Reason>;
+    fn needs_news(&self) -> bool;
+    fn equip(&self, character: &mut EntityWorldMut);
+}
+
+impl<C: BrainCondition> AnyCondition for C {
+    fn holds(&self, me: &Situation) -> bool {
+        BrainCondition::holds(self, me)
+    }
+
+    fn reason(&self, me: &Situation) -> Option<Reason> {
+        BrainCondition::reason(self, me)
+    }
+
+    fn needs_news(&self) -> bool {
+        BrainCondition::needs_news(self)
+    }
+
+    fn equip(&self, character: &mut EntityWorldMut) {
+        BrainCondition::equip(self, character);
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Surroundings<'w, 's> {
+    pub walls: Walls<'w, 's>,
+    pub lights: Lights<'w, 's>,
+    pub watching: Watching<'w, 's>,
+    pub relations: Relations<'w, 's>,
+    pub neighbours: Res<'w, Neighbours>,
+    pub characters: Query<'w, 's, &'static Pose>,
+    pub points: Query<'w, 's, &'static InterestPoint>,
+}
+
+/// All that one character's choice may rest on. Of enemies it holds only memories.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Situation<'a> {
+    /// Where it is.
+    pub pose: &'a Pose,
+    /// Where it looks from.
+    pub eye: &'a Eye,
+    /// What it knows of others.
+    pub memory: &'a Memory,
+    /// Its walk.
+    pub agent: &'a NavAgent,
+    /// Its state, and its flags.
+    pub brain: &'a BrainState,
+    /// The clock.
+    pub sim: &'a Simulation,
+    /// The defs in force.
+    pub defs: &'a Defs,
+    /// Whether the game has forced the state that it is entering.
+    pub is_forced: bool,
+    pub(super) attention: Option<&'a Attention>,
+    /// The brain whose rules are being tried, which may be within another, and its program.
+    pub(super) level: &'a BrainState,
+    pub(super) program: &'a Program,
+    pub(super) around: &'a Surroundings<'a, 'a>,
+    pub(super) world: &'a World,
+}
+
+impl<'a> Situation<'a> {
+    /// One of its own components.
+    pub fn get<C: Component>(&self) -> Option<&'a C> {
+        self.world.get(self.pose.who().entity)
+    }
+
+    /// One of the game's resources.
+    pub fn resource<R: Resource>(&self) -> Option<&'a R> {
+        self.world.get_resource()
+    }
+
+    /// The colliders round it.
+    pub fn walls(&self) -> &'a Walls<'a, 'a> {
+        &self.around.walls
+    }
+
+    /// Seconds in its state, not counting time spent suspended.
+    pub fn elapsed(&self) -> f32 {
+        self.level.elapsed(self.sim)
+    }
+
+    /// Its task, and the def of that task's point.
+    pub fn task(&self) -> Option<(&'a Task, &'a InterestDef)> {
+        let task = self.attention?.task()?;
+        Some((task, self.defs.of::<InterestDef>().get(task.def)))
+    }
+
+    /// Whether its task is another than the one that it had on entering its state.
+    pub fn has_new_task(&self) -> bool {
+        self.task().is_some_and(|(task, _)| Some(task.incident) != self.level.incident)
+    }
+
+    /// When and where the enemy had last been sensed as it entered its state.
+    pub fn news_on_entering(&self) -> Option<(f64, Vec3)> {
+        self.level.news
+    }
+
+    /// Whether it has sensed the enemy since it entered its state.
+    pub fn has_fresh_news(&self) -> bool {
+        let before = self.level.news.map_or(0.0, |(time, _)| time);
+        self.memory.threat().is_some_and(|threat| threat.time > before)
+    }
+
+    /// Whether it only turns, as a sentry does.
+    pub fn is_rooted(&self) -> bool {
+        self.agent.motion == Motion::Rooted
+    }
+
+    /// Whether the game has finished this activity, if the game has taken it over.
+    pub fn handed_over(&self) -> Option<bool> {
+        self.level.handed_over
+    }
+
+    /// An activity's own timer, or the game's word if it has taken over.
+    pub fn is_over_after(&self, seconds: f32) -> bool {
+        self.handed_over().unwrap_or(self.elapsed() >= seconds)
+    }
+
+    /// How its walk is going, or the game's word if it has taken over.
+    pub fn walk(&self) -> NavStatus {
+        match self.handed_over() {
+            Some(true) => NavStatus::Arrived,
+            Some(false) => NavStatus::Walking,
+            None => self.agent.status(),
+        }
+    }
+
+    /// What it has in mind for the activity `A`, if it is doing that.
+    pub fn doing<A: BrainActivity>(&self) -> Option<&'a A> {
+        self.brain.work()
+    }
+
+    #[doc(hidden)]
+    pub fn temperament(&self) -> &'a Temperament {
+        &self.program.temperament
+    }
+
+    /// The numbers of `A` in its state, or else in the first state that does it.
+    #[doc(hidden)]
+    pub fn config<A: BrainActivity>(&self) -> Option<&'a A::Config> {
+        self.program.config::<A>(self.level.index)
+    }
+
+    /// The same, for the brain that its state runs.
+    pub(super) fn within(&self) -> Option<Self> {
+        let level = self.level.inner()?;
+        Some(Self {
+            level,
+            program: level.program.as_deref()?,
+            is_forced: level.order.is_some(),
+            ..*self
+        })
+    }
+
+    /// A state that only runs a brain ends as a state of that brain does from which no rule leads.
+    pub(super) fn progress(&self) -> Progress {
+        match self.level.current().zip(self.level.activity()) {
+            Some((state, work)) if state.has_activity => work.progress(&*state.config, self),
+            _ => self
+                .within()
+                .filter(|it| it.level.current().is_some_and(|state| state.rules.is_empty()))
+                .map_or(Progress::Running, |it| it.progress()),
+        }
+    }
+}
+
+pub(super) enum When {
+    Always,
+    Done,
+    Failed,
+    In(Vec<usize>),
+    Not(Box<Self>),
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Named(Box<dyn AnyCondition>),
+}
+
+impl When {
+    pub fn read(node: &Node, reader: &mut Reader) -> Option<Self> {
+        const OWN: [&str; 7] = ["Always", "Done", "Failed", "In", "Not", "All", "Any"];
+        let items = |reader: &mut Reader| {
+            reader.faults.keep(node.argument()).map(|list| list.items(&mut reader.faults))
+        };
+        // Each is read, so that every fault shows.
+        let all = |reader: &mut Reader| {
+            let read: Vec<_> = items(reader)?.iter().map(|it| Self::read(it, reader)).collect();
+            read.into_iter().collect::<Option<Vec<_>>>()
+        };
+        let name = node.head();
+        Some(match name {
+            "Always" | "Done" | "Failed" if node.text().trim_end() != name => {
+                reader.faults.push(node.fault(format!("`{name}` takes nothing in brackets")));
+                return None;
+            }
+            "Always" => Self::Always,
+            "Done" => Self::Done,
+            "Failed" => Self::Failed,
+            "In" => Self::In(items(reader)?.iter().filter_map(|it| reader.state(it)).collect()),
+            "Not" => {
+                Self::Not(Box::new(Self::read(&reader.faults.keep(node.argument())?, reader)?))
+            }
+            "All" => Self::All(all(reader)?),
+            "Any" => Self::Any(all(reader)?),
+            _ => {
+                let known = &reader.vocabulary.conditions;
+                let Some(read) = known.get(name) else {
+                    let hint = did_you_mean(name, known.keys().copied().chain(OWN));
+                    reader.faults.push(node.fault(format!("unknown condition `{name}`{hint}")));
+                    return None;
+                };
+                Self::Named(reader.faults.keep(read(node))?)
+            }
+        })
+    }
+
+    pub fn holds(&self, me: &Situation) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Done => matches!(me.progress(), Progress::Done(_)),
+            Self::Failed => matches!(me.progress(), Progress::Failed(_)),
+            Self::In(states) => me.level.index.is_some_and(|index| states.contains(&index)),
+            Self::Not(inner) => !inner.holds(me),
+            Self::All(all) => all.iter().all(|it| it.holds(me)),
+            Self::Any(any) => any.iter().any(|it| it.holds(me)),
+            Self::Named(condition) => condition.holds(me),
+        }
+    }
+
+    /// The reason of the first part that holds and has one.
+    pub fn reason(&self, me: &Situation) -> Option<Reason> {
+        match (self, me) {
+            (Self::Done | Self::Failed, _) => match me.progress() {
+                Progress::Done(reason) | Progress::Failed(reason) => Some(reason),
+                Progress::Running => None,
+            },
+            (Self::All(parts) | Self::Any(parts), _) => {
+                parts.iter().filter(|it| it.holds(me)).find_map(|it| it.reason(me))
+            }
+            (Self::Named(condition), _) => condition.reason(me),
+            _ => None,
+        }
+    }
+
+    /// What it comes to for one who has nothing on its mind, if that is certain.
+    pub fn while_idle(&self, index: usize, state: &State) -> Option<bool> {
+        let either = |parts: &[Self], decisive: bool| {
+            let mut values = parts.iter().map(|it| it.while_idle(index, state));
+            match values.clone().any(|it| it == Some(decisive)) {
+                true => Some(decisive),
+                false => values.all(|it| it.is_some()).then_some(!decisive),
+            }
+        };
+        match self {
+            Self::Always => Some(true),
+            Self::Done | Self::Failed => (!state.activity.ends).then_some(false),
+            Self::In(states) => Some(states.contains(&index)),
+            Self::Not(inner) => inner.while_idle(index, state).map(|value| !value),
+            Self::All(all) => either(all, false),
+            Self::Any(any) => either(any, true),
+            Self::Named(condition) => condition.needs_news().then_some(false),
+        }
+    }
+
+    pub fn equip(&self, character: &mut EntityWorldMut) {
+        match self {
+            Self::Not(inner) => inner.equip(character),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|it| it.equip(character)),
+            Self::Named(condition) => condition.equip(character),
+            _ => {}
+        }
+    }
+}

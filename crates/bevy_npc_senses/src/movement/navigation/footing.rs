@@ -1,0 +1,188 @@
+//! Keeps agents on the mesh.
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
+
+use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
+use crate::{
+    sim::{Drift, Effort, Pose, Simulation, for_each_parallel},
+    walls::Walls,
+};
+
+/// Square metres. A smaller shift is rounding, not the game's doing.
+const UNMOVED: f32 = 1e-6;
+/// Seconds between wide searches for one that is off the mesh.
+const RETRY: f32 = 1.0;
+
+/// Only those that the game moves are worth watching between ticks.
+pub(super) fn watch_drift(
+    agents: Query<(Entity, &NavAgent), Without<Drift>>,
+    mut commands: Commands,
+) {
+    for (entity, _) in agents.iter().filter(|(_, agent)| agent.motion == Motion::Game) {
+        commands.entity(entity).try_insert(Drift::default());
+    }
+}
+
+/// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
+pub(super) fn find_footing(
+    mut agents: Query<(&Pose, &mut NavAgent, Option<&Drift>)>,
+    (navigation, baking): (Res<Navigation>, Res<Baking>),
+    (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
+) {
+    let mesh_changed = navigation.former.iter().any(Option::is_some);
+    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, drift)| {
+        if agent.ride.is_some() {
+            return;
+        }
+        let shift = agent.expected.distance_squared(pose.position());
+        let resized = agent
+            .walker
+            .as_ref()
+            .map(Walker::body)
+            .is_some_and(|body| (body.radius, body.height) != (agent.radius, agent.height));
+        let fit = agent.motion != Motion::Rooted
+            && pose.is_up()
+            && agent.radius.is_finite()
+            && agent.height.is_finite();
+        // A body that gets a frame's steps all at once has not been held back, only not yet moved.
+        let is_in_step = shift <= UNMOVED
+            || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
+        if fit && agent.walker.is_some() && !mesh_changed && !resized && is_in_step {
+            return;
+        }
+        let is_free = agent.walker.is_none() && agent.order.is_none() && agent.crossing.is_none();
+        if !fit && is_free && shift == 0.0 {
+            return;
+        }
+        let teleported = shift > settings.snap_sideways.powi(2);
+        agent.expected = pose.position();
+        if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
+            return;
+        }
+        agent.crossing.take_if(|crossing| crossing.note.is_none());
+        // A newcomer waits for ground that is about to be replaced, as when one level follows another.
+        let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
+        let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
+        agent.has_stood = (agent.has_stood || agent.walker.is_some()) && !teleported;
+        let search = mesh.map(|mesh| Search {
+            mesh,
+            walls: &walls,
+            settings: &settings,
+            feet: pose.position(),
+            // The game would only put back one that it moves itself.
+            reach: if agent.motion == Motion::Library {
+                settings.displace_reach
+            } else {
+                settings.snap_sideways
+            },
+            wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
+        });
+        let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
+        let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
+        let place = search.as_ref().and_then(|search| {
+            if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
+        });
+        let had_walker = agent.walker.is_some();
+        agent.walker =
+            place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
+                Some(mut walker) => {
+                    walker.relocate(place);
+                    walker
+                }
+                None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
+            });
+        let under_way = matches!(agent.status, NavStatus::Planning | NavStatus::Walking);
+        let upset = teleported || resized || had_walker != agent.walker.is_some();
+        let rerouted = || {
+            navigation.new_passages
+                || agent.order.is_some_and(|order| order.falls_short)
+                || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
+        };
+        if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
+            agent.status = NavStatus::Planning;
+            agent.ask_for_path();
+        }
+    });
+}
+
+/// The search for the place of an agent whose feet may be off the mesh.
+struct Search<'a, 'w, 's> {
+    mesh: &'a NavMesh,
+    walls: &'a Walls<'w, 's>,
+    settings: &'a NavSettings,
+    feet: Vec3,
+    /// Metres that it may be moved aside.
+    reach: f32,
+    /// Whether to look that far on this tick. It is too costly for every one.
+    wide: bool,
+}
+
+impl Search<'_, '_, '_> {
+    /// For one that the game has put here: the nearest ground, on this side of any wall if it can.
+    fn land(&self) -> Option<Place> {
+        let NavSettings { snap_sideways, snap_vertical, .. } = *self.settings;
+        self.nearest(snap_sideways, snap_vertical)
+            .or_else(|| self.mesh.locate(self.feet, snap_sideways, snap_vertical))
+            .or_else(|| self.wide.then(|| self.beside_obstacle())?)
+    }
+
+    /// For one that has stood here. It changes level only if its own has no room, and never passes
+    /// a wall. `before` is its place on the former mesh, if that has just changed.
+    fn keep_to_floor(&self, before: Option<(&FormerMesh, Place)>) -> Option<Place> {
+        let (size, settings) = (self.mesh.settings(), self.settings);
+        self.mesh
+            .locate(self.feet, self.slack(), size.max_step)
+            .or_else(|| before.and_then(|(former, from)| self.step_aside(former, from)))
+            .or_else(|| self.nearest(settings.snap_sideways, size.max_step))
+            .or_else(|| {
+                // It is not lifted onto a crate just because this is no tick for a wide search.
+                let other_level = self.nearest(settings.snap_sideways, settings.snap_vertical);
+                let wide = self.wide || other_level.is_some();
+                wide.then(|| self.beside_obstacle()).flatten().or(other_level)
+            })
+    }
+
+    /// The shortest walk out from under something new. A small reach is tried first, as most
+    /// things are small.
+    fn step_aside(&self, former: &FormerMesh, from: Place) -> Option<Place> {
+        [0.125, 0.25, 1.0].into_iter().find_map(|share| {
+            let ways = former.ways_out(self.mesh, from, share * self.reach);
+            // Rays from inside a hollow prop are all blocked.
+            ways.iter().find(|&&place| self.is_clear(place)).or(ways.first()).copied()
+        })
+    }
+
+    /// For one that has a floor under it but no mesh: the edge of whatever it is in.
+    fn beside_obstacle(&self) -> Option<Place> {
+        let step = Vec3::Y * self.mesh.settings().max_step;
+        self.walls.solid_between(self.feet, self.feet - step)?;
+        self.nearest(self.reach, step.y)
+    }
+
+    fn nearest(&self, sideways: f32, vertical: f32) -> Option<Place> {
+        self.mesh.locate_where(self.feet, sideways, vertical, |place| self.is_clear(place))
+    }
+
+    /// Whether nothing too high to step over is in the way, other than what it is inside.
+    fn is_clear(&self, place: Place) -> bool {
+        let knee =
+            self.feet.y.max(place.position.y) + self.mesh.settings().max_step + self.slack() / 2.0;
+        self.feet.xz().distance(place.position.xz()) <= self.slack()
+            || !self.walls.walled_off(self.feet.with_y(knee), place.position.with_y(knee))
+    }
+
+    /// Metres by which the edge of the mesh can differ from one bake to the next.
+    fn slack(&self) -> f32 {
+        1.5 * self.mesh.settings().cell_size
+    }
+}
+
+fn crosses_new_tile(agent: &NavAgent, mesh: &NavMesh, navigation: &Navigation) -> bool {
+    let (min, max) = agent.path().fold((agent.expected, agent.expected), |(min, max), corner| {
+        (min.min(corner), max.max(corner))
+    });
+    mesh.settings().tiles_touching(min, max).is_ok_and(|tiles| {
+        tiles.iter().any(|tile| navigation.new_tiles.binary_search(tile).is_ok())
+    })
+}

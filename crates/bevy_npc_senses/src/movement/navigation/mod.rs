@@ -1,0 +1,350 @@
+//! The navmesh, baked from Rapier's colliders, and the agents that walk on it.
+
+mod access;
+mod agent;
+mod area;
+mod baked;
+mod baking;
+mod batch;
+mod def;
+mod door;
+mod door_use;
+mod footing;
+mod geometry;
+mod link;
+mod link_survey;
+mod loose;
+mod mistakes;
+mod paths;
+mod plan;
+mod platform;
+mod quick_paths;
+mod riding;
+mod root_motion;
+mod walk;
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bevy_npc_senses_nav::{
+    BakeSettings, Doorway, FormerMesh, Link, NavMesh, Overlay, Place, TileCoord, Volume,
+};
+use serde::{Deserialize, Serialize};
+
+#[cfg(feature = "scenario")]
+pub(crate) use self::def::AREA_COSTS;
+pub use self::{
+    agent::{Motion, NavAgent, NavStatus},
+    area::NavArea,
+    baked::{BakedNavMesh, BakedNavMeshError, UseNavMesh},
+    def::NavAgentDef,
+    door::{DoorUsed, NavLink},
+    geometry::NavBaking,
+    link::{Crossing, LinkKind, LinkMover, LinkUsed},
+    link_survey::GeneratedLinks,
+    paths::{NavFailure, Paths, with_flood},
+    platform::{Platform, Shuttle},
+    root_motion::RootMotion,
+};
+pub(crate) use self::{paths::POLYGONS_AHEAD, walk::put};
+pub use crate::door::{Door, DoorState};
+use crate::{
+    defs::{DefName, DefsAppExt},
+    door::DoorPlugin,
+    save::{LoadAppExt, SaveAppExt, around_load, wait_for_level},
+    sim::{AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, Who},
+    walls::{Glass, Soundproof, Veil},
+};
+
+/// The navmesh itself, and what its queries take and give.
+pub mod mesh {
+    pub use bevy_npc_senses_nav::{
+        Access, AreaId, BakeError, BakeSettings, Baker, DoorId, Flood, FormerMesh, LinkId, NavMesh,
+        NoWayBack, Overlay, Path, Place, Reach, Scratch, TileCoord, Volume, Wall,
+    };
+}
+
+/// How the navmesh is baked and used.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+#[non_exhaustive]
+pub struct NavSettings {
+    /// One mesh is baked for each size, smallest first. An agent uses the first that it fits.
+    #[reflect(ignore)]
+    pub sizes: Vec<BakeSettings>,
+    /// Ticks from a change in the colliders until its tiles take effect.
+    pub bake_delay: u64,
+    /// Whether a tick waits for a tile that is due. If not, there is no hitch and no exact replay.
+    pub wait_for_tiles: bool,
+    /// Metres sideways within which a position counts as on the mesh.
+    pub snap_sideways: f32,
+    /// Metres up or down within which a position counts as on the mesh.
+    pub snap_vertical: f32,
+    /// Metres around a goal in which an agent looks for a place to stand.
+    pub goal_reach: f32,
+    /// Metres around a goal with no such place in which it looks for the nearest ground.
+    pub approach_reach: f32,
+    /// Metres of walking before a door at which an agent opens it.
+    pub door_reach: f32,
+    /// Metres from a door's leaf that everyone who is standing must be before it is shut. An agent
+    /// must also be about its radius away.
+    pub door_clearance: f32,
+    /// The same for one who is down or dead, in metres.
+    pub door_body_clearance: f32,
+    /// Seconds that agents leave a door alone after it has opened or shut, and that it stays open
+    /// after the last one is through.
+    pub door_pause: f32,
+    /// Metres that an agent may be moved aside when something new takes the ground that it is on.
+    pub displace_reach: f32,
+    /// Metres to each side that an endless half-space collider is baked to.
+    pub half_space_extent: f32,
+    /// How many times a stuck agent plans afresh before it gives up.
+    pub retries: u8,
+    /// Seconds that an agent may be without ground, as while a level loads, before that is reported.
+    pub loading_time: f32,
+    /// Metres a second below which a dynamic body is at rest, and is cut out of the mesh.
+    pub rest_speed: f32,
+    /// Metres that it may then be nudged before the mesh changes.
+    pub nudge: f32,
+    /// Metres between a link's end and a platform that stops there, at most.
+    pub platform_reach: f32,
+    /// Seconds that an agent waits for a platform, or for the game to take it across a link.
+    pub link_timeout: f32,
+}
+
+impl Default for NavSettings {
+    fn default() -> Self {
+        Self {
+            sizes: vec![BakeSettings::default()],
+            bake_delay: 16,
+            wait_for_tiles: true,
+            snap_sideways: 1.0,
+            snap_vertical: 2.0,
+            goal_reach: 3.0,
+            approach_reach: 50.0,
+            door_reach: 1.3,
+            door_clearance: 0.25,
+            door_body_clearance: 0.9,
+            door_pause: 1.0,
+            displace_reach: 32.0,
+            half_space_extent: 50.0,
+            retries: 2,
+            loading_time: 8.0,
+            rest_speed: 0.05,
+            nudge: 0.1,
+            platform_reach: 1.2,
+            link_timeout: 60.0,
+        }
+    }
+}
+
+/// The meshes in force, and the doors on them.
+#[derive(Resource, Default)]
+pub struct Navigation {
+    meshes: Vec<Arc<NavMesh>>,
+    defs: access::AgentDefs,
+    tiles_baked: u64,
+    passages: Passages,
+    /// The state and key of each doorway's door.
+    locks: Vec<access::Lock>,
+    revision: u64,
+    tiles_pending: usize,
+    is_settled: bool,
+    /// What changed this tick.
+    new_tiles: Vec<TileCoord>,
+    new_passages: bool,
+    /// Each mesh as it was, if it changed this tick.
+    former: Vec<Option<FormerMesh>>,
+    snap: Vec2,
+}
+
+/// Doors, links and areas, in order of id.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Passages {
+    doors: Vec<Who>,
+    doorways: Vec<Doorway>,
+    links: Vec<Link>,
+    #[serde(default)]
+    link_notes: Vec<link::LinkNote>,
+    #[serde(default)]
+    areas: Vec<Volume>,
+    /// Each one's kind and cost.
+    #[serde(default)]
+    area_notes: Vec<(DefName, f32)>,
+}
+
+impl Passages {
+    fn clear(&mut self) {
+        self.doors.clear();
+        self.doorways.clear();
+        self.links.clear();
+        self.link_notes.clear();
+        self.areas.clear();
+        self.area_notes.clear();
+    }
+
+    fn overlay(&self, obstacles: &[Volume]) -> Overlay {
+        let mut overlay = Overlay::default();
+        (overlay.doorways, overlay.links) = (self.doorways.clone(), self.links.clone());
+        (overlay.areas, overlay.obstacles) = (self.areas.clone(), obstacles.into());
+        overlay
+    }
+}
+
+impl Navigation {
+    /// The mesh for the smallest agents, once it has any ground.
+    pub fn mesh(&self) -> Option<&NavMesh> {
+        self.meshes.first().map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
+    }
+
+    /// The mesh that an agent walks on, once it has any ground. One too big for all takes the last.
+    pub fn mesh_for(&self, agent: &NavAgent) -> Option<&NavMesh> {
+        self.meshes.get(self.size_of(agent)).map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
+    }
+
+    /// The index of an agent's mesh.
+    fn size_of(&self, agent: &NavAgent) -> usize {
+        let fits = |mesh: &Arc<NavMesh>| {
+            agent.radius <= mesh.settings().agent_radius
+                && agent.height <= mesh.settings().agent_height
+        };
+        self.meshes.iter().position(fits).unwrap_or(self.meshes.len().saturating_sub(1))
+    }
+
+    /// Whether the meshes match the colliders: no tile is being baked, but those in which
+    /// something keeps moving.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
+    /// Tiles that are being baked, or waiting for their tick.
+    pub fn tiles_pending(&self) -> usize {
+        self.tiles_pending
+    }
+
+    /// How many tiles have been baked so far, not counting any taken from a [`UseNavMesh`].
+    pub fn tiles_baked(&self) -> u64 {
+        self.tiles_baked
+    }
+
+    /// The areas on the mesh, each with its kind.
+    pub fn areas(&self) -> impl Iterator<Item = (Volume, DefName)> {
+        self.passages.areas.iter().copied().zip(self.passages.area_notes.iter().map(|it| it.0))
+    }
+
+    /// The two ends of each link, generated ones too, and its kind.
+    pub fn links(&self) -> impl Iterator<Item = (Vec3, Vec3, DefName)> {
+        let links = self.passages.links.iter().zip(&self.passages.link_notes);
+        links.map(|(link, note)| (link.from, link.to, note.kind.kind))
+    }
+
+    /// Rises whenever a mesh changes. A `Place` is good only until then.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The tiles whose ground changed this tick, by a bake or a loose body, in order.
+    pub fn new_tiles(&self) -> &[TileCoord] {
+        &self.new_tiles
+    }
+
+    /// The place on a mesh of someone whose feet are at `position`.
+    pub fn footing(&self, mesh: &NavMesh, position: Vec3) -> Option<Place> {
+        mesh.locate(position, self.snap.x, self.snap.y)
+    }
+
+    /// Each door on the mesh, in order of its `DoorId`.
+    pub(crate) fn doorways(&self) -> impl Iterator<Item = (Entity, Doorway)> {
+        self.passages.doors.iter().map(|it| it.entity).zip(self.passages.doorways.iter().copied())
+    }
+
+    /// Whether a doorway on the same storey is within `distance` metres.
+    pub fn near_door(&self, position: Vec3, distance: f32) -> bool {
+        self.passages.doorways.iter().any(|doorway| door::distance_to(doorway, position) < distance)
+    }
+}
+
+/// The tile that holds a point on the ground plane, given the side of a tile in metres.
+#[doc(hidden)]
+pub fn tile_at(point: Vec2, tile_size: f32) -> TileCoord {
+    let IVec2 { x, y: z } = (point / tile_size).floor().as_ivec2();
+    TileCoord { x, z }
+}
+
+/// The navmesh, doors and agents.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct NavigationPlugin;
+
+impl Plugin for NavigationPlugin {
+    fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
+        app.add_plugins(DoorPlugin);
+        let has_decks = |decks: Res<platform::Decks>, laden: Res<riding::Laden>| {
+            !decks.0.is_empty() || !laden.0.is_empty()
+        };
+        let in_transit = |in_transit: Res<walk::InTransit>| !in_transit.0.is_empty();
+        let prepare = (
+            access::copy_defs.run_if(resource_changed::<crate::defs::Defs>),
+            riding::board.run_if(has_decks),
+            geometry::find_changes,
+            door::list_passages,
+            baking::bake,
+            link_survey::survey.run_if(link_survey::is_wanted),
+            footing::find_footing,
+        );
+        let moving = (
+            footing::watch_drift,
+            mistakes::check_ground,
+            mistakes::check_bodies,
+            walk::walk,
+            (riding::ride, link::follow_crossings).chain().run_if(in_transit),
+        );
+        let shuttles = platform::move_shuttles.run_if(any_with_component::<Shuttle>);
+        let decks = (platform::list_decks, riding::carry.run_if(has_decks)).chain();
+        app.add_systems(FixedPreUpdate, shuttles)
+            .add_to_step(PrepareSet::Poses, decks.before(Posing))
+            .add_systems(
+                PostUpdate,
+                riding::carry.run_if(has_decks).before(TransformSystems::Propagate),
+            );
+        app.register_type::<(NavAgent, NavBaking, NavLink, NavSettings, RootMotion)>()
+            .register_type::<(Glass, Soundproof, Veil)>()
+            .init_resource::<NavSettings>()
+            .init_resource::<Navigation>()
+            .init_resource::<geometry::Geometry>()
+            .init_resource::<baking::Baking>()
+            .init_resource::<link_survey::LinkSurvey>()
+            .init_resource::<loose::LooseThings>()
+            .init_resource::<platform::Decks>()
+            .init_resource::<platform::LoadedDecks>()
+            .init_resource::<riding::Laden>()
+            .init_resource::<walk::InTransit>()
+            .register_type::<(GeneratedLinks, LinkKind, NavArea, Platform, Shuttle)>()
+            .add_def_kind::<NavAgentDef>()
+            .add_built_in_defs("built-in agents", include_str!("nav_agents.defs.ron"))
+            .add_plugins(baked::plugin)
+            .add_message::<LinkUsed>()
+            .save_resource::<link_survey::LinkSurvey>("npc_link_survey")
+            .save_component::<LinkKind>("npc_link_kind")
+            .save_component::<NavArea>("npc_nav_area")
+            .identify_by::<NavArea>()
+            .add_message::<DoorUsed>()
+            .save_state("navigation", baking::save, baking::restore)
+            .save_state("npc_decks", platform::save, platform::restore)
+            .save_component::<NavAgent>("nav_agent")
+            .save_component::<RootMotion>("root_motion")
+            .save_component::<NavLink>("nav_link")
+            .identify_by::<NavLink>()
+            .identify_by::<NavAgent>()
+            .add_to_step(PrepareSet::Mesh, prepare.chain())
+            .add_to_step(NpcStage::Navigate, (plan::plan_paths, door_use::work_doors).chain())
+            .add_to_step(NpcStage::Move, moving.chain_ignore_deferred());
+        geometry::watch_markers(app);
+        around_load(app, platform::around_load);
+        wait_for_level(app, |world| {
+            let navigation = world.resource::<Navigation>();
+            !navigation.is_settled() || navigation.mesh().is_none()
+        });
+    }
+}

@@ -1,0 +1,356 @@
+//! Reads scenario files.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use bevy_npc_senses_defs::{Fault, Faults, Field, Node};
+use serde::Deserialize;
+
+use super::{
+    Level,
+    cast::Cast,
+    expect::Expectation,
+    level::forward,
+    level_file::{located_list, named_file, open_mesh},
+};
+use crate::{
+    defs::{DefName, Defs},
+    navigation::DoorState,
+};
+
+const NEWEST_VERSION: u32 = 1;
+const FIELDS: [&str; 8] =
+    ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect"];
+const USUAL_SECONDS: f64 = 30.0;
+const MOST_SECONDS: f64 = 86_400.0;
+const MOST_WARNINGS: usize = 10;
+
+/// A scenario that has passed every check. Add it to an app as a plugin to run it.
+#[derive(Clone, Debug, Resource)]
+pub struct Scenario {
+    /// The seed of the run.
+    pub seed: u64,
+    pub(super) seconds: f64,
+    pub(super) level: Level,
+    pub(super) actors: Vec<Actor>,
+    /// In order of time.
+    pub(super) timeline: Vec<(f64, Action)>,
+    pub(super) expectations: Vec<(Expectation, Node)>,
+    /// The whole file, as it is written.
+    pub(super) source: Node,
+    files: Vec<PathBuf>,
+    warnings: Faults,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub(super) enum ActorKind {
+    Guard,
+    Player,
+    Sheep,
+    Wolf,
+    Gunman,
+    Civilian,
+    /// It has nothing but its brain.
+    Character,
+}
+
+impl ActorKind {
+    /// The section that holds its defs, and the built-in one.
+    pub fn defs(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Guard => Some(("guards", "guard")),
+            Self::Sheep => Some(("sheep", "sheep")),
+            Self::Wolf => Some(("wolves", "wolf")),
+            Self::Gunman => Some(("gunmen", "gunman")),
+            Self::Civilian => Some(("civilians", "civilian")),
+            Self::Player | Self::Character => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Actor {
+    pub name: String,
+    pub kind: ActorKind,
+    pub at: Vec3,
+    #[serde(default = "forward")]
+    pub facing: Vec3,
+    #[serde(default)]
+    pub def: Option<DefName>,
+    #[serde(default)]
+    pub brain: Option<DefName>,
+    #[serde(default)]
+    pub faction: Option<DefName>,
+    #[serde(default)]
+    pub patrol: Vec<Vec3>,
+    #[serde(default)]
+    pub wait: f32,
+    #[serde(default)]
+    pub keys: Vec<DefName>,
+    #[serde(default)]
+    pub health: Option<u32>,
+    #[serde(default)]
+    pub disguise: Option<DefName>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) enum Action {
+    Emit {
+        def: DefName,
+        at: Vec3,
+        #[serde(default)]
+        loudness: Option<f32>,
+        #[serde(default)]
+        by: Option<String>,
+    },
+    SetDoor {
+        name: String,
+        state: DoorState,
+    },
+    Teleport {
+        name: String,
+        to: Vec3,
+    },
+    Walk {
+        name: String,
+        to: Vec3,
+        speed: f32,
+    },
+    Face {
+        name: String,
+        facing: Vec3,
+    },
+    Despawn {
+        name: String,
+    },
+    Hit {
+        name: String,
+        from: Vec3,
+    },
+    Injure {
+        name: String,
+    },
+    Kill {
+        name: String,
+    },
+    Suspend {
+        name: String,
+    },
+    Resume {
+        name: String,
+    },
+    KnockOut {
+        name: String,
+    },
+    Wake {
+        name: String,
+    },
+    Disguise {
+        name: String,
+        faction: DefName,
+    },
+    SetLamp {
+        name: String,
+        lit: bool,
+    },
+    SetPanel {
+        name: String,
+        working: bool,
+    },
+    SetOpening {
+        name: String,
+        open: bool,
+    },
+    RaiseAlarm {
+        at: Vec3,
+    },
+    EndAlarm,
+}
+
+impl Action {
+    /// Whether it moves this actor, or takes it away.
+    pub fn moves(&self, actor: &str) -> bool {
+        matches!(self, Self::Teleport { .. } | Self::Walk { .. } | Self::Despawn { .. })
+            && self.subject() == Some(actor)
+    }
+
+    /// The name of what it acts on.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Emit { by, .. } => by.as_deref(),
+            Self::RaiseAlarm { .. } | Self::EndAlarm => None,
+            Self::SetDoor { name, .. }
+            | Self::SetLamp { name, .. }
+            | Self::SetPanel { name, .. }
+            | Self::SetOpening { name, .. }
+            | Self::Disguise { name, .. }
+            | Self::KnockOut { name }
+            | Self::Wake { name }
+            | Self::Teleport { name, .. }
+            | Self::Walk { name, .. }
+            | Self::Face { name, .. }
+            | Self::Despawn { name }
+            | Self::Hit { name, .. }
+            | Self::Injure { name }
+            | Self::Kill { name }
+            | Self::Suspend { name }
+            | Self::Resume { name } => Some(name),
+        }
+    }
+}
+
+impl Scenario {
+    /// Reads a scenario file, and loads the defs that it brings into `defs`.
+    pub fn open(path: impl AsRef<Path>, defs: &mut Defs) -> Result<Self, Faults> {
+        let mut scenario = Self::read(&Node::open(path.as_ref())?, defs)?;
+        scenario.files.push(path.as_ref().to_owned());
+        Ok(scenario)
+    }
+
+    /// Like [`Self::open`], from text. Files that it names are looked for beside `file_name`.
+    pub fn parse(file_name: &str, text: &str, defs: &mut Defs) -> Result<Self, Faults> {
+        Self::read(&Node::read(file_name, text.as_bytes())?, defs)
+    }
+
+    /// Seconds that it runs for.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The files that were read for it: its own, its def files, and [its level's](Level::files).
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(self.level.files())
+    }
+
+    /// What is allowed but is surely a mistake, such as an action after the end.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
+    /// The actors' names.
+    pub fn actors(&self) -> impl Iterator<Item = &str> {
+        self.actors.iter().map(|actor| actor.name.as_str())
+    }
+
+    pub(super) fn read(file: &Node, defs: &mut Defs) -> Result<Self, Faults> {
+        let mut faults = Faults::default();
+        let fields = file.fields(&mut faults);
+        let field = |name: &str| fields.iter().find(|field| field.name == name);
+        for unknown in fields.iter().filter(|field| !FIELDS.contains(&field.name.as_str())) {
+            faults.push(unknown.unknown("the scenario", FIELDS));
+        }
+        if let Some(version) = field("version") {
+            version.value.check_version(NEWEST_VERSION)?;
+        }
+        let seed = field("seed").and_then(|seed| faults.keep(seed.value.parse())).unwrap_or(0);
+        let seconds = field("seconds")
+            .map_or(Some(USUAL_SECONDS), |seconds| faults.keep(read_seconds(&seconds.value)))
+            .unwrap_or(MOST_SECONDS);
+        let def_files = faults.keep(load_defs(field("defs"), defs));
+        let defs_are_whole = def_files.is_some();
+        let level = field("level")
+            .map_or_else(|| Some(Level::default()), |level| faults.keep(read_level(&level.value)));
+        let level_is_whole = level.is_some();
+        let mut scenario = Self {
+            seed,
+            seconds,
+            level: level.unwrap_or_default(),
+            actors: Vec::new(),
+            timeline: Vec::new(),
+            expectations: Vec::new(),
+            source: file.clone(),
+            files: def_files.unwrap_or_default(),
+            warnings: default(),
+        };
+
+        let names =
+            field("actors").map_or_else(Vec::new, |actors| actor_names(actors, &mut faults));
+        let cast = Cast {
+            scenario: &scenario,
+            actors: names,
+            defs: defs_are_whole.then_some(&*defs),
+            level_is_whole,
+        };
+        for (faction, node) in &scenario.level.factions {
+            faults.keep(cast.def("factions", *faction).map_err(|cause| node.fault(cause)));
+        }
+        let actors = field("actors")
+            .map(|list| located_list(list, &mut faults, |actor| cast.check_actor(actor)));
+        let timeline = field("timeline")
+            .map(|list| located_list(list, &mut faults, |action| cast.check_action(action)));
+        let expectations = field("expect").map(|list| {
+            located_list(list, &mut faults, |expectation: &Expectation| expectation.check(&cast))
+        });
+        for ((time, _), node) in
+            timeline.iter().flatten().filter(|it| it.0.0 > seconds).take(MOST_WARNINGS)
+        {
+            scenario.warnings.push(node.fault(format!(
+                "warning: this is due at {time} s, but the scenario ends at {seconds} s"
+            )));
+        }
+        for (actor, node) in actors.into_iter().flatten() {
+            scenario.level.written.push((actor.at, node));
+            scenario.actors.push(actor);
+        }
+        scenario.timeline = timeline.into_iter().flatten().map(|(action, _)| action).collect();
+        scenario.timeline.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scenario.expectations = expectations.unwrap_or_default();
+        faults.or(scenario)
+    }
+}
+
+fn read_seconds(node: &Node) -> Result<f64, Fault> {
+    match node.parse()? {
+        seconds @ 0.0..=MOST_SECONDS => Ok(seconds),
+        seconds => {
+            Err(node.fault(format!("`seconds` must be from 0 to {MOST_SECONDS}, not {seconds}")))
+        }
+    }
+}
+
+fn read_level(node: &Node) -> Result<Level, Faults> {
+    if node.parse::<String>().is_ok() {
+        return Level::open_to_play(&named_file(node)?);
+    }
+    Level::read_whole(node, open_mesh)
+}
+
+/// `defs` is written in place, or names a file or a list of them. A file named twice counts once.
+/// Returns the files that it read.
+fn load_defs(field: Option<&Field>, defs: &mut Defs) -> Result<Vec<PathBuf>, Faults> {
+    let mut faults = Faults::default();
+    let sources = match field.map(|field| &field.value) {
+        Some(list) if list.text().starts_with('[') => list.items(&mut faults),
+        other => other.into_iter().cloned().collect(),
+    };
+    let mut seen = std::collections::BTreeSet::new();
+    let mut read = |node: Node| {
+        if node.parse::<String>().is_err() {
+            return Ok(Some(node));
+        }
+        let path = named_file(&node)?;
+        let real = path.canonicalize().map_err(|error| node.fault(error))?;
+        seen.insert(real).then(|| Node::open(&path)).transpose()
+    };
+    let files: Vec<_> = sources.into_iter().filter_map(|node| faults.keep(read(node))?).collect();
+    defs.load_all(faults.or(files)?)?;
+    Ok(seen.into_iter().collect())
+}
+
+fn actor_names(actors: &Field, faults: &mut Faults) -> Vec<String> {
+    let mut names = std::collections::BTreeSet::new();
+    // The actors' own faults are found when they are read whole.
+    let mut later = Faults::default();
+    for actor in actors.value.items(&mut later) {
+        let written = actor.fields(&mut later).into_iter().find(|field| field.name == "name");
+        if let Some((name, node)) =
+            written.and_then(|field| Some((field.value.parse::<String>().ok()?, field.value)))
+            && !names.insert(name.clone())
+        {
+            faults.push(node.fault(format!("duplicate actor name \"{name}\"")));
+        }
+    }
+    names.into_iter().collect()
+}
