@@ -11,6 +11,7 @@ mod inspect;
 mod investigate;
 mod make_noise;
 mod overwatch;
+mod panel_run;
 mod pursue;
 mod raise_alarm;
 mod routine;

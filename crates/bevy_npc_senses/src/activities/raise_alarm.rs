@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{ActivityMemory, Body, BodyItem};
+use super::{
+    ActivityMemory, Body, BodyItem,
+    panel_run::{PanelRun, PanelStatus},
+};
 use crate::{
     alarm::{Alarms, Panels},
     attention::Attention,
@@ -14,7 +17,7 @@ use crate::{
     faction::Faction,
     interest::InterestDef,
     machine::because,
-    navigation::{NavStatus, Paths},
+    navigation::Paths,
     senses::{Memory, Sense, Stimulus},
     sim::{Outbox, SimId, Simulation, Who},
 };
@@ -195,16 +198,18 @@ fn run_to_panel(
     let mut own = panels.iter().filter(|(.., theirs)| *theirs == faction).peekable();
     let needs_next = match work.errand {
         Errand::To(panel, place) => {
-            body.agent.go_up_to(place, config.panel_reach, config.speed);
-            if body.agent.status() == NavStatus::Arrived {
-                body.turn_to(place);
-                if elapsed < *work.working_until.get_or_insert(elapsed + config.alarm_delay) {
-                    return;
-                }
-                if panels.try_out(panel.entity).is_some() {
-                    return work.errand = Errand::Done;
-                }
-                voice.into_iter().for_each(|mut voice| voice.say("panel_dead"));
+            let RaiseAlarmConfig { panel_reach: reach, speed, alarm_delay: delay, .. } = *config;
+            let run = PanelRun { panel: panel.entity, place, reach, speed, delay };
+            let status =
+                run.step((&mut work.working_until, elapsed), (body.pose, &mut body.agent), panels);
+            if status != PanelStatus::Away {
+                body.gaze.look_at(place);
+            }
+            match status {
+                PanelStatus::Away => {}
+                PanelStatus::Working => return,
+                PanelStatus::Worked(_) => return work.errand = Errand::Done,
+                PanelStatus::Dead => voice.into_iter().for_each(|mut it| it.say("panel_dead")),
             }
             body.agent.status().is_over() || elapsed > config.walk_timeout
         }

@@ -5,6 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    super::panel_run::{PanelRun, PanelStatus},
     Cower, Flee, FleeConfig, PlansAhead,
     refuge::{Kind, Refuge, Refuges},
 };
@@ -225,21 +226,28 @@ impl PersonItem<'_, '_> {
         let Some(Refuge { kind, who, position, via }) = self.work.refuge else { return };
         let within =
             if via.is_none() && kind != Kind::Away { 2.0 * self.agent.radius } else { 0.0 };
-        self.agent.go_up_to(via.unwrap_or(position), within, def.speed);
+        if kind == Kind::Panel && via.is_none() {
+            let FleeConfig { speed, alarm_delay: delay, .. } = *def;
+            let run = PanelRun { panel: who.entity, place: position, reach: within, speed, delay };
+            match run.step(
+                (&mut self.work.timer, elapsed),
+                (self.pose, &mut self.agent),
+                &refuges.panels,
+            ) {
+                PanelStatus::Working => return,
+                PanelStatus::Worked(faction) => {
+                    alarms.raise(self.pose.who().entity, faction, flight.threat.position);
+                    self.work.has_found_help = true;
+                    return self.stay(because("raised_alarm", "it has raised the alarm"));
+                }
+                PanelStatus::Away | PanelStatus::Dead => {}
+            }
+        } else {
+            self.agent.go_up_to(via.unwrap_or(position), within, def.speed);
+        }
         let status = self.agent.status();
         if via.is_some() && status == NavStatus::Arrived {
             return self.work.refuge = Some(Refuge { kind, who, position, via: None });
-        }
-        if kind == Kind::Panel && status == NavStatus::Arrived {
-            self.agent.face(Some(position - self.pose.position()));
-            if elapsed < *self.work.timer.get_or_insert(elapsed + def.alarm_delay) {
-                return;
-            }
-            if let Some(faction) = refuges.panels.try_out(who.entity) {
-                alarms.raise(self.pose.who().entity, faction, flight.threat.position);
-                self.work.has_found_help = true;
-                return self.stay(because("raised_alarm", "it has raised the alarm"));
-            }
         }
         if status.is_over() {
             self.work.tried.extend((kind != Kind::Away).then_some(who.id));
