@@ -23,6 +23,8 @@ fn an_unknown_word_gets_its_line_and_a_hint() {
         (r#"states: {"A": (runs: "gunmn")}"#.to_owned(), "did you mean `gunman`?"),
         (r#"states: {"A": (runs: "test")}"#.to_owned(), "goes round in a circle"),
         (does("UseCover(step: Peak)"), "Peek"),
+        (does("Graze(radius: 1)"), "`radius` is the same in every state"),
+        (does("UseCover(wakes_alerted: false)"), "`wakes_alerted` is the same in every state"),
         (does("Prowl(stp: Hunt)"), "did you mean `step`?"),
         (r#"inherit: "guard", def: "watchmn""#.to_owned(), "did you mean `watchman`?"),
         (r#"inherit: "guard", start: "Rutine""#.to_owned(), "did you mean `Routine`?"),
@@ -79,4 +81,17 @@ fn what_cannot_run_says_so() {
         assert!(problems.iter().any(|it| it.contains(expected)), "{expected}: {problems:?}");
         assert_eq!(state(&stage, me), "A");
     }
+}
+
+#[test]
+fn a_part_that_would_do_nothing_is_reported() {
+    let mut stage = Stage::floor(20.0);
+    stage.character((Guard::default(), Gunman::default()), at(5.0, 0.0), Vec3::Z);
+    stage.character(Wolf::default(), at(-5.0, 0.0), Vec3::Z);
+    assert_eq!(stage.settle().problems(), [""; 0]);
+    stage.character((Guard::default(), Civilian::default(), Name::new("Ann")), Vec3::ZERO, Vec3::Z);
+    stage.character((Flocking::default(), Name::new("Dolly")), at(0.0, 5.0), Vec3::Z);
+    let problems = stage.run_for(0.1).problems().join("\n");
+    assert!(problems.contains("\"Ann\" is both a guard and a civilian"), "{problems}");
+    assert!(problems.contains("\"Dolly\" has `Flocking`, which does nothing alone"), "{problems}");
 }

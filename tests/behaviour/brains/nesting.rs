@@ -115,3 +115,25 @@ fn the_machine_of_an_inner_guard_shows_that_it_is_down() {
         assert_eq!(stage.tick().insert(me, condition).tick().state_of::<GuardState>(me), shown);
     }
 }
+
+#[test]
+fn an_activity_beside_runs_leaves_the_body_to_the_inner_brain() {
+    for does in ["Graze(step: Roam)", "Prowl(step: Hunt)", "Flee", "Wander(rest_time: (0.1, 0.1))"]
+    {
+        let walked = |runs: &str| {
+            let mut stage = Stage::floor(40.0);
+            stage.defs(&format!(
+                r#"brains: {{
+                    "still": (states: {{"Stand": (does: Wait)}}),
+                    "test": (states: {{"Only": (does: {does}, {runs} rules: [(when: Any([Done, Failed]), to: "Only")])}}),
+                }}"#
+            ));
+            stage.character(Sheep::default(), at(12.0, 0.0), Vec3::Z);
+            let me = stage.settle().character(Brain::named("test"), Vec3::ZERO, Vec3::Z);
+            stage.get_mut::<Memory>(me).hurt_from(at(0.0, 3.0), None);
+            stage.run_for(2.0).position_of(me).length()
+        };
+        assert!(walked("") > 0.2, "{does}");
+        assert!(walked(r#"runs: "still","#) < 0.01, "{does}");
+    }
+}

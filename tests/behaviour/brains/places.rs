@@ -144,3 +144,13 @@ fn a_search_offers_its_likely_places_to_its_own_faction_alone() {
     assert!(ask(stage.run_for(2.0), friend, "lead").winner().is_some());
     assert!(ask(&mut stage, stranger, "lead").candidates.is_empty());
 }
+
+#[test]
+fn every_built_in_query_knows_the_askers_post() {
+    let by_post = |name| format!(r#""{name}": (must: [Beyond(Post, 5)])"#);
+    assert!(fights_from(Guard::default(), &by_post("attack_position")).length() > 4.9);
+    let post = Post { position: at(-2.0, 0.0), facing: Vec3::Z };
+    assert!(fights_from((Gunman::default(), post), &by_post("cover_spot")).x > 3.0);
+    let near_post = r#""refuge_spot": (must: [Within(Post, 8)])"#;
+    assert!((3.0..8.0).contains(&fights_from(Civilian::default(), near_post).length()));
+}

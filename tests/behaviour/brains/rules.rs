@@ -189,3 +189,17 @@ fn it_wanders_round_its_post_follows_a_friend_and_makes_a_noise() {
     assert_eq!(stage.run_for(0.5).noticed_by(listener), ["flush"]);
     assert_eq!(state(stage.run_for(1.0), me), "Stroll");
 }
+
+#[test]
+fn any_brain_can_use_a_prop_to_meet_a_need() {
+    let (mut stage, me) = with_brain(
+        r#"states: {
+            "Idle": (does: Wait, rules: [(when: HasNeed, to: "Go")]),
+            "Go": (does: Investigate, rules: [(when: Done, to: "Use")]),
+            "Use": (does: Inspect),
+        }"#,
+    );
+    stage.record::<NeedMet>().insert(me, Condition::Injured).emit("health_station", at(0.0, 4.0));
+    run_until(&mut stage, me, "Use", 5.0);
+    stage.run_until(10.0, |it| it.messages::<NeedMet>().any(|met| met.user == me));
+}

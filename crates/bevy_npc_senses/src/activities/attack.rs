@@ -9,7 +9,7 @@ use crate::{
         BrainActivity, BrainAppExt, BrainSet, BrainState, Choosing, Doing, Progress, Situation,
         ViewSet,
     },
-    combat::{Actions, Attacker, Calling, FiringLine, Melee, OwnTactics, Reach, is_aimed},
+    combat::{Actions, Attacker, Calling, FiringLine, Melee, OwnTactics, Reach},
     defs::{DefName, def_kind, named},
     faction::Relation,
     interest::InterestDef,
@@ -141,13 +141,8 @@ fn attack(
         let speed = if is_committed { 0.0 } else { config.speed };
         attacker
             .engage(threat, Reach::new(config.close_range, range, speed).with_place(config.place));
-        let can_hit = || {
-            config.armed
-                && is_aimed(pose, threat.position, config.aim_tolerance)
-                && threat.visible
-                && threat.position.distance(pose.position()) <= range
-                && firing_line.is_clear(pose.who().entity, from, threat.aim)
-        };
+        let aim = || firing_line.take_aim((pose, body.eye), threat, (range, config.aim_tolerance));
+        let can_hit = || config.armed && aim() == Some(true);
         match (config.melee, melee) {
             (true, Some(mut melee)) => {
                 melee.press(threat, can_hit(), config.wind_up, config.shot_interval)

@@ -65,7 +65,7 @@ impl BrainCondition for AboutActivities {
     }
 
     fn needs_news(&self) -> bool {
-        !matches!(self, Self::CanSearch | Self::Startled)
+        !matches!(self, Self::CanSearch)
     }
 
     fn equip(&self, character: &mut EntityWorldMut) {

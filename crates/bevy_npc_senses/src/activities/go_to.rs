@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, equip_with,
-    investigate::{NOTHING_LEFT, TOO_LONG, WELL_WITHIN},
+    investigate::{NO_NEARER, NOTHING_LEFT, TOO_LONG, WELL_WITHIN},
 };
 use crate::{
     attention::Attention,
@@ -94,9 +94,7 @@ impl BrainActivity for GoTo {
             Some(Outcome::Nowhere) => {
                 Progress::Failed(because("nowhere_to_go", "it has nowhere to go"))
             }
-            Some(Outcome::FellShort) => {
-                Progress::Failed(because("no_nearer", "it can get no nearer"))
-            }
+            Some(Outcome::FellShort) => Progress::Failed(NO_NEARER),
             Some(Outcome::TooLong) => Progress::Failed(TOO_LONG),
         }
     }

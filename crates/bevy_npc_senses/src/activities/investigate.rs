@@ -9,7 +9,7 @@ use crate::{
     brain::{BrainActivity, Doing, Progress, Situation},
     defs::{Defs, def_kind},
     interest::InterestDef,
-    machine::because,
+    machine::{Reason, because},
     navigation::NavStatus,
     senses::Eye,
     walls::Walls,
@@ -53,19 +53,17 @@ impl BrainActivity for Investigate {
                 Progress::Running
             }
             NavStatus::Arrived => Progress::Done(because("reached_point", "it reached the point")),
-            walk if walk.is_over() => {
-                Progress::Failed(because("no_nearer", "it can get no nearer"))
-            }
+            walk if walk.is_over() => Progress::Failed(NO_NEARER),
             _ if is_stock && me.elapsed() > config.walk_timeout => Progress::Failed(TOO_LONG),
             _ => Progress::Running,
         }
     }
 }
 
-pub(super) const NOTHING_LEFT: crate::machine::Reason =
+pub(super) const NOTHING_LEFT: Reason =
     because("nothing_left", "there is nothing left to look into");
-pub(super) const TOO_LONG: crate::machine::Reason =
-    because("walk_too_long", "the walk took too long");
+pub(super) const NO_NEARER: Reason = because("no_nearer", "it can get no nearer");
+pub(super) const TOO_LONG: Reason = because("walk_too_long", "the walk took too long");
 
 /// Whether no wall, floor or door is between it and the point.
 fn is_beside(eye: &Eye, task: &Task, def: &InterestDef, walls: &Walls) -> bool {

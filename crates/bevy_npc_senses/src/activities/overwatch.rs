@@ -14,8 +14,9 @@ use crate::{
         NavAgent,
         mesh::{NavMesh, Place},
     },
-    places::{Claim, Claims, Offer, PlaceDef, Places, Purpose, Question, Use, ring},
-    senses::{Perceiver, PerceiverDef},
+    places::{Anchors, Claim, Claims, Offer, PlaceDef, Places, Purpose, Question, Use, ring},
+    routine::Post,
+    senses::{Memory, Perceiver, PerceiverDef},
     sim::{Simulation, Who},
 };
 
@@ -87,7 +88,7 @@ struct Watch<'a, 'w, 's> {
 }
 
 pub(super) fn keep_watch(
-    mut watchers: Doing<Overwatch, (Body, &Attention, &Perceiver)>,
+    mut watchers: Doing<Overwatch, (Body, &Attention, (&Perceiver, &Memory, Option<&Post>))>,
     (places, mut claims): (Places, ResMut<Claims>),
     (defs, sim): (Res<Defs>, Res<Simulation>),
     mut due: Local<Vec<Who>>,
@@ -108,7 +109,9 @@ pub(super) fn keep_watch(
     claims.list(Use::Overwatch, held);
     due.sort_unstable();
     for who in due.drain(..) {
-        let Some((doer, (mut body, attention, perceiver))) = watchers.get_mut(who.entity) else {
+        let Some((doer, (mut body, attention, (perceiver, memory, post)))) =
+            watchers.get_mut(who.entity)
+        else {
             continue;
         };
         let Some(task) = attention.task() else { continue };
@@ -122,9 +125,7 @@ pub(super) fn keep_watch(
                 agent: &body.agent,
                 here,
                 eye_height: senses.eye_height,
-                enemy: None,
-                task: Some(task.position),
-                post: None,
+                anchors: Anchors::of(Some(memory), (Some(attention), post)),
                 claims: &claims,
             };
             let watch = Watch {

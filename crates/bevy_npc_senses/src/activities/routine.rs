@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ActivityMemory, Body};
 use crate::{
-    brain::{BrainActivity, BrainState, Doer, Situation},
+    brain::{BrainActivity, BrainState, Doer, Next, Situation},
     defs::def_kind,
     routine::{Pacing, Patrol, Post},
     sim::{Budgets, Effort, Simulation, for_each_parallel},
@@ -35,7 +35,6 @@ pub struct Routine {
 impl BrainActivity for Routine {
     type Config = RoutineConfig;
     const FROM_DEF: &[(&str, &str)] = &[("speed", "walk_speed")];
-    const ENDS: bool = false;
 
     fn equip(character: &mut EntityWorldMut) {
         super::equip_with::<Post>(character);
@@ -45,6 +44,10 @@ impl BrainActivity for Routine {
         let leg = me.get::<ActivityMemory>().and_then(|memory| memory.leg);
         let waypoint = me.get::<Patrol>().map_or(0, |it| it.resume(leg, me.pose.position()));
         Self { waypoint, wait_until: None }
+    }
+
+    fn next(&self, _: &RoutineConfig, _: &Situation) -> Next {
+        Next::Endless
     }
 }
 
@@ -60,21 +63,22 @@ pub(super) fn keep_routine(
     commands: ParallelCommands,
 ) {
     let is_crowd = characters.iter().len() > budgets.crowd;
+    let is_due = sim.turns(budgets.routine_interval);
     for_each_parallel(
         &mut characters,
         Effort::Slight,
         |(mut brain, mut body, mut memory, post, patrol)| {
-            let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
-            let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
             let can_wait = is_crowd
-                && elapsed > 0.0
-                && !sim.every(budgets.routine_interval, body.pose.id())
+                && !is_due(body.pose.id())
                 && !(patrol.is_some() && body.agent.status().is_over())
-                && config.routine_sweep == 0.0;
+                && body.gaze.is_aimed_ahead()
+                && (brain.is_asleep() || brain.busy_for(&sim) > 0.0);
             if can_wait || !body.pose.is_active() {
                 return;
             }
+            let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
+            let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());
             let speed = config.speed * memory.pace;
             let pacing = Pacing::new(&mut work.wait_until, elapsed, speed);

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Body, equip_with};
 use crate::{
-    brain::{BrainActivity, BrainAppExt, BrainSet, Choosing, Doing, Progress, Situation},
+    brain::{
+        BrainActivity, BrainAppExt, BrainSet, BrainState, Choosing, Doing, Progress, Situation,
+    },
     defs::{Defs, def_kind},
     interest::InterestDef,
     machine::because,
@@ -67,9 +69,12 @@ pub(super) fn plugin(app: &mut App) {
         .add_to_step(BrainSet::Choose, take_in.after(super::flee::Planning).before(Choosing));
 }
 
-fn take_in(mut characters: Query<(&Pose, &Leads, &mut Nerves, &mut Memory)>, defs: Res<Defs>) {
+fn take_in(
+    mut characters: Query<(&Pose, &Leads, &mut Nerves, &mut Memory, &mut BrainState)>,
+    defs: Res<Defs>,
+) {
     let interests = defs.of::<InterestDef>();
-    for (pose, leads, mut nerves, mut memory) in &mut characters {
+    for (pose, leads, mut nerves, mut memory, mut brain) in &mut characters {
         if !pose.is_active() && !pose.has_fallen() {
             continue;
         }
@@ -92,6 +97,9 @@ fn take_in(mut characters: Query<(&Pose, &Leads, &mut Nerves, &mut Memory)>, def
             (nerves.stares_at, is_startled) = (suspect.aim, true);
         }
         nerves.bypass_change_detection().is_startled = is_startled;
+        if is_startled {
+            brain.bypass_change_detection().wake();
+        }
     }
 }
 

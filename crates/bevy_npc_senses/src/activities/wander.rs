@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Body, equip_with};
 use crate::{
-    brain::{BrainActivity, Doing},
+    brain::{BrainActivity, Doing, Next, Situation},
     defs::{Interval, def_kind},
-    navigation::{NavAgent, NavStatus, Navigation},
+    navigation::{NavAgent, Navigation},
     routine::Post,
     sim::{Pose, Simulation},
 };
@@ -36,10 +36,13 @@ pub(super) struct Wander {
 impl BrainActivity for Wander {
     type Config = WanderConfig;
     const FROM_DEF: &[(&str, &str)] = &[("speed", "walk_speed"), ("radius", "wander_radius")];
-    const ENDS: bool = false;
 
     fn equip(character: &mut EntityWorldMut) {
         equip_with::<Post>(character);
+    }
+
+    fn next(&self, config: &WanderConfig, me: &Situation) -> Next {
+        Stroll::next(self.rest_until, config.radius, me)
     }
 }
 
@@ -71,6 +74,16 @@ pub struct Stroll {
 }
 
 impl Stroll {
+    /// When [`Self::step`] next has anything to do.
+    pub fn next(rest_until: Option<f32>, radius: f32, me: &Situation) -> Next {
+        match rest_until {
+            _ if me.agent.status().is_under_way() => Next::OnArrival,
+            Some(until) if radius > 0.0 => Next::In(until - me.elapsed()),
+            Some(_) => Next::In(f32::MAX),
+            None => Next::EachTick,
+        }
+    }
+
     /// `rest_until` is in seconds, by the same clock as `elapsed`. True as a rest ends.
     pub fn step(
         &self,
@@ -79,7 +92,7 @@ impl Stroll {
         navigation: &Navigation,
         sim: &Simulation,
     ) -> bool {
-        if matches!(agent.status(), NavStatus::Planning | NavStatus::Walking) {
+        if agent.status().is_under_way() {
             return false;
         }
         let roll = |purpose| sim.rng(pose.id(), purpose).random::<f32>();

@@ -17,6 +17,7 @@ use crate::{
     faction::Faction,
     machine::{Reason, because},
     navigation::{NavAgent, NavStatus},
+    places::Duties,
     senses::{Eye, Gaze, Known, Memory, Perceiver, Sense},
     sim::{Budgets, Pose, SimId, Simulation},
 };
@@ -57,6 +58,7 @@ pub(super) struct Person {
     pub perceiver: &'static Perceiver,
     pub work: &'static mut Flight,
     pub agent: &'static mut NavAgent,
+    pub duties: Duties<'static>,
     brain: &'static BrainState,
     memory: &'static mut Memory,
     gaze: &'static mut Gaze,
@@ -132,6 +134,7 @@ impl PersonItem<'_, '_> {
             (work.refuge, work.timer, work.has_stopped) = (None, None, false);
         }
         let stage = match is_fleeing {
+            true if !self.brain.is_moved_by::<Flee>() => return None,
             true if !work.has_stopped => Stage::Fleeing,
             _ if is_fleeing || self.brain.is_doing::<Cower>() => Stage::Cowering,
             _ if self.plans_ahead && self.brain.state() != "Down" => Stage::Elsewhere,

@@ -14,7 +14,7 @@ use crate::{
         Paths,
         mesh::{Path, Place},
     },
-    places::{Claims, Offer, Places, Purpose, Question, Use, ring},
+    places::{Anchors, Claims, Offer, Places, Purpose, Question, Use, ring},
     routine::Post,
     senses::{Eye, PerceiverDef},
     sim::{Neighbours, Pose, Problems, Who},
@@ -184,16 +184,14 @@ impl Routes<'_, '_, '_, '_, '_> {
     }
 
     fn away(&self, refuges: &Refuges) -> Option<Refuge> {
-        let PersonItem { pose, eye, agent, .. } = self.person;
+        let PersonItem { pose, eye, agent, duties, .. } = self.person;
         let question = Question {
             asker: pose.who(),
             def: self.def.place,
             agent,
             here: agent.place()?,
             eye_height: eye.position().y - eye.feet().y,
-            enemy: Some(self.threat),
-            task: None,
-            post: None,
+            anchors: Anchors::of(None, *duties).against(self.threat),
             claims: &refuges.claims,
         };
         let offers: Vec<_> = self.round_about().into_iter().map(Offer::from).collect();

@@ -9,7 +9,7 @@ use crate::{
     light::Lights,
     navigation::{
         NavAgent, Paths,
-        mesh::{Access, AreaId, Flood, Place},
+        mesh::{Flood, Place},
     },
     senses::{Eye, PerceiverDef},
     sim::{Grid, Who},
@@ -167,8 +167,7 @@ impl SearchMap {
         });
         let if_far_enough =
             |walk: f32| (walk > def.search_cell).then(|| (walk / STROLL).min(1.0).powi(2));
-        let costs = (0..).zip(navigation.areas()).map(|(index, _)| access.area_cost(AreaId(index)));
-        let start = (here.position, costs.fold(1.0, f32::min));
+        let start = (here.position, navigation.cheapest_ground(agent));
         let likely = best(likely, start, &mut walk, |_| Some(1.0)).map(|goal| (goal, false));
         likely.or_else(|| Some((best(old, start, &mut walk, if_far_enough)?, true)))
     }

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Gunman, GunmanDef,
+    gunman::Fight,
     outcome::{Outcome, SpotOutcome},
 };
 use crate::{
-    brain::{BrainActivity, BrainCondition, Progress, Situation, Step, Steps},
+    activities::Stroll,
+    brain::{BrainActivity, BrainCondition, Next, Progress, Situation, Step, Steps},
     combat::reason_to_fight,
     machine::{Reason, because},
     senses::Known,
@@ -26,7 +28,7 @@ pub(super) enum CoverStep {
 
 impl Step for CoverStep {
     type Def = GunmanDef;
-    const DOC: &str = "`Seek` runs to a spot, and `Peek`, `Shoot` and `Hide` use it. `InTheOpen` strolls, or fights without one. Any field of [`gunmen`](gunmen.md) may stand beside it.";
+    const DOC: &str = "`Seek` runs to a spot, and `Peek`, `Shoot` and `Hide` use it. `InTheOpen` strolls, or fights without one. Any field of [`gunmen`](gunmen.md) may stand beside it, but for `senses`, `nav_agent`, `body` and `wakes_alerted`.";
 }
 
 /// What lasts beyond one tick is kept in the `Gunman`.
@@ -44,6 +46,7 @@ impl BrainActivity for UseCover {
     type Config = Steps<CoverStep>;
     const NAME: &str = "UseCover";
     const STOPS: bool = false;
+    const NOT_PER_STATE: &[&str] = &["senses", "nav_agent", "body", "wakes_alerted"];
 
     fn equip(character: &mut EntityWorldMut) {
         character.insert_if_new(Gunman::default());
@@ -63,6 +66,12 @@ impl BrainActivity for UseCover {
             Some((CoverStep::Seek | CoverStep::InTheOpen, why, _)) => Progress::Failed(why),
             Some((CoverStep::Shoot, ..)) | None => Progress::Running,
         }
+    }
+
+    fn next(&self, Steps { step, def }: &Self::Config, me: &Situation) -> Next {
+        let is_calm = |it: &&Gunman| *step == CoverStep::InTheOpen && it.fight == Fight::default();
+        let calm = me.get::<Gunman>().filter(is_calm).filter(|it| it.home.is_some());
+        calm.map_or(Next::EachTick, |it| Stroll::next(it.notes.until, def.wander_radius, me))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::{
         NavAgent, Navigation,
         mesh::{NavMesh, Place},
     },
-    places::{Claim, Claims, Offer, Places, Purpose, Question, Use},
+    places::{Anchors, Claim, Claims, Duties, Offer, Places, Purpose, Question, Use},
     sim::{Pose, Problems},
     walls::Walls,
 };
@@ -59,12 +59,21 @@ impl<'w, 's> CoverFinder<'w, 's> {
     /// The best free spot that hides this character from the threat, offers a line of fire, and can
     /// be reached.
     pub fn best(&self, pose: &Pose, agent: &NavAgent, request: &CoverRequest) -> Option<Cover> {
-        self.query(agent, request)?.rank(pose, true).first().copied()
+        self.best_for((pose, agent), default(), request)
+    }
+
+    pub(super) fn best_for(
+        &self,
+        (pose, agent): (&Pose, &NavAgent),
+        duties: Duties,
+        request: &CoverRequest,
+    ) -> Option<Cover> {
+        self.query(agent, request)?.rank(pose, duties, true).first().copied()
     }
 
     /// All such spots, best first. Nothing caps the work.
     pub fn ranked(&self, pose: &Pose, agent: &NavAgent, request: &CoverRequest) -> Vec<Cover> {
-        self.query(agent, request).map_or_else(Vec::new, |query| query.rank(pose, false))
+        self.query(agent, request).map_or_else(Vec::new, |query| query.rank(pose, default(), false))
     }
 
     /// Whether cover that was chosen earlier still counts. It costs about five rays.
@@ -113,7 +122,7 @@ struct CoverQuery<'a, 'w, 's> {
 
 impl CoverQuery<'_, '_, '_> {
     /// Best first. With `only_best` it stops once no other spot can win, or the budget is spent.
-    fn rank(&self, pose: &Pose, only_best: bool) -> Vec<Cover> {
+    fn rank(&self, pose: &Pose, duties: Duties, only_best: bool) -> Vec<Cover> {
         let CoverFinder { navigation, terms, problems, spots, places, claims, .. } = self.finder;
         let (request, agent) = (self.request, self.agent);
         terms.report_unknown(self.def, problems);
@@ -125,10 +134,9 @@ impl CoverQuery<'_, '_, '_> {
         // The sort is stable, and generated spots come in a fixed order.
         spots.sort_by_key(|(spot, _)| spot.placed);
         let offers: Vec<_> = spots.iter().map(|(_, place)| Offer::from(*place)).collect();
-        let (asker, def, eye_height, enemy) =
-            (pose.who(), self.def.place, request.eye_height, Some(request.threat));
-        let question =
-            Question { asker, def, agent, here, eye_height, enemy, task: None, post: None, claims };
+        let (asker, def, eye_height) = (pose.who(), self.def.place, request.eye_height);
+        let anchors = Anchors::of(None, duties).against(request.threat);
+        let question = Question { asker, def, agent, here, eye_height, anchors, claims };
         let choice = Choice { query: self, pose, spots, only_best, found: default() };
         let ranking = places.rank(&question, &offers, &choice);
         let scored = choice.found.into_inner().into_iter().filter_map(|(index, cover)| {

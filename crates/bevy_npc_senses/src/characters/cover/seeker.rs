@@ -7,7 +7,7 @@ use super::{Cover, CoverDef, CoverFinder, CoverRequest, CoverSettings};
 use crate::{
     defs::Defs,
     navigation::NavAgent,
-    places::{Claim, Claims, Use},
+    places::{Claim, Claims, Duties, Use},
     sim::{Pose, Who},
 };
 
@@ -90,6 +90,7 @@ pub(super) fn list_claims(
 
 pub(super) fn answer_requests(
     mut seekers: Query<(&Pose, &NavAgent, &mut CoverSeeker)>,
+    duties: Query<Duties>,
     mut cover: ParamSet<(CoverFinder, ResMut<Claims>)>,
     (settings, defs): (Res<CoverSettings>, Res<Defs>),
     mut queue: Local<Vec<(std::cmp::Reverse<u32>, Who)>>,
@@ -109,7 +110,8 @@ pub(super) fn answer_requests(
     queue.sort_unstable();
     for (_, who) in queue.drain(..).take(settings.choices_per_tick.max(1)) {
         let Ok((pose, agent, mut seeker)) = seekers.get_mut(who.entity) else { continue };
-        let best = seeker.request.and_then(|request| cover.p0().best(pose, agent, &request));
+        let duties = duties.get(who.entity).unwrap_or_default();
+        let best = seeker.request.and_then(|it| cover.p0().best_for((pose, agent), duties, &it));
         seeker.status = if best.is_some() { CoverStatus::Found } else { CoverStatus::NothingFound };
         seeker.cover = best.or(seeker.cover);
         cover.p1().replace(Use::Cover, who, seeker.cover.map(|it| claim(pose, &it)));

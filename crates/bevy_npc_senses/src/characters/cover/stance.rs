@@ -52,6 +52,10 @@ pub(super) fn take_stance(
         Effort::Slight,
         |(mind, (mut stance, mut gaze, perceivable))| {
             let (pose, gunman, brain, seeker, perceiver) = mind;
+            let is_walking = pose.is_up() && pose.velocity().xz().length() > STILL;
+            if brain.is_asleep() && *stance == (Stance { is_walking, ..default() }) {
+                return;
+            }
             let config = brain.doing::<UseCover>(&sim).map(|it| it.0);
             let def = config.map_or_else(|| gunman_defs.get(gunman.def), |it| &it.def);
             let (body, step) =
@@ -68,7 +72,7 @@ pub(super) fn take_stance(
             let lean = peeking.map_or(Vec3::ZERO, |cover| pose.rotation().inverse() * cover.lean);
             let step = sim.dt() / def.stance_time;
             let next = Stance {
-                is_walking: pose.is_up() && pose.velocity().xz().length() > STILL,
+                is_walking,
                 taking_cover: hiding.is_some(),
                 able_to_shoot: pose.is_active() && gunman.fight.has_turn,
                 crouch: crouch.max(stance.crouch - step).min(stance.crouch + step),
@@ -88,6 +92,8 @@ pub(super) fn take_stance(
 
 pub(super) fn give_cues(mut gunmen: Query<(&Stance, &mut AnimationCues)>) {
     for (stance, mut cues) in &mut gunmen {
-        (cues.crouch, cues.lean) = (stance.crouch, stance.lean);
+        if (cues.crouch, cues.lean) != (stance.crouch, stance.lean) {
+            (cues.crouch, cues.lean) = (stance.crouch, stance.lean);
+        }
     }
 }

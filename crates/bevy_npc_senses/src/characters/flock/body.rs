@@ -12,6 +12,7 @@ use crate::{
     faction::Faction,
     navigation::NavAgent,
     senses::{Perceivable, Perceiver},
+    sim::Problems,
 };
 
 pub(super) fn side_with_animals(world: DeferredWorld, context: HookContext) {
@@ -64,6 +65,18 @@ pub(super) fn fit_grazer(
 /// A game that moves an animal to another flock gives it a whole new `Flocking`.
 pub(super) fn refit(inserted: On<Insert, Flocking>, mut brains: Query<&mut Brain>) {
     brains.get_mut(inserted.entity).into_iter().for_each(|mut brain| brain.set_changed());
+}
+
+pub(super) fn check_brainless(
+    animals: Query<NameOrEntity, (With<Flocking>, Without<Brain>)>,
+    problems: Res<Problems>,
+) {
+    for animal in &animals {
+        problems.report_once("only flocking", || {
+            let name = Problems::name(animal.entity, animal.name);
+            format!("{name} has `Flocking`, which does nothing alone: add a `Sheep` or a `Wolf`")
+        });
+    }
 }
 
 /// A dog has no brain, and there are few, so this is done on each tick.

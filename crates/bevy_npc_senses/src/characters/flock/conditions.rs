@@ -35,4 +35,8 @@ impl BrainCondition for AboutAnimals {
             Self::SeeksFlock => urge_to(ProwlStep::Drift, me),
         }
     }
+
+    fn needs_news(&self) -> bool {
+        matches!(self, Self::Scared)
+    }
 }

@@ -9,7 +9,7 @@ use super::{
     pasture::{Pasture, is_jammed},
 };
 use crate::{
-    brain::{BrainActivity, BrainState, Character, Progress, Situation, Step, Steps},
+    brain::{BrainActivity, BrainState, Character, Next, Progress, Situation, Step, Steps},
     defs::Defs,
     interest::{InterestDef, InterestPoint},
     machine::because,
@@ -27,7 +27,7 @@ pub(super) enum GrazeStep {
 
 impl Step for GrazeStep {
     type Def = SheepDef;
-    const DOC: &str = "`Rest` stands for a while. `Roam` walks to another place in its flock, or bolts if it is `Scared`. Any field of [`sheep`](sheep.md) may stand beside it.";
+    const DOC: &str = "`Rest` stands for a while. `Roam` walks to another place in its flock, or bolts if it is `Scared`. Any field of [`sheep`](sheep.md) may stand beside it, but for those of its body and senses, `join_distance` and `loud_noise`.";
 }
 
 /// Its work is kept in `Flocking`, so that a rest can be broken off and go on.
@@ -38,6 +38,8 @@ impl BrainActivity for Graze {
     type Config = Steps<GrazeStep>;
     const NAME: &str = "Graze";
     const STOPS: bool = false;
+    const NOT_PER_STATE: &[&str] =
+        &["senses", "nav_agent", "radius", "height", "turn_speed", "join_distance", "loud_noise"];
 
     fn equip(character: &mut EntityWorldMut) {
         if !character.contains::<Sheep>() {
@@ -65,21 +67,29 @@ impl BrainActivity for Graze {
             _ => Progress::Failed(because("no_further", "it can get no further")),
         }
     }
+
+    /// One who walks has to mind the others on each tick.
+    fn next(&self, Steps { step, def }: &Self::Config, me: &Situation) -> Next {
+        let resting = me.get::<Flocking>().filter(|_| *step == GrazeStep::Rest);
+        let left = resting.and_then(|it| Some(between(def.rest, it.rest?) - it.elapsed));
+        left.map_or(Next::EachTick, Next::In)
+    }
 }
 
 pub(super) fn startle(
     mut noticed: MessageReader<Noticed>,
-    mut animals: Query<&mut Flocking>,
+    mut animals: Query<(&mut Flocking, &mut BrainState)>,
     points: Query<&InterestPoint>,
     defs: Res<Defs>,
 ) {
     for noise in noticed.read().filter(|noticed| noticed.sense == Sense::Hearing) {
-        if let (Ok(mut flocking), Ok(point)) =
+        if let (Ok((mut flocking, mut brain)), Ok(point)) =
             (animals.get_mut(noise.perceiver), points.get(noise.point))
             && point.radius(defs.of::<InterestDef>().get(noise.def))
                 >= defs.of::<SheepDef>().get(flocking.def).loud_noise
         {
             flocking.scare = Some(-noise.direction.xz());
+            brain.wake();
         }
     }
 }
@@ -91,7 +101,9 @@ pub(super) fn graze(
 ) {
     let pasture = Pasture { navigation: &navigation, neighbours: &neighbours };
     for_each_parallel(&mut animals, Effort::Moderate, |(pose, brain, mut flocking, mut agent)| {
-        let Some((Steps { step, def }, _, elapsed)) = brain.doing::<Graze>(&sim) else {
+        let Some((Steps { step, def }, _, elapsed)) =
+            brain.doing::<Graze>(&sim).filter(|_| brain.is_moved_by::<Graze>())
+        else {
             if pose.is_read() && (flocking.state.is_some() || flocking.scare.is_some()) {
                 flocking.break_off();
             }
@@ -100,7 +112,7 @@ pub(super) fn graze(
         if !pose.is_active() {
             return;
         }
-        flocking.elapsed += sim.dt();
+        flocking.bypass_change_detection().elapsed += sim.dt();
         let state = if *step == GrazeStep::Rest { SheepState::Idle } else { SheepState::Moving };
         let has_begun =
             flocking.state == Some(state) && (*step == GrazeStep::Roam || flocking.rest.is_some());

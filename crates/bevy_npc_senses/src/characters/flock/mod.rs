@@ -100,7 +100,7 @@ impl Plugin for FlockPlugin {
             .add_observer(body::fit_grazer)
             .add_observer(body::refit)
             .add_systems(Annotate, dog::annotate)
-            .add_to_step(PrepareSet::Bodies, body::fit_dogs)
+            .add_to_step(PrepareSet::Bodies, (body::fit_dogs, body::check_brainless))
             .add_to_step(BrainSet::Choose, take_stock)
             .add_to_step(BrainSet::Act, act.after(AfterActivities));
     }

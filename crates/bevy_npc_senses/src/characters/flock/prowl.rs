@@ -32,7 +32,7 @@ pub(super) enum ProwlStep {
 
 impl Step for ProwlStep {
     type Def = WolfDef;
-    const DOC: &str = "`Lurk` stands, `Drift` walks into a flock, `BlendIn` joins one that is near, and `Hunt` runs down a sheep. Any field of [`wolves`](wolves.md) may stand beside it.";
+    const DOC: &str = "`Lurk` stands, `Drift` walks into a flock, `BlendIn` joins one that is near, and `Hunt` runs down a sheep. Any field of [`wolves`](wolves.md) but `disguise` may stand beside it.";
 }
 
 /// Its work is kept in the `Wolf`.
@@ -43,6 +43,7 @@ impl BrainActivity for Prowl {
     type Config = Steps<ProwlStep>;
     const NAME: &str = "Prowl";
     const STOPS: bool = false;
+    const NOT_PER_STATE: &[&str] = &["disguise"];
 
     fn equip(character: &mut EntityWorldMut) {
         character.insert_if_new(Wolf::default());
@@ -329,7 +330,8 @@ pub(super) fn feel_urges(
 
 pub(super) fn prowl(mut wolves: Wolves, range: Range) {
     take_turns(&mut wolves, &range, |turn, brain| {
-        if brain.is_doing::<Prowl>() {
+        // Joining a flock takes no step, so that goes on beside a brain that the state runs.
+        if turn.step == BlendIn || brain.is_moved_by::<Prowl>() {
             turn.act();
         }
     });

@@ -146,8 +146,15 @@ impl Simulation {
     /// True on one tick in each `seconds`. Ids take turns, which spreads periodic work evenly.
     #[inline]
     pub fn every(&self, seconds: f32, id: SimId) -> bool {
-        let period = ((seconds / self.dt) as u64).max(1);
-        (self.tick + id.0).is_multiple_of(period)
+        self.turns(seconds)(id)
+    }
+
+    /// [`Self::every`] for one interval, worked out once for many ids.
+    #[inline]
+    #[doc(hidden)]
+    pub fn turns(&self, seconds: f32) -> impl Fn(SimId) -> bool + Copy + use<> {
+        let (tick, period) = (self.tick, ((seconds / self.dt) as u64).max(1));
+        move |id| (tick + id.0).is_multiple_of(period)
     }
 
     /// A random stream that depends only on the seed, the tick, `id` and `purpose`. It has no

@@ -13,7 +13,7 @@ use bevy_npc_senses_defs::{Names, Node};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{BrainState, Situation, Then};
+use super::{BrainState, Next, Situation, Then};
 use crate::{
     defs::{Def, Faults, FieldInfo, def_kind},
     machine::{Reason, because},
@@ -65,8 +65,9 @@ pub trait BrainActivity: Default + Serialize + DeserializeOwned + Send + Sync + 
     /// Each field of its config that has another name in a character's def, and that name.
     const FROM_DEF: &[(&str, &str)] = &[];
 
-    /// False if [`Self::progress`] is always `Running`. An idle character then costs less.
-    const ENDS: bool = true;
+    /// Fields of its config that are the whole character's, and that a state may not give.
+    #[doc(hidden)]
+    const NOT_PER_STATE: &[&str] = &[];
 
     /// False if it goes on with the walk and the gaze that it finds, which otherwise end as it begins.
     const STOPS: bool = true;
@@ -82,6 +83,11 @@ pub trait BrainActivity: Default + Serialize + DeserializeOwned + Send + Sync + 
     /// How it is going, for the conditions `Done` and `Failed`.
     fn progress(&self, _config: &Self::Config, _me: &Situation) -> Progress {
         Progress::Running
+    }
+
+    /// When it next needs a turn. Until then, an idle character costs next to nothing.
+    fn next(&self, _config: &Self::Config, _me: &Situation) -> Next {
+        Next::EachTick
     }
 
     /// What to do as the character leaves it, for whatever reason.
@@ -199,6 +205,7 @@ pub(super) trait AnyActivity: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn to_ron(&self) -> Result<Box<RawValue>, ron::Error>;
     fn progress(&self, config: &AnyConfig, me: &Situation) -> Progress;
+    fn next(&self, config: &AnyConfig, me: &Situation) -> Next;
     fn end(&self, config: &AnyConfig, me: &Situation) -> Option<Then>;
 }
 
@@ -215,6 +222,10 @@ impl<A: BrainActivity> AnyActivity for A {
         config.downcast_ref().map_or(Progress::Running, |it| BrainActivity::progress(self, it, me))
     }
 
+    fn next(&self, config: &AnyConfig, me: &Situation) -> Next {
+        config.downcast_ref().map_or(Next::EachTick, |it| BrainActivity::next(self, it, me))
+    }
+
     fn end(&self, config: &AnyConfig, me: &Situation) -> Option<Then> {
         BrainActivity::end(self, config.downcast_ref()?, me)
     }
@@ -225,7 +236,6 @@ pub(super) struct ActivityKind {
     pub name: &'static str,
     /// Its place in the [`Roster`].
     pub index: usize,
-    pub ends: bool,
     pub stops: bool,
     pub blank: fn() -> Box<dyn AnyActivity>,
     pub fields: fn() -> Vec<FieldInfo>,
@@ -241,14 +251,24 @@ impl ActivityKind {
         Self {
             name: A::NAME,
             index,
-            ends: A::ENDS,
             stops: A::STOPS,
             blank: || Box::new(A::default()),
             fields: || A::Config::default().fields(),
             from_def: A::FROM_DEF,
             equip: A::equip,
             configure: |numbers, does, names, faults| {
-                Box::new(configure::<A::Config>(A::FROM_DEF, numbers, Some(does), names, faults))
+                let own = (does.text().trim_end() != does.head()).then(|| does.fields(faults));
+                let mut config = inherit::<A::Config>(A::FROM_DEF, numbers, faults);
+                for field in own.into_iter().flatten() {
+                    faults.keep(match A::NOT_PER_STATE.contains(&field.name.as_str()) {
+                        true => Err(field.key.fault(format!(
+                            "`{}` is the same in every state: set it in the character's def",
+                            field.name
+                        ))),
+                        false => config.set(does.head(), &field, names),
+                    });
+                }
+                Box::new(config)
             },
             start: |config, me| {
                 Box::new(config.downcast_ref().map_or_else(A::default, |it| A::start(it, me)))
@@ -258,12 +278,10 @@ impl ActivityKind {
     }
 }
 
-/// The defaults, then the def's `numbers`, then what the state `does` says.
-pub(super) fn configure<C: Def>(
+/// The defaults, with the def's `numbers` over them.
+pub(super) fn inherit<C: Def>(
     other_names: &[(&str, &str)],
     numbers: &[FieldInfo],
-    does: Option<&Node>,
-    names: &Names,
     faults: &mut Faults,
 ) -> C {
     let mut config = C::default();
@@ -276,11 +294,6 @@ pub(super) fn configure<C: Def>(
     // A def's field may share no more than its name, as a sheep's range of speeds does.
     for field in inherited.iter().flat_map(|node| node.fields(faults)) {
         _ = config.set(C::SECTION, &field, &Names::any());
-    }
-    let own = does.filter(|does| does.text().trim_end() != does.head());
-    let label = does.map_or(C::SECTION, Node::head);
-    for field in own.map_or(Vec::new(), |node| node.fields(faults)) {
-        faults.keep(config.set(label, &field, names));
     }
     config
 }
@@ -303,5 +316,9 @@ impl BrainActivity for Wait {
     fn progress(&self, config: &WaitConfig, me: &Situation) -> Progress {
         let is_done = config.seconds.is_some_and(|seconds| me.is_over_after(seconds));
         Progress::done_if(is_done, because("waited", "it has waited long enough"))
+    }
+
+    fn next(&self, config: &WaitConfig, me: &Situation) -> Next {
+        Next::In(config.seconds.map_or(f32::MAX, |seconds| seconds - me.elapsed()))
     }
 }

@@ -122,6 +122,24 @@ impl Vocabulary {
         cast
     }
 
+    /// Only one built-in brain leads, so a newcomer who is of two kinds and names no brain is a mistake.
+    pub fn check_cast(&self, world: &World, entity: Entity) -> Option<()> {
+        let character = world.get_entity(entity).ok()?;
+        let state = character.get::<BrainState>()?;
+        (state.state == "" && character.get::<Brain>()?.def == "").then_some(())?;
+        let kinds = self.characters.iter().filter(|kind| kind.takes_over.is_none());
+        let mut kinds = kinds.filter(|kind| (kind.def_of)(character).is_some());
+        let (first, second) = (kinds.next()?.name, kinds.next()?.name);
+        world.resource::<Problems>().report_once(("two kinds", first, second), || {
+            format!(
+                "{} is both a {first} and a {second}, and acts only as a {first}: remove one, or give \
+                 it a `Brain` with a state that `runs` each",
+                Problems::name(entity, character.get())
+            )
+        });
+        Some(())
+    }
+
     /// A brain that names a def makes the character one of that kind, unless the game has given it a
     /// def of its own.
     pub fn assign_part(&self, world: &mut World, entity: Entity) -> Option<Part> {

@@ -11,6 +11,7 @@ use super::{
     activity::AnyActivity,
     condition::Surroundings,
     program::{Program, Rule},
+    sleep::Sleep,
 };
 use crate::{
     attention::Attention,
@@ -28,8 +29,6 @@ const BATCH: usize = 512;
 /// What has come of this tick's choices.
 #[derive(Default)]
 pub(super) struct Choices {
-    /// Those who go on as they were without a look at their rules, each with its activity's index.
-    pub asleep: Vec<(Entity, usize)>,
     pub awake: Vec<Turn>,
     /// Those whose clocks stand still.
     pub inactive: Vec<Entity>,
@@ -41,6 +40,7 @@ pub(super) struct Turn {
     /// If it stays as it is, what it is doing.
     pub doing: Doings,
     pub change: Option<Box<Change>>,
+    pub sleep: Option<Sleep>,
 }
 
 /// Indices in the roster.
@@ -72,43 +72,15 @@ pub(super) enum Cause {
     Shown(Cow<'static, str>),
 }
 
-type Parts = (&'static BrainState, &'static Pose, &'static Memory, Option<&'static Attention>);
-
 pub(super) fn choose(
+    In(mut choices): In<Choices>,
     world: &World,
-    (brains, bodies): (Query<Parts>, Query<(&Eye, &NavAgent)>),
+    brains: Query<(&BrainState, &Pose, &Memory, Option<&Attention>, &Eye, &NavAgent)>,
     around: Surroundings,
     (sim, defs, actions): (Res<Simulation>, Res<Defs>, Res<Actions>),
 ) -> Choices {
-    let mut choices = Choices::default();
-    brains.iter().for_each(|(brain, pose, memory, attention)| {
-        let entity = pose.who().entity;
-        if brain.program.is_none() || !pose.is_read() {
-            return;
-        }
-        let is_idle = || {
-            memory.is_blank()
-                && brain.order.is_none()
-                && brain.flags.is_empty()
-                && attention.is_none_or(|it| it.task().is_none())
-        };
-        match brain.current().filter(|state| state.can_sleep && pose.is_active() && is_idle()) {
-            Some(state) => choices.asleep.push((entity, state.activity.index)),
-            None if pose.is_active() || pose.has_fallen() => {
-                choices.awake.push(Turn { entity, doing: default(), change: None });
-            }
-            None => {}
-        }
-        if !pose.is_active() {
-            choices.inactive.push(entity);
-        }
-    });
-    map_parallel(&mut choices.awake, BATCH, |Turn { entity, doing, change }| {
-        let (Ok((brain, pose, memory, attention)), Ok((eye, agent))) =
-            (brains.get(*entity), bodies.get(*entity))
-        else {
-            return;
-        };
+    map_parallel(&mut choices.awake, BATCH, |Turn { entity, doing, change, sleep }| {
+        let Ok((brain, pose, memory, attention, eye, agent)) = brains.get(*entity) else { return };
         let Some(program) = brain.program.as_deref() else { return };
         actions.report_fallen(pose, memory, program.temperament.call);
         let (sim, defs, around, is_forced) = (&*sim, &*defs, &around, brain.order.is_some());
@@ -132,7 +104,7 @@ pub(super) fn choose(
             .enumerate()
             .find_map(|(depth, me)| Some(Box::new(prepare(depth, decide(me.program, &me)?, &me))));
         if change.is_none() && pose.is_active() {
-            *doing = brain.doings();
+            (*doing, *sleep) = (brain.doings(), Sleep::for_now(&me));
         }
     });
     choices

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     BrainActivity, BrainState, Progress, Temperament,
-    program::{Program, Reader, State},
+    program::{Program, Reader},
 };
 use crate::{
     attention::{Attention, Task},
@@ -55,8 +55,8 @@ pub trait BrainCondition: DeserializeOwned + Send + Sync + 'static {
         None
     }
 
-    /// True if it cannot hold for one who knows of nobody, and has no task and no flag. A character
-    /// whose rules all need such news is not visited until it has some.
+    /// True if it cannot come to hold for one who knows of nobody and has no task, unless
+    /// [`BrainState::wake`] is called. A character whose rules all need such news sleeps until it has some.
     fn needs_news(&self) -> bool {
         false
     }
@@ -239,6 +239,7 @@ pub(super) enum When {
     Always,
     Done,
     Failed,
+    After(f32),
     In(Vec<usize>),
     Not(Box<Self>),
     All(Vec<Self>),
@@ -248,7 +249,7 @@ pub(super) enum When {
 
 impl When {
     pub fn read(node: &Node, reader: &mut Reader) -> Option<Self> {
-        const OWN: [&str; 7] = ["Always", "Done", "Failed", "In", "Not", "All", "Any"];
+        const OWN: [&str; 8] = ["Always", "Done", "Failed", "After", "In", "Not", "All", "Any"];
         let items = |reader: &mut Reader| {
             reader.faults.keep(node.argument()).map(|list| list.items(&mut reader.faults))
         };
@@ -266,6 +267,14 @@ impl When {
             "Always" => Self::Always,
             "Done" => Self::Done,
             "Failed" => Self::Failed,
+            "After" => {
+                #[derive(serde::Deserialize)]
+                enum Timer {
+                    After(f32),
+                }
+                let Timer::After(seconds) = reader.faults.keep(node.parse())?;
+                Self::After(seconds)
+            }
             "In" => Self::In(items(reader)?.iter().filter_map(|it| reader.state(it)).collect()),
             "Not" => {
                 Self::Not(Box::new(Self::read(&reader.faults.keep(node.argument())?, reader)?))
@@ -289,6 +298,7 @@ impl When {
             Self::Always => true,
             Self::Done => matches!(me.progress(), Progress::Done(_)),
             Self::Failed => matches!(me.progress(), Progress::Failed(_)),
+            Self::After(seconds) => me.elapsed() >= *seconds,
             Self::In(states) => me.level.index.is_some_and(|index| states.contains(&index)),
             Self::Not(inner) => !inner.holds(me),
             Self::All(all) => all.iter().all(|it| it.holds(me)),
@@ -299,36 +309,45 @@ impl When {
 
     /// The reason of the first part that holds and has one.
     pub fn reason(&self, me: &Situation) -> Option<Reason> {
-        match (self, me) {
-            (Self::Done | Self::Failed, _) => match me.progress() {
+        match self {
+            Self::Done | Self::Failed => match me.progress() {
                 Progress::Done(reason) | Progress::Failed(reason) => Some(reason),
                 Progress::Running => None,
             },
-            (Self::All(parts) | Self::Any(parts), _) => {
+            Self::All(parts) | Self::Any(parts) => {
                 parts.iter().filter(|it| it.holds(me)).find_map(|it| it.reason(me))
             }
-            (Self::Named(condition), _) => condition.reason(me),
+            Self::Named(condition) => condition.reason(me),
             _ => None,
         }
     }
 
-    /// What it comes to for one who has nothing on its mind, if that is certain.
-    pub fn while_idle(&self, index: usize, state: &State) -> Option<bool> {
-        let either = |parts: &[Self], decisive: bool| {
-            let mut values = parts.iter().map(|it| it.while_idle(index, state));
-            match values.clone().any(|it| it == Some(decisive)) {
-                true => Some(decisive),
-                false => values.all(|it| it.is_some()).then_some(!decisive),
+    /// What it comes to while the character sleeps, if that is certain. It shortens `seconds` to the
+    /// time for which that holds.
+    pub fn while_asleep(&self, me: &Situation, seconds: &mut f32) -> Option<bool> {
+        let mut either = |parts: &[Self], decisive: bool| {
+            let mut is_certain = true;
+            for part in parts {
+                match part.while_asleep(me, seconds) {
+                    Some(value) if value == decisive => return Some(decisive),
+                    value => is_certain &= value.is_some(),
+                }
             }
+            is_certain.then_some(!decisive)
         };
         match self {
-            Self::Always => Some(true),
-            Self::Done | Self::Failed => (!state.activity.ends).then_some(false),
-            Self::In(states) => Some(states.contains(&index)),
-            Self::Not(inner) => inner.while_idle(index, state).map(|value| !value),
+            Self::Always | Self::In(_) => Some(self.holds(me)),
+            // It does not sleep past the end of its activity.
+            Self::Done | Self::Failed => Some(false),
             Self::All(all) => either(all, false),
             Self::Any(any) => either(any, true),
-            Self::Named(condition) => condition.needs_news().then_some(false),
+            Self::After(_) if self.holds(me) => Some(true),
+            Self::After(time) => {
+                *seconds = seconds.min(time - me.elapsed());
+                Some(false)
+            }
+            Self::Not(inner) => inner.while_asleep(me, seconds).map(|value| !value),
+            Self::Named(it) => (it.needs_news() && !it.holds(me)).then_some(false),
         }
     }
 

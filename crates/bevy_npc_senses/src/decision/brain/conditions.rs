@@ -43,7 +43,6 @@ pub(super) enum Basic {
     AlarmIsOn,
     Rooted,
     Starting,
-    After(f32),
     ShotsFired(u32),
     Chance(f32),
     Flag(DefName),
@@ -100,7 +99,6 @@ impl BrainCondition for Basic {
                 .is_some_and(|(it, side)| it.is_on(*side)),
             Self::Rooted => me.is_rooted(),
             Self::Starting => me.level.state == "",
-            Self::After(seconds) => me.elapsed() >= seconds,
             Self::ShotsFired(count) => me.level.shots >= count,
             Self::Chance(share) => me.level.luck < share,
             Self::Flag(name) => me.brain.has_flag(name),
@@ -132,7 +130,6 @@ impl BrainCondition for Basic {
                 | AllyWithin(_)
                 | AlarmIsOn
                 | Rooted
-                | After(_)
                 | ShotsFired(_)
                 | Chance(_)
         )

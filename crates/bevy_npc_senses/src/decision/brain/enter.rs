@@ -36,17 +36,20 @@ pub(super) struct Character {
 }
 
 pub(super) fn enter(
-    In(Choices { asleep, awake, inactive }): In<Choices>,
+    In(Choices { awake, inactive }): In<Choices>,
     mut characters: Query<Character>,
     (mut roster, mut entries): (ResMut<Roster>, ResMut<Entries>),
     (sim, actions, problems): (Res<Simulation>, Res<Actions>, Res<Problems>),
     mut commands: Commands,
 ) {
-    roster.doers.iter_mut().for_each(Vec::clear);
     entries.0.clear();
-    asleep.into_iter().for_each(|(entity, activity)| roster.doers[activity].push(entity));
     let mut got_up = Outbox::default();
-    for Turn { entity, mut doing, change } in awake {
+    for Turn { entity, mut doing, change, sleep } in awake {
+        if sleep.is_some()
+            && let Ok(mut character) = characters.get_mut(entity)
+        {
+            character.brain.bypass_change_detection().sleep = sleep;
+        }
         if let Some(change) = change
             && let Ok(mut character) = characters.get_mut(entity)
             && let Some(program) = character.brain.program.clone()

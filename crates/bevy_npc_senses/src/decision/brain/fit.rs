@@ -62,7 +62,7 @@ pub(super) fn plugin(app: &mut App) {
     watch::<Brain>(app, |_, _| true);
 }
 
-/// Fits a character again when its `C` goes, or changes in a way that `matters`.
+/// Fits a character again when its `C` goes, is replaced, or changes in a way that `matters`.
 pub(super) fn watch<C: Component>(
     app: &mut App,
     matters: impl Fn(Ref<C>, &BrainState) -> bool + Send + Sync + 'static,
@@ -74,7 +74,7 @@ pub(super) fn watch<C: Component>(
         fitting.due.extend(due);
     };
     app.add_to_step(PrepareSet::Bodies, note.before(Fit)).add_observer(
-        |it: On<Remove, C>, mut fitting: ResMut<Fitting>| fitting.due.push(it.entity),
+        |it: On<Discard, C>, mut fitting: ResMut<Fitting>| fitting.due.push(it.entity),
     );
 }
 
@@ -95,7 +95,10 @@ fn fit_all(world: &mut World) {
     };
     let known = due.iter().any(is_loaded).then(|| world.resource::<SimIndex>().entities.clone());
     Who::translating(known.into_iter().flatten(), || {
-        due.iter().for_each(|entity| _ = fit(world, *entity, &vocabulary));
+        for &entity in &due {
+            vocabulary.check_cast(world, entity);
+            fit(world, entity, &vocabulary);
+        }
     });
     world.flush();
     // What has just been given to them is no news.
@@ -114,11 +117,12 @@ fn fit(world: &mut World, entity: Entity, vocabulary: &Vocabulary) -> Option<()>
     if part.is_some_and(|part| part.cast != cast) {
         return fit(world, entity, vocabulary);
     }
-    let kinds = vocabulary.characters.iter();
-    let resumed: Vec<_> = kinds.map(|kind| (kind.resumed)(character.as_readonly())).collect();
-    let mut state = character.get_mut::<BrainState>()?;
+    let mut state = std::mem::take(&mut *character.get_mut::<BrainState>()?);
     state.cast = cast;
-    state.run(program.clone(), now, &resumed);
+    state.run(program.clone(), now, &|kind| {
+        (vocabulary.characters[kind].resumed)(character.as_readonly())
+    });
+    *character.get_mut()? = state;
     let program = program?;
 
     if program.shows_names {
@@ -205,7 +209,7 @@ impl Linker<'_> {
             let view = def.map(|it| it.0).filter(|kind| !views.contains(&Some(*kind)));
             let inner = self.link(name, &[views, &[view]].concat(), &numbers)?;
             program.shows_names |= inner.shows_names;
-            (state.inner, state.can_sleep) = (Some(inner), false);
+            state.inner = Some(inner);
         }
         Some(Arc::new(program))
     }
@@ -213,13 +217,18 @@ impl Linker<'_> {
 
 impl BrainState {
     /// It keeps its state if the program has that, with the same activity. Or else it enters one on
-    /// this tick. `resumed` is what each kind of character makes of one that has no state yet.
-    fn run(&mut self, program: Option<Shared>, now: f64, resumed: &[Option<(String, f32)>]) {
+    /// this tick. `resumed` is what a kind of character makes of one that has no state yet.
+    fn run(
+        &mut self,
+        program: Option<Shared>,
+        now: f64,
+        resumed: &dyn Fn(usize) -> Option<(String, f32)>,
+    ) {
         if let Some(program) = program.as_ref().filter(|_| self.state == "")
-            && let Some((name, age)) = program.view.and_then(|kind| resumed[kind].as_ref())
+            && let Some((name, age)) = program.view.and_then(resumed)
             && let Some(state) = program.states.iter().find(|state| state.name == name.as_str())
         {
-            (self.state, self.age) = (state.name, Some(*age));
+            (self.state, self.age) = (state.name, Some(age));
             self.work = Work::Live((state.activity.blank)());
         }
         if let Some(age) = self.age.take() {
@@ -234,7 +243,7 @@ impl BrainState {
             let is_same = matches!(&self.work, Work::Live(work) if work.name() == activity.name);
             (is_same && (inner.is_some() || self.inner.is_none())).then_some(index)
         });
-        self.program = program;
+        (self.program, self.sleep) = (program, None);
         match self.current().and_then(|state| state.inner.clone()) {
             Some(inner) => self.inner.get_or_insert_default().run(Some(inner), now, resumed),
             None => self.inner = None,

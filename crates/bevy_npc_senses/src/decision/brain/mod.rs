@@ -22,6 +22,7 @@ mod def;
 mod enter;
 mod fit;
 mod program;
+mod sleep;
 mod state;
 mod steps;
 mod temperament;
@@ -45,6 +46,7 @@ pub use self::{
     condition::{BrainCondition, Situation},
     def::BrainDef,
     program::Then,
+    sleep::Next,
     state::BrainState,
     view::StateName,
     vocabulary::{BrainAppExt, activity_schema},
@@ -111,7 +113,7 @@ impl Plugin for BrainCorePlugin {
         }
         PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().needs::<NavigationPlugin>();
         let turn = (BrainSet::Choose, BrainSet::Act).chain().in_set(DecideSet::Lead);
-        let choose = choose::choose.pipe(enter::enter).in_set(Choosing);
+        let choose = sleep::wake.pipe(choose::choose).pipe(enter::enter).in_set(Choosing);
         app.add_plugins((CombatPlugin::default(), RoutinePlugin::default()))
             .register_type::<(Brain, BrainState)>()
             .add_def_kind::<BrainDef>()

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{
     BrainActivity, BrainDef, Temperament,
-    activity::{ActivityKind, Wait, configure},
+    activity::{ActivityKind, Wait, inherit},
     condition::When,
     def::StateDef,
     vocabulary::Vocabulary,
@@ -65,8 +65,6 @@ pub(super) struct State {
     pub inner: Option<Shared>,
     pub rules: Vec<Rule>,
     pub instead: Vec<Rule>,
-    /// Whether no rule can lead out of it while the character has nothing on its mind.
-    pub can_sleep: bool,
 }
 
 pub(super) struct Rule {
@@ -118,14 +116,10 @@ impl Program {
         let states = brain.states.iter().filter_map(|state| reader.read_state(state, numbers));
         let mut states: Vec<_> = states.collect();
         states.push(State::waiting(DefName::new(DOWN)));
-        let temperament = configure(&[], numbers, None, names, &mut reader.faults);
+        let temperament = inherit(&[], numbers, &mut reader.faults);
         let (name, view, shows_names) = default();
         let program = Self { name, states, rules, start, down, temperament, view, shows_names };
-        let mut program = reader.faults.or(program)?;
-        for at in 0..program.states.len() {
-            program.states[at].can_sleep = at != down && program.stays_while_idle(at);
-        }
-        Ok(program)
+        reader.faults.or(program)
     }
 
     pub fn index_of(&self, state: DefName) -> Option<usize> {
@@ -148,15 +142,6 @@ impl Program {
         state == self.start || self.all_rules().any(|rule| rule.to == state)
     }
 
-    fn stays_while_idle(&self, at: usize) -> bool {
-        let state = &self.states[at];
-        let mut rules = self.rules.iter().chain(&state.rules);
-        let stays = |rule: &Rule| {
-            rule.to == at && !rule.restart || rule.when.while_idle(at, state) == Some(false)
-        };
-        rules.all(stays) && (!state.activity.ends || !state.rules.is_empty() || at == self.start)
-    }
-
     /// The first that it, or a brain within it, gives.
     pub fn find(&self, name: fn(&Temperament) -> Option<DefName>) -> Option<DefName> {
         let mut within = self.states.iter().filter_map(|state| state.inner.as_ref());
@@ -177,8 +162,8 @@ impl State {
     fn waiting(name: DefName) -> Self {
         let config = Box::new(<Wait as BrainActivity>::Config::default());
         let activity = ActivityKind::of::<Wait>(0);
-        let (has_activity, runs, inner, rules, instead, can_sleep) = default();
-        Self { name, activity, config, has_activity, runs, inner, rules, instead, can_sleep }
+        let (has_activity, runs, inner, rules, instead) = default();
+        Self { name, activity, config, has_activity, runs, inner, rules, instead }
     }
 }
 

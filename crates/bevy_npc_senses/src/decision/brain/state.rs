@@ -11,6 +11,7 @@ use super::{
     activity::AnyActivity,
     cast::Cast,
     program::{Shared, State},
+    sleep::Sleep,
 };
 use crate::{
     combat::Shot,
@@ -74,6 +75,9 @@ pub struct BrainState {
     #[serde(skip)]
     #[reflect(ignore)]
     pub(super) handed_over: Option<bool>,
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(super) sleep: Option<Sleep>,
     /// Ticks in a row on which it has changed state.
     #[serde(skip)]
     #[reflect(ignore)]
@@ -138,6 +142,7 @@ impl BrainState {
     pub fn go(&mut self, state: impl Into<DefName>, reason: impl Into<Cow<'static, str>>) {
         let order = Order { state: state.into(), reason: reason.into(), is_shown: false };
         self.order = Some(Box::new(order));
+        self.wake();
     }
 
     /// Sets or clears a flag, which rules read with `Flag("name")`. Flags are saved.
@@ -146,8 +151,9 @@ impl BrainState {
         match (self.flags.binary_search(&name), is_set) {
             (Err(slot), true) => self.flags.insert(slot, name),
             (Ok(slot), false) => _ = self.flags.remove(slot),
-            _ => {}
+            _ => return,
         }
+        self.wake();
     }
 
     /// Whether a flag is set.
@@ -160,11 +166,20 @@ impl BrainState {
         self.work::<A>().is_some()
     }
 
+    /// Whether it is doing `A`, and neither the game nor a brain within that state has taken over.
+    #[doc(hidden)]
+    pub fn is_moved_by<A: BrainActivity>(&self) -> bool {
+        let innermost = self.levels().last().unwrap_or(self);
+        innermost.handed_over.is_none() && innermost.is_doing::<A>()
+    }
+
     /// Leaves its activity to the game, which says whether that is finished; `None` takes it back.
     /// It holds until the next change of state.
     #[doc(hidden)]
     pub fn hand_over(&mut self, is_finished: Option<bool>) {
-        self.handed_over = is_finished;
+        if std::mem::replace(&mut self.handed_over, is_finished) != is_finished {
+            self.wake();
+        }
     }
 
     #[doc(hidden)]

@@ -17,8 +17,6 @@ def_kind! {
         call: Option<DefName> = None,
         /// Seconds for which it stays wary after calming down.
         wary_time: f32 = 30.0,
-        /// Seconds before which leaving a state would look like a twitch.
-        steady_time: f32 = 1.0,
         /// Seconds for which a suspect out of sight keeps it from its task.
         suspicion_time: f32 = 1.0,
         /// Metres from an enemy in view that it will not pass within.

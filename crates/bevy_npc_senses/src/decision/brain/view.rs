@@ -82,6 +82,7 @@ pub(super) fn add<S: MachineState>(app: &mut App, view: Option<usize>, typed: fn
                 if machine.has_just_arrived() {
                     continue;
                 }
+                brain.wake();
                 let view = view.filter(|_| brain.program.is_some());
                 let depth = view.map_or(Some(0), |view| brain.depth_of(view));
                 match depth.and_then(|depth| brain.level_mut(depth)) {

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::Shot;
+use super::{FiringLine, Shot};
 use crate::{
     defs::DefName,
     interest::{EmitInterest, Interest},
-    senses::{Known, Memory, Sense, Stimulus},
+    senses::{Eye, Known, Memory, Sense, Stimulus},
     sim::{Outbox, Pose, Simulation},
 };
 
@@ -14,6 +14,23 @@ use crate::{
 pub fn is_aimed(pose: &Pose, at: Vec3, tolerance: f32) -> bool {
     let way = (at - pose.position()).xz().try_normalize();
     way.is_none_or(|way| way.angle_to(pose.facing().xz()).abs() <= tolerance.to_radians())
+}
+
+impl FiringLine<'_, '_> {
+    /// `None` unless the enemy is in view, within `range` metres and `tolerance` degrees. Then it is
+    /// whether the line from the eye is clear.
+    #[doc(hidden)]
+    pub fn take_aim(
+        &self,
+        (pose, eye): (&Pose, &Eye),
+        enemy: &Known,
+        (range, tolerance): (f32, f32),
+    ) -> Option<bool> {
+        let bears = enemy.visible
+            && enemy.position.distance(pose.position()) <= range
+            && is_aimed(pose, enemy.position, tolerance);
+        bears.then(|| self.is_clear(pose.who().entity, eye.position(), enemy.aim))
+    }
 }
 
 /// How a character tells its allies of an enemy.

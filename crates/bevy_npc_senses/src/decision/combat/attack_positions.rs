@@ -10,7 +10,7 @@ use crate::{
         NavAgent, NavStatus,
         mesh::{NavMesh, Place},
     },
-    places::{Claim, Claims, Offer, Places, Purpose, Question, Use, ring},
+    places::{Anchors, Claim, Claims, Duties, Offer, Places, Purpose, Question, Use, ring},
     sim::Pose,
 };
 
@@ -47,6 +47,7 @@ fn masks(claim: &Claim, line: &Claim) -> bool {
 pub(super) struct AttackGround<'a, 'w, 's> {
     pub pose: &'a Pose,
     pub agent: &'a NavAgent,
+    pub duties: Duties<'a>,
     pub order: Order,
     pub eye_height: f32,
     /// Metres up or down for each metre ahead that its neck allows.
@@ -124,9 +125,17 @@ impl AttackGround<'_, '_, '_> {
     }
 
     fn question(&self, here: Place) -> Question<'_> {
-        let Self { pose, agent, order, eye_height, claims, .. } = *self;
-        let (asker, def, enemy) = (pose.who(), order.reach.place, Some(order.feet));
-        Question { asker, def, agent, here, eye_height, enemy, task: None, post: None, claims }
+        let Self { pose, agent, order, eye_height, claims, duties, .. } = *self;
+        let anchors = Anchors::of(None, duties).against(order.feet);
+        Question {
+            asker: pose.who(),
+            def: order.reach.place,
+            agent,
+            here,
+            eye_height,
+            anchors,
+            claims,
+        }
     }
 
     /// The next corner of a walk round the enemy, if the straight way to a place leads past it.

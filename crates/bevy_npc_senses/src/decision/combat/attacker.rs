@@ -9,7 +9,7 @@ use super::attack_positions::{AttackGround, claim};
 use crate::{
     defs::{DefName, Defs},
     navigation::{Motion, NavAgent, NavStatus},
-    places::{Claims, Places, Use},
+    places::{Claims, Duties, Places, Use},
     senses::{Eye, Known, Memory, Perceiver, PerceiverDef},
     sim::{Pose, Simulation, Who},
 };
@@ -124,6 +124,7 @@ impl Attacker {
 
 pub(super) fn take_places(
     mut attackers: Query<(&Pose, &Eye, &Perceiver, &mut Attacker, &mut NavAgent, &mut Memory)>,
+    duties: Query<Duties>,
     (places, mut claims): (Places, ResMut<Claims>),
     (settings, defs, sim): (Res<AttackSettings>, Res<Defs>, Res<Simulation>),
     mut engaged: Local<Vec<(u64, Who, Order)>>,
@@ -151,6 +152,7 @@ pub(super) fn take_places(
         let room = AttackGround {
             pose,
             agent: &agent,
+            duties: duties.get(who.entity).unwrap_or_default(),
             order,
             eye_height: eye.position().y - pose.position().y,
             steepest: defs.of::<PerceiverDef>().get(perceiver.def).head_pitch.to_radians().tan(),
@@ -184,7 +186,7 @@ pub(super) fn take_places(
 impl Attacker {
     fn review(&mut self, room: &AttackGround, choices: &mut usize, sim: &Simulation) {
         let (here, settings) = (room.pose.position(), room.settings);
-        let is_walking = matches!(room.agent.status(), NavStatus::Planning | NavStatus::Walking);
+        let is_walking = room.agent.status().is_under_way();
         let is_under_way = is_walking && self.place.is_some() || self.is_going_round(room);
         let place = self.place.filter(|_| is_under_way).unwrap_or(here);
         let serves = room.agent.motion == Motion::Rooted

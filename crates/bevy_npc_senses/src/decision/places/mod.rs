@@ -43,7 +43,7 @@ pub use self::{
     candidates::{Offer, PlaceSources, ring},
     claims::{Claim, Claims, Use},
     query::{Places, Ranking},
-    question::{Purpose, Question},
+    question::{Anchors, Duties, Purpose, Question},
 };
 use crate::{
     annotate::Annotate,

@@ -16,7 +16,7 @@ use crate::{
     light::Lights,
     navigation::{
         Paths,
-        mesh::{Access, AreaId, Flood, NavMesh, Place},
+        mesh::{Access, Flood, NavMesh, Place},
         with_flood,
     },
     sim::{Neighbours, Problems, Simulation, Who},
@@ -141,7 +141,8 @@ impl Places<'_, '_> {
 impl Search<'_> {
     fn rank<P: Purpose>(&self, offers: &[Offer], purpose: &P) -> Ranking {
         let mut verdicts = vec![PlaceVerdict::CouldNotWin; offers.len()];
-        let (mut hopeful, cheapest) = (Vec::new(), self.cheapest_ground());
+        let (mut hopeful, cheapest) =
+            (Vec::new(), self.ground.paths.navigation().cheapest_ground(self.question.agent));
         for (index, offer) in offers.iter().enumerate() {
             let straight =
                 cheapest * offer.place.position.xz().distance(self.question.here.position.xz());
@@ -227,13 +228,6 @@ impl Search<'_> {
 
     fn is_taken(&self, place: Place) -> bool {
         self.taken.iter().any(|it| it.distance(place.position) < self.def.personal_space)
-    }
-
-    /// The least that a metre counts as.
-    fn cheapest_ground(&self) -> f32 {
-        let (navigation, access) = (self.ground.paths.navigation(), self.access());
-        let areas = (0..).zip(navigation.areas());
-        areas.map(|(index, _)| access.area_cost(AreaId(index))).fold(1.0, f32::min)
     }
 
     fn access(&self) -> impl Access {

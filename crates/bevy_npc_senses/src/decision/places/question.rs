@@ -4,8 +4,11 @@ use bevy::prelude::*;
 
 use super::{Anchor, Claims, Use};
 use crate::{
+    attention::Attention,
     defs::DefName,
     navigation::{NavAgent, mesh::Place},
+    routine::Post,
+    senses::Memory,
     sim::Who,
 };
 
@@ -20,19 +23,43 @@ pub struct Question<'a> {
     pub here: Place,
     /// Metres above its feet.
     pub eye_height: f32,
-    pub enemy: Option<Vec3>,
-    pub task: Option<Vec3>,
-    pub post: Option<Vec3>,
+    pub anchors: Anchors,
     pub claims: &'a Claims,
+}
+
+/// What an asker knows the places of.
+#[derive(Clone, Copy, Default)]
+pub struct Anchors {
+    enemy: Option<Vec3>,
+    task: Option<Vec3>,
+    post: Option<Vec3>,
+}
+
+/// The components that [`Anchors`] come from, beside the [`Memory`].
+pub type Duties<'a> = (Option<&'a Attention>, Option<&'a Post>);
+
+impl Anchors {
+    pub fn of(memory: Option<&Memory>, (attention, post): Duties) -> Self {
+        Self {
+            enemy: memory.and_then(|it| it.threat().or(it.prime_suspect())).map(|it| it.position),
+            task: attention.and_then(Attention::task).map(|task| task.position),
+            post: post.filter(|post| post.is_taken()).map(|post| post.position),
+        }
+    }
+
+    /// For a behaviour that has an enemy of its own in mind.
+    pub fn against(self, enemy: Vec3) -> Self {
+        Self { enemy: Some(enemy), ..self }
+    }
 }
 
 impl Question<'_> {
     pub(super) fn anchor(&self, anchor: Anchor) -> Option<Vec3> {
         match anchor {
             Anchor::Me => Some(self.here.position),
-            Anchor::Enemy => self.enemy,
-            Anchor::Task => self.task,
-            Anchor::Post => self.post,
+            Anchor::Enemy => self.anchors.enemy,
+            Anchor::Task => self.anchors.task,
+            Anchor::Post => self.anchors.post,
         }
     }
 }

@@ -7,15 +7,13 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Candidates, Claim, Claims, PlaceAnswer, PlaceDef, PlaceMark, PlaceSources, Places, Purpose,
-    Question, Use, candidates::lay_out,
+    Anchors, Candidates, Claim, Claims, PlaceAnswer, PlaceDef, PlaceMark, PlaceSources, Places,
+    Purpose, Question, Use, candidates::lay_out,
 };
 use crate::{
-    attention::Attention,
     defs::DefName,
     navigation::NavAgent,
-    routine::Post,
-    senses::{Eye, Memory},
+    senses::Eye,
     sim::{Budgets, Pose, Poses, Who},
 };
 
@@ -112,12 +110,7 @@ impl Answerer<'_, '_> {
             agent,
             here,
             eye_height: me.get::<Eye>().map_or(agent.height, |eye| eye.position().y - eye.feet().y),
-            enemy: me
-                .get::<Memory>()
-                .and_then(|it| it.threat().or(it.prime_suspect()))
-                .map(|it| it.position),
-            task: me.get().and_then(Attention::task).map(|task| task.position),
-            post: me.get::<Post>().filter(|post| post.is_taken()).map(|post| post.position),
+            anchors: Anchors::of(me.get(), (me.get(), me.get())),
             claims: self.world.resource(),
         };
         let center = question.anchor(def.around)?;

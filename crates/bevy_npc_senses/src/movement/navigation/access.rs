@@ -110,6 +110,13 @@ impl Navigation {
         AgentAccess { traps: self.no_way_back(agent), ..self.access_by(agent.def, doors) }
     }
 
+    /// The least that a metre of any ground counts as for an agent.
+    #[doc(hidden)]
+    pub fn cheapest_ground(&self, agent: &NavAgent) -> f32 {
+        let def = self.agent_def(agent.def);
+        self.passages.area_notes.iter().map(|it| def.cost_of(it.0, it.1)).fold(1.0, f32::min)
+    }
+
     /// Whether two agents have one mesh, and the same use of its doors, links and areas. Where their
     /// homes are is left aside.
     pub(crate) fn get_about_alike(&self, a: &NavAgent, b: &NavAgent) -> bool {

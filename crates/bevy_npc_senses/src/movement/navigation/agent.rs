@@ -50,6 +50,12 @@ pub enum NavStatus {
 }
 
 impl NavStatus {
+    /// Whether it is planning or walking.
+    #[inline]
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Planning | Self::Walking)
+    }
+
     /// Whether it has stopped trying, for better or worse.
     pub fn is_over(self) -> bool {
         matches!(self, Self::Arrived | Self::Short | Self::Failed(_))

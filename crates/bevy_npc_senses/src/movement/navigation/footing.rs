@@ -92,7 +92,7 @@ pub(super) fn find_footing(
                 }
                 None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
             });
-        let under_way = matches!(agent.status, NavStatus::Planning | NavStatus::Walking);
+        let under_way = agent.status.is_under_way();
         let upset = teleported || resized || had_walker != agent.walker.is_some();
         let rerouted = || {
             navigation.new_passages

@@ -1,10 +1,7 @@
 //! When a gunman shoots and calls out.
 
 use super::{Context, CoverStep, GunmanPartsItem};
-use crate::{
-    combat::{Calling, is_aimed},
-    senses::Known,
-};
+use crate::{combat::Calling, senses::Known};
 
 impl GunmanPartsItem<'_, '_> {
     /// Asks its squad for a turn while it has a target, and hands the turn back after a burst.
@@ -20,19 +17,17 @@ impl GunmanPartsItem<'_, '_> {
 
     pub(super) fn fire(&mut self, enemy: &Known, context: &Context) {
         let (def, now, fight) = (context.def, context.sim.now(), &self.gunman.fight);
-        let aimed = is_aimed(self.pose, enemy.position, def.aim_tolerance);
         let is_due = now >= fight.next_shot && context.sim.since(fight.last_turn) >= def.aim_time;
-        if !(fight.has_turn && is_due && aimed && self.has_target(enemy, context)) {
-            return;
-        }
-        let (shooter, from, toward) = (self.pose.who().entity, self.eye.position(), enemy.aim);
-        let is_clear = context.firing_line.is_clear(shooter, from, toward);
+        let limits = (def.attack_range, def.aim_tolerance);
+        let aim = || context.firing_line.take_aim((self.pose, self.eye), enemy, limits);
+        let is_ready = fight.has_turn && is_due && enemy.in_sights();
+        let Some(is_clear) = is_ready.then(aim).flatten() else { return };
         let gunman = &mut *self.gunman;
         gunman.fight.masked = !is_clear;
         gunman.fight.next_shot = now + f64::from(def.shot_interval);
         if is_clear {
             (gunman.notes.fired, gunman.fight.empty_peeks) = (true, 0);
-            context.actions.fire(self.pose, from, enemy, def.shot);
+            context.actions.fire(self.pose, self.eye.position(), enemy, def.shot);
         }
     }
 

@@ -82,6 +82,9 @@ impl<'w, 's> Battlefield<'w, 's> {
 /// Before rules are tried: how each one's step is going.
 pub(super) fn review(mut gunmen: Query<(&mut BrainState, GunmanParts)>, field: Battlefield) {
     for_each_parallel(&mut gunmen, Effort::Moderate, |(mut brain, mut gunman)| {
+        if brain.is_asleep() && gunman.memory.is_blank() {
+            return;
+        }
         let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
         if let Some(doer) = doer.filter(|it| it.handed_over.is_none() && gunman.pose.is_active()) {
             doer.work.outcome = gunman.review(&field.context(&doer, gunman.perceiver));
@@ -91,6 +94,9 @@ pub(super) fn review(mut gunmen: Query<(&mut BrainState, GunmanParts)>, field: B
 
 pub(super) fn act(mut gunmen: Query<(&mut BrainState, GunmanParts)>, field: Battlefield) {
     for_each_parallel(&mut gunmen, Effort::Moderate, |(mut brain, mut gunman)| {
+        if brain.is_asleep() && gunman.agent.home.is_some() {
+            return;
+        }
         // `Attack` calls out whoever does its fighting.
         let calls = !brain.is_doing::<Attack>();
         let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
