@@ -8,7 +8,7 @@ use crate::{
     brain::{BrainActivity, BrainState, Doer, Next, Situation},
     defs::def_kind,
     routine::{Pacing, Patrol, Post},
-    sim::{Budgets, Effort, Simulation, for_each_parallel},
+    sim::{Budgets, Effort, Simulation, for_each_due},
 };
 
 def_kind! {
@@ -64,19 +64,19 @@ pub(super) fn keep_routine(
 ) {
     let is_crowd = characters.iter().len() > budgets.crowd;
     let is_due = sim.turns(budgets.routine_interval);
-    for_each_parallel(
+    for_each_due(
         &mut characters,
         Effort::Slight,
-        |(mut brain, mut body, mut memory, post, patrol)| {
+        |(brain, body, _, _, patrol)| {
             // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
             let can_wait = is_crowd
                 && !is_due(body.pose.id())
                 && !(patrol.is_some() && body.agent.status().is_over())
                 && body.gaze.is_aimed_ahead()
                 && (brain.is_asleep() || brain.busy_for(&sim) > 0.0);
-            if can_wait || !body.pose.is_active() {
-                return;
-            }
+            !can_wait && body.pose.is_active()
+        },
+        |(mut brain, mut body, mut memory, post, patrol)| {
             let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
             let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());

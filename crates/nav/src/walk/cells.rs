@@ -37,7 +37,7 @@ impl Cells {
 
     pub fn sort(&mut self, id_of: impl Fn(usize) -> u64) {
         let Self { given, side, starts, indices, xs, zs, shared } = self;
-        *side = (3 * given.len().isqrt() / 2).next_power_of_two().clamp(8, 1024) as i32;
+        *side = (5 * given.len().isqrt() / 4).next_power_of_two().clamp(8, 1024) as i32;
         let side = *side;
         let slot = |point: Vec2| {
             let cell = cell_of(point) & (side - 1);
@@ -45,6 +45,7 @@ impl Cells {
         };
         starts.clear();
         starts.resize((side * side) as usize + 1, 0);
+        let starts = &mut starts[..];
         for slot in given.iter().copied().map(slot) {
             starts[slot] += 1;
             if starts[slot] == 2 {
@@ -57,6 +58,7 @@ impl Cells {
             *start = total;
         }
         indices.resize(given.len(), 0);
+        let indices = &mut indices[..];
         for (index, slot) in (0..).zip(given.iter().copied().map(slot)) {
             starts[slot] -= 1;
             indices[starts[slot] as usize] = index;
@@ -127,8 +129,9 @@ impl Cells {
 
 #[inline]
 fn cell_of(point: Vec2) -> IVec2 {
-    // Shifted to be positive, where truncating is flooring and far quicker.
-    (point / CELL + 65_536.0).clamp(Vec2::ZERO, Vec2::splat(1e6)).as_ivec2()
+    // Near this number, all but the last seven bits of a float count whole cells. A cast is far slower.
+    let cells = (point / CELL + 98_304.0).max(Vec2::ONE);
+    IVec2::new((cells.x.to_bits() >> 7) as i32, (cells.y.to_bits() >> 7) as i32)
 }
 
 #[cfg(test)]

@@ -139,8 +139,11 @@ impl Crowd {
 
     #[inline]
     fn add(&mut self, member: Member) {
-        if (member.position + member.velocity + member.radius + member.height).is_finite() {
-            self.max_radius = self.max_radius.max(member.radius);
+        let sum = (member.position + member.velocity).element_sum() + member.radius + member.height;
+        if sum.is_finite() {
+            if member.radius > self.max_radius {
+                self.max_radius = member.radius;
+            }
             self.cells.add(member.position.xz());
             self.bodies.push(member);
         }

@@ -103,7 +103,7 @@ pub(super) struct RightOfWay {
     pub desperation: u8,
     desperate_for: f32,
     /// Seconds for which it has failed to make room.
-    blocked: f32,
+    pub blocked: f32,
 }
 
 impl RightOfWay {

@@ -39,24 +39,27 @@ pub(super) fn keep_apart(
     speed: f32,
     dt: f32,
 ) {
-    for (away, spare) in spaces(own, neighbours).filter(|(_, spare)| *spare < speed * dt) {
+    for (away, spare) in spaces(own, neighbours, speed * dt) {
         limits.add_wall(away, spare / dt);
     }
 }
 
 /// The share of a step that keeps within those limits.
 pub(super) fn allowed_share(own: &Body, neighbours: &Neighbours, step: Vec2) -> f32 {
-    let broken = spaces(own, neighbours).filter(|(away, spare)| -away.dot(step) > spare + 1e-4);
+    let broken =
+        spaces(own, neighbours, f32::MAX).filter(|(away, spare)| -away.dot(step) > spare + 1e-4);
     broken.map(|(away, spare)| spare / -away.dot(step)).fold(1.0, f32::min)
 }
 
-/// The way from each walker that is near, and the metres that `own` may move towards it.
-fn spaces(own: &Body, neighbours: &Neighbours) -> impl Iterator<Item = (Vec2, f32)> {
-    neighbours.iter().filter(|other| other.is_solid).filter_map(|other| {
+/// The way from each walker that is near, and the metres that `own` may move towards it, if
+/// those are under `most`.
+fn spaces(own: &Body, neighbours: &Neighbours, most: f32) -> impl Iterator<Item = (Vec2, f32)> {
+    neighbours.iter().filter(|other| other.is_solid).filter_map(move |other| {
         let margin = (own.radius + other.radius) * (1.0 - CLOSEST);
         let spare = own.gap(other) + margin;
+        let share = spare.max(0.0) / 2.0;
         // Those who were put inside each other must be free to get out.
-        (spare > -margin).then(|| (parting_direction(own, other), spare.max(0.0) / 2.0))
+        (spare > -margin && share < most).then(|| (parting_direction(own, other), share))
     })
 }
 

@@ -24,6 +24,8 @@ pub use self::{
     torch::Torch,
     unease::{Unease, UneaseChanged, UneaseLevel, UneasePlugin},
 };
+#[doc(hidden)]
+pub use crate::activities::Searches;
 use crate::{
     activities::ActivitiesPlugin,
     attention::{Attention, AttentionPlugin},
@@ -39,7 +41,7 @@ use crate::{
     sim::{AddToStep, NpcStage, PluginNeeds},
 };
 pub use crate::{
-    activities::{HidingPlace, Searches, Warned},
+    activities::{HidingPlace, Warned},
     brain::BrainSet as GuardSet,
 };
 

@@ -16,9 +16,9 @@ use std::{
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_npc_senses_defs::{Catalog, Node, Resolved};
-pub use bevy_npc_senses_defs::{
-    Checked, Def, Fault, Faults, FieldInfo, Interval, Names, Rule, def_kind, file_name,
-};
+#[doc(hidden)]
+pub use bevy_npc_senses_defs::{Checked, file_name};
+pub use bevy_npc_senses_defs::{Def, Fault, Faults, FieldInfo, Interval, Names, Rule, def_kind};
 
 pub use self::{
     files::DefsPlugin,

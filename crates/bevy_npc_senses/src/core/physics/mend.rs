@@ -1,6 +1,8 @@
-//! Puts right two things that bevy_rapier gets wrong in its own copy of a collider.
+//! Puts right what bevy_rapier gets wrong in its own copy of a collider.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::system::SystemChangeTick, prelude::*, transform::components::TransformTreeChanged,
+};
 use bevy_rapier3d::{
     parry::shape::{Shape, SharedShape, TypedShape},
     plugin::{
@@ -19,8 +21,33 @@ pub(crate) fn mend(app: &mut App) {
     let after_sync = unmirror.after(SYNC).before(PhysicsSet::StepSimulation);
     app.add_systems(
         FixedUpdate,
-        (keep_disabled.before(SYNC), after_sync.before(PhysicsSet::Writeback)),
+        ((mark_moved_trees, keep_disabled).before(SYNC), after_sync.before(PhysicsSet::Writeback)),
     );
+}
+
+/// Rapier propagates transforms itself, but skips trees that are not marked as changed. Bevy's system
+/// for that also marks all that is in no tree, which costs as much as reading every pose.
+fn mark_moved_trees(
+    moved: Query<
+        Entity,
+        (
+            Or<(With<ChildOf>, With<Children>)>,
+            Or<(Changed<Transform>, Changed<ChildOf>, Added<GlobalTransform>)>,
+        ),
+    >,
+    mut orphans: RemovedComponents<ChildOf>,
+    mut trees: Query<(&mut TransformTreeChanged, Option<&ChildOf>)>,
+    now: SystemChangeTick,
+) {
+    for entity in moved.iter().chain(orphans.read()) {
+        let mut next = Some(entity);
+        while let Some((mut mark, parent)) = next.and_then(|it| trees.get_mut(it).ok())
+            && mark.last_changed() != now.this_run()
+        {
+            mark.set_changed();
+            next = parent.map(ChildOf::parent);
+        }
+    }
 }
 
 /// Rapier hears of a removed `ColliderDisabled` again at the end of the frame, though it is back.

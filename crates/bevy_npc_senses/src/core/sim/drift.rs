@@ -25,6 +25,7 @@ pub(crate) struct Drift {
 
 impl Drift {
     /// The velocity of something that has moved by `step` since the last tick, `dt` seconds ago.
+    #[inline]
     pub fn velocity(drift: Option<&Self>, step: Vec3, dt: f32) -> Vec3 {
         drift.map_or(step / dt, |drift| (step - drift.step) / dt + drift.velocity)
     }

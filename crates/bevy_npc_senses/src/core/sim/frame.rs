@@ -63,14 +63,17 @@ impl Poses<'_, '_> {
     }
 
     /// Where a child of `parent` would be.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn compose(&self, local: Transform, parent: Option<&ChildOf>) -> Option<Transform> {
-        let is_alone = parent.is_none() && local.scale.min_element() >= 0.0;
+        let is_alone = parent.is_none() && Vec3A::from(local.scale).cmpge(Vec3A::ZERO).all();
         let mut pose = if is_alone { local } else { self.compose_all(local, parent) };
         pose.rotation = pose.rotation.normalize();
-        (pose.is_finite() && pose.translation.abs().max_element() < FARTHEST).then_some(pose)
+        let is_near = Vec3A::from(pose.translation).abs().cmplt(Vec3A::splat(FARTHEST));
+        let is_sound = (is_near & Vec3A::from(pose.scale).is_finite_mask()).all();
+        (is_sound && Vec4::from(pose.rotation).is_finite_mask().all()).then_some(pose)
     }
 
+    #[inline(never)]
     fn compose_all(&self, local: Transform, parent: Option<&ChildOf>) -> Transform {
         let mut is_plain = local.scale.min_element() >= 0.0;
         let pose = self.above(parent).fold(local, |pose, above| {

@@ -14,6 +14,8 @@ pub struct Grid<T> {
     starts: Vec<u32>,
     items: Vec<T>,
     unsorted: Vec<(Vec2, T)>,
+    /// The cell of each of those.
+    cells: Vec<u32>,
 }
 
 impl<T> Default for Grid<T> {
@@ -25,6 +27,7 @@ impl<T> Default for Grid<T> {
             starts: vec![0, 0],
             items: Vec::new(),
             unsorted: Vec::new(),
+            cells: Vec::new(),
         }
     }
 }
@@ -47,23 +50,25 @@ impl<T: Copy> Grid<T> {
 
         self.starts.clear();
         self.starts.resize(self.size.element_product() as usize + 1, 0);
-        for index in 0..self.unsorted.len() {
-            let cell = self.index(self.cell(self.unsorted[index].0));
-            self.starts[cell] += 1;
-        }
+        let mut cells = std::mem::take(&mut self.cells);
+        cells.clear();
+        cells.extend(self.unsorted.iter().map(|(at, _)| self.index(self.cell(*at)) as u32));
+        let starts = &mut self.starts[..];
+        cells.iter().for_each(|cell| starts[*cell as usize] += 1);
         let mut total = 0;
-        for start in &mut self.starts {
+        for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
         // Every entry is overwritten.
         self.items.truncate(self.unsorted.len());
         self.items.extend(self.unsorted[self.items.len()..].iter().map(|(_, item)| *item));
-        for &(at, item) in &self.unsorted {
-            let cell = self.index(self.cell(at));
-            self.starts[cell] -= 1;
-            self.items[self.starts[cell] as usize] = item;
+        let items = &mut self.items[..];
+        for (&(_, item), &cell) in self.unsorted.iter().zip(&cells) {
+            starts[cell as usize] -= 1;
+            items[starts[cell as usize] as usize] = item;
         }
+        self.cells = cells;
     }
 
     /// Every item inside the rectangle, and some that are near it.
@@ -77,7 +82,10 @@ impl<T: Copy> Grid<T> {
     }
 
     fn cell(&self, at: Vec2) -> UVec2 {
-        ((at - self.origin) * self.cells_per_metre).as_uvec2().min(self.size - 1)
+        // From 65,536 on, a float's whole part can be read from its bits, far quicker than by a cast.
+        let cells = ((at - self.origin) * self.cells_per_metre).max(Vec2::ZERO) + 65_536.0;
+        let whole = |cells: f32| (cells.to_bits() - 65_536f32.to_bits()) >> 7;
+        UVec2::new(whole(cells.x), whole(cells.y)).min(self.size - 1)
     }
 
     fn index(&self, cell: UVec2) -> usize {

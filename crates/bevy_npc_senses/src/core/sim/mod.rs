@@ -11,7 +11,7 @@ mod pose;
 mod step;
 mod who;
 
-use bevy::{ecs::system::SystemChangeTick, prelude::*, transform::systems::mark_dirty_trees};
+use bevy::{ecs::system::SystemChangeTick, prelude::*};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub use self::{
     frame::{BodyFrame, Poses},
     grid::Grid,
     identity::{SimId, SimIndex},
-    parallel::{Effort, Outbox, for_each_parallel},
+    parallel::{Effort, Outbox, for_each_due, for_each_parallel},
     plugin_needs::PluginNeeds,
     pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
     step::AddToStep,
@@ -153,7 +153,7 @@ impl Simulation {
     #[inline]
     #[doc(hidden)]
     pub fn turns(&self, seconds: f32) -> impl Fn(SimId) -> bool + Copy + use<> {
-        let (tick, period) = (self.tick, ((seconds / self.dt) as u64).max(1));
+        let (tick, period) = (self.tick, u64::from((seconds / self.dt) as u32).max(1));
         move |id| (tick + id.0).is_multiple_of(period)
     }
 
@@ -311,13 +311,6 @@ impl Plugin for SimulationPlugin {
             .configure_sets(FixedUpdate, catching_up.chain().in_set(NpcStage::Prepare))
             .add_systems(PreStartup, use_built_in_defs.run_if(not(resource_exists::<DefsPlugin>)))
             .add_systems(PostStartup, physics::check_physics)
-            // Rapier propagates transforms itself, but skips trees that are not marked as changed.
-            .add_systems(
-                FixedUpdate,
-                mark_dirty_trees
-                    .run_if(resource_exists::<StaticTransformOptimizations>)
-                    .before(physics::SYNC),
-            )
             .add_to_step(PrepareSet::Poses, prepare.chain().in_set(Posing));
     }
 }

@@ -44,12 +44,30 @@ pub fn for_each_parallel<'s, D: IterQueryData, F: QueryFilter>(
     effort: Effort,
     work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
 ) {
+    for_each_due(query, effort, |_| true, work);
+}
+
+/// The same for those that are due. A small test apart from the work makes the rest cheap to pass over.
+#[doc(hidden)]
+pub fn for_each_due<'s, D: IterQueryData, F: QueryFilter>(
+    query: &mut Query<'_, 's, D, F>,
+    effort: Effort,
+    is_due: impl Fn(&QueryItem<'_, 's, D>) -> bool + Send + Sync,
+    work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
+) {
     let fewest = effort.fewest_worth_sharing();
     if query.iter().size_hint().1.is_some_and(|count| count < fewest) {
-        query.iter_mut().for_each(work);
+        // `for_each` would make a call for each item, due or not.
+        for item in query.iter_mut().filter(|item| is_due(item)) {
+            work(item);
+        }
     } else {
         let batches = BatchingStrategy::new().min_batch_size(fewest / 4).batches_per_thread(4);
-        query.par_iter_mut().batching_strategy(batches).for_each(&work);
+        query.par_iter_mut().batching_strategy(batches).for_each(|item| {
+            if is_due(&item) {
+                work(item);
+            }
+        });
     }
 }
 

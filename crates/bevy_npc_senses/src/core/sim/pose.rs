@@ -55,6 +55,10 @@ pub struct Pose {
     placed: bool,
     up: bool,
     suspended: bool,
+    /// Kept from its rotation, or zero until the next tick.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    facing: Vec2,
     #[serde(skip)]
     #[reflect(ignore)]
     mount: Option<Box<Mount>>,
@@ -84,7 +88,8 @@ impl Pose {
     /// The level direction that its body faces, of length 1.
     #[inline]
     pub fn facing(&self) -> Vec3 {
-        (self.rotation * Vec3::NEG_Z).with_y(0.0).normalize_or(Vec3::NEG_Z)
+        let way = if self.facing == Vec2::ZERO { facing_of(self.rotation) } else { self.facing };
+        Vec3::new(way.x, 0.0, way.y)
     }
 
     /// Metres a second over the last tick.
@@ -128,6 +133,11 @@ impl Pose {
     }
 }
 
+#[inline(never)]
+fn facing_of(rotation: Quat) -> Vec2 {
+    (rotation * Vec3::NEG_Z).xz().normalize_or(Vec2::NEG_Y)
+}
+
 pub(super) fn read_poses(
     mut characters: Query<(
         Entity,
@@ -145,7 +155,9 @@ pub(super) fn read_poses(
     for_each_parallel(
         &mut characters,
         Effort::Slight,
+        #[inline(always)]
         |(entity, &id, local, (parent, frame, drift), condition, suspended, mut pose)| {
+            let is_replaced = pose.is_changed();
             let status = (Who { id, entity }, condition.is_up(), suspended);
             // A `Who` is compared by its id, and one from a scene has another world's entity.
             if (pose.who, pose.up, pose.suspended) != status || pose.who.entity != entity {
@@ -164,9 +176,12 @@ pub(super) fn read_poses(
             let step = position - pose.position;
             let moved = Drift::velocity(drift, step, sim.dt());
             let walked = pose.placed && (moved * sim.dt()).length_squared() < TELEPORT * TELEPORT;
-            let place = (position, rotation, if walked { moved } else { Vec3::ZERO }, true);
-            if (pose.position, pose.rotation, pose.velocity, pose.placed) != place {
-                (pose.position, pose.rotation, pose.velocity, pose.placed) = place;
+            let place = (position, if walked { moved } else { Vec3::ZERO }, true);
+            if (pose.position, pose.velocity, pose.placed) != place {
+                (pose.position, pose.velocity, pose.placed) = place;
+            }
+            if pose.rotation != rotation || is_replaced {
+                (pose.rotation, pose.facing) = (rotation, facing_of(rotation));
             }
             let pose = pose.bypass_change_detection();
             if parent.is_some() || frame.is_some() {
@@ -174,7 +189,7 @@ pub(super) fn read_poses(
                 let to_parent = Some(Mat3::from(poses.space_of(parent).matrix3).inverse());
                 let to_parent = to_parent.filter(Mat3::is_finite).unwrap_or_default();
                 **pose.mount.get_or_insert_default() = Mount { to_parent, feet };
-            } else {
+            } else if pose.mount.is_some() {
                 pose.mount = None;
             }
         },

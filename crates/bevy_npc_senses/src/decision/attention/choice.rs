@@ -10,7 +10,7 @@ use crate::{
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     senses::{Lead, Leads, Memory},
-    sim::{Condition, Effort, Outbox, Pose, SimId, SimIndex, Simulation, for_each_parallel},
+    sim::{Condition, Effort, Outbox, Pose, SimId, SimIndex, Simulation, for_each_due},
     verdict::Verdict,
 };
 
@@ -120,13 +120,11 @@ pub(super) fn choose_tasks(
     let defs = defs.of::<InterestDef>();
     let occupied: Vec<_> =
         characters.iter().filter_map(|(.., attention, _)| attention.occupies()).collect();
-    for_each_parallel(
+    for_each_due(
         &mut characters,
         Effort::Slight,
+        |(.., attention, leads)| !leads.0.is_empty() || attention.task.is_some(),
         |(pose, &faction, memory, &condition, needs, mut attention, mut leads)| {
-            if leads.0.is_empty() && attention.task.is_none() {
-                return;
-            }
             let fighting = memory.threat().is_some();
             let stands = |lead: &Lead| {
                 let wanted = |need| {

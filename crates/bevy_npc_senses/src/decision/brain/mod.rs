@@ -40,6 +40,7 @@ pub use self::{
     steps::{Step, Steps},
     temperament::Temperament,
     view::ViewSet,
+    vocabulary::activity_schema,
 };
 pub use self::{
     activity::{BrainActivity, Doer, Doing, Progress},
@@ -49,7 +50,7 @@ pub use self::{
     sleep::Next,
     state::BrainState,
     view::StateName,
-    vocabulary::{BrainAppExt, activity_schema},
+    vocabulary::BrainAppExt,
 };
 use crate::{
     combat::CombatPlugin,

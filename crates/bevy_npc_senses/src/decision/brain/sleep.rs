@@ -83,18 +83,21 @@ pub(super) fn wake(
 ) -> Choices {
     let (mut choices, doers, sim) = (Choices::default(), &mut roster.doers, &*sim);
     doers.iter_mut().for_each(Vec::clear);
-    brains.iter_mut().for_each(|(mut brain, pose, memory, attention, agent)| {
+    for (mut brain, pose, memory, attention, agent) in &mut brains {
         let (brain, entity) = (brain.bypass_change_detection(), pose.who().entity);
         if let Some(sleep) = brain.sleep
             && sleep.lasts(agent, sim)
             && pose.is_active()
             && !has_news(memory, attention)
         {
-            return sleep.goes_on.into_iter().for_each(|it| doers[it as usize].push(entity));
+            if let Some(activity) = sleep.goes_on {
+                doers[activity as usize].push(entity);
+            }
+            continue;
         }
         brain.wake();
         if brain.program.is_none() || !pose.is_read() {
-            return;
+            continue;
         }
         if pose.is_active() || pose.has_fallen() {
             choices.awake.push(Turn { entity, doing: default(), change: None, sleep: None });
@@ -102,7 +105,7 @@ pub(super) fn wake(
         if !pose.is_active() {
             choices.inactive.push(entity);
         }
-    });
+    }
     choices
 }
 

@@ -130,15 +130,17 @@ pub(super) fn take_places(
     mut engaged: Local<Vec<(u64, Who, Order)>>,
 ) {
     let mut held = Vec::new();
-    attackers.iter_mut().for_each(|(pose, _, _, mut attacker, agent, _)| match attacker.order {
-        Some(order) => {
-            attacker.bypass_change_detection().order = None;
-            engaged.push((attacker.next_check.to_bits(), pose.who(), order));
-            held.extend(attacker.place.map(|place| claim(pose, &agent, place, &order)));
+    let fighting = attackers.iter_mut().filter(|it| it.3.order.is_some() || it.3.next_check > 0.0);
+    for (pose, _, _, mut attacker, agent, _) in fighting {
+        match attacker.order {
+            Some(order) => {
+                attacker.bypass_change_detection().order = None;
+                engaged.push((attacker.next_check.to_bits(), pose.who(), order));
+                held.extend(attacker.place.map(|place| claim(pose, &agent, place, &order)));
+            }
+            None => *attacker = Attacker::default(),
         }
-        None if attacker.next_check > 0.0 => *attacker = Attacker::default(),
-        None => {}
-    });
+    }
     claims.list(Use::Attack, held);
     // Whoever has waited longest chooses first.
     engaged.sort_unstable_by_key(|(due, who, _)| (*due, *who));

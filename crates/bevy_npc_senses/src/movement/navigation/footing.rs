@@ -5,7 +5,7 @@ use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
 use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
 use crate::{
-    sim::{Drift, Effort, Pose, Simulation, for_each_parallel},
+    sim::{Drift, Effort, Pose, Simulation, for_each_due},
     walls::Walls,
 };
 
@@ -31,79 +31,81 @@ pub(super) fn find_footing(
     (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
     let mesh_changed = navigation.former.iter().any(Option::is_some);
-    for_each_parallel(&mut agents, Effort::Slight, |(pose, mut agent, drift)| {
-        if agent.ride.is_some() {
-            return;
-        }
-        let shift = agent.expected.distance_squared(pose.position());
-        let resized = agent
-            .walker
-            .as_ref()
-            .map(Walker::body)
-            .is_some_and(|body| (body.radius, body.height) != (agent.radius, agent.height));
-        let fit = agent.motion != Motion::Rooted
-            && pose.is_up()
-            && agent.radius.is_finite()
-            && agent.height.is_finite();
-        // A body that gets a frame's steps all at once has not been held back, only not yet moved.
-        let is_in_step = shift <= UNMOVED
-            || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
-        if fit && agent.walker.is_some() && !mesh_changed && !resized && is_in_step {
-            return;
-        }
-        let is_free = agent.walker.is_none() && agent.order.is_none() && agent.crossing.is_none();
-        if !fit && is_free && shift == 0.0 {
-            return;
-        }
-        let teleported = shift > settings.snap_sideways.powi(2);
-        agent.expected = pose.position();
-        if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
-            return;
-        }
-        agent.crossing.take_if(|crossing| crossing.note.is_none());
-        // A newcomer waits for ground that is about to be replaced, as when one level follows another.
-        let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
-        let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
-        agent.has_stood = (agent.has_stood || agent.walker.is_some()) && !teleported;
-        let search = mesh.map(|mesh| Search {
-            mesh,
-            walls: &walls,
-            settings: &settings,
-            feet: pose.position(),
-            // The game would only put back one that it moves itself.
-            reach: if agent.motion == Motion::Library {
-                settings.displace_reach
-            } else {
-                settings.snap_sideways
-            },
-            wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
-        });
-        let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
-        let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
-        let place = search.as_ref().and_then(|search| {
-            if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
-        });
-        let had_walker = agent.walker.is_some();
-        agent.walker =
-            place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
-                Some(mut walker) => {
-                    walker.relocate(place);
-                    walker
-                }
-                None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
+    let is_resized = |agent: &NavAgent| {
+        let body = agent.walker.as_ref().map(Walker::body);
+        body.is_some_and(|body| (body.radius, body.height) != (agent.radius, agent.height))
+    };
+    let is_mobile = |pose: &Pose, agent: &NavAgent| agent.motion != Motion::Rooted && pose.is_up();
+    for_each_due(
+        &mut agents,
+        Effort::Slight,
+        |(pose, agent, drift)| {
+            // A body that gets a frame's steps all at once has not been held back, only not yet moved.
+            let is_in_step = agent.expected.distance_squared(pose.position()) <= UNMOVED
+                || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
+            let is_placed = agent.walker.is_some() && !mesh_changed && !is_resized(agent);
+            !(is_in_step && is_placed && is_mobile(pose, agent)) && agent.ride.is_none()
+        },
+        |(pose, mut agent, _)| {
+            let shift = agent.expected.distance_squared(pose.position());
+            let resized = is_resized(&agent);
+            let fit =
+                is_mobile(pose, &agent) && agent.radius.is_finite() && agent.height.is_finite();
+            let is_free =
+                agent.walker.is_none() && agent.order.is_none() && agent.crossing.is_none();
+            if !fit && is_free && shift == 0.0 {
+                return;
+            }
+            let teleported = shift > settings.snap_sideways.powi(2);
+            agent.expected = pose.position();
+            if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
+                return;
+            }
+            agent.crossing.take_if(|crossing| crossing.note.is_none());
+            // A newcomer waits for ground that is about to be replaced, as when one level follows another.
+            let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
+            let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
+            agent.has_stood = (agent.has_stood || agent.walker.is_some()) && !teleported;
+            let search = mesh.map(|mesh| Search {
+                mesh,
+                walls: &walls,
+                settings: &settings,
+                feet: pose.position(),
+                // The game would only put back one that it moves itself.
+                reach: if agent.motion == Motion::Library {
+                    settings.displace_reach
+                } else {
+                    settings.snap_sideways
+                },
+                wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
             });
-        let under_way = agent.status.is_under_way();
-        let upset = teleported || resized || had_walker != agent.walker.is_some();
-        let rerouted = || {
-            navigation.new_passages
-                || agent.order.is_some_and(|order| order.falls_short)
-                || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
-        };
-        if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
-            agent.status = NavStatus::Planning;
-            agent.ask_for_path();
-        }
-    });
+            let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
+            let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
+            let place = search.as_ref().and_then(|search| {
+                if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
+            });
+            let had_walker = agent.walker.is_some();
+            agent.walker =
+                place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
+                    Some(mut walker) => {
+                        walker.relocate(place);
+                        walker
+                    }
+                    None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
+                });
+            let under_way = agent.status.is_under_way();
+            let upset = teleported || resized || had_walker != agent.walker.is_some();
+            let rerouted = || {
+                navigation.new_passages
+                    || agent.order.is_some_and(|order| order.falls_short)
+                    || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
+            };
+            if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
+                agent.status = NavStatus::Planning;
+                agent.ask_for_path();
+            }
+        },
+    );
 }
 
 /// The search for the place of an agent whose feet may be off the mesh.

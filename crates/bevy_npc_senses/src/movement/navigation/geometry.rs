@@ -142,27 +142,30 @@ pub(super) fn find_changes(
             None if solid.is_sensor() || !solids.admits(solid) => false,
             None => {
                 let motion = solids.motion_if_loose(solid);
-                loose.all.extend(motion.map(|(velocity, spin)| {
+                if let Some((velocity, spin)) = motion {
                     let volume = solid.volume();
                     let speed = velocity.length() + spin * volume.half_size.length();
-                    Loose { volume, velocity, speed }
-                }));
+                    loose.all.push(Loose { volume, velocity, speed });
+                }
                 motion.is_none()
             }
         };
-        let outdated = slot.baked.take_if(|baked| {
-            !wanted || !baked.shape.is_current(solid) && !laden.0.contains(&solid.entity())
-        });
-        removed.extend(outdated.into_iter().flat_map(|baked| baked.pieces));
-        if wanted && slot.baked.is_none() {
+        let is_kept =
+            |baked: &Baked| baked.shape.is_current(solid) || laden.0.contains(&solid.entity());
+        if slot.baked.as_ref().map_or(!wanted, |baked| wanted && is_kept(baked)) {
+            continue;
+        }
+        removed.extend(slot.baked.take().into_iter().flat_map(|baked| baked.pieces));
+        if wanted {
             let baked = Baked::new(solid, &settings, &problems);
             added.extend_from_slice(&baked.pieces);
             slot.baked = Some(baked);
         }
     }
     for slot in slots {
-        let gone = slot.take_if(|slot| !std::mem::take(&mut slot.present));
-        removed.extend(gone.and_then(|slot| slot.baked).into_iter().flat_map(|baked| baked.pieces));
+        if let Some(gone) = slot.take_if(|slot| !std::mem::take(&mut slot.present)) {
+            removed.extend(gone.baked.into_iter().flat_map(|baked| baked.pieces));
+        }
     }
 }
 

@@ -59,8 +59,8 @@ use crate::{
 /// The navmesh itself, and what its queries take and give.
 pub mod mesh {
     pub use bevy_npc_senses_nav::{
-        Access, AreaId, BakeError, BakeSettings, Baker, DoorId, Flood, FormerMesh, LinkId, NavMesh,
-        NoWayBack, Overlay, Path, Place, Reach, Scratch, TileCoord, Volume, Wall,
+        Access, AreaId, BakeError, BakeSettings, Baker, DoorId, Flood, LinkId, NavMesh, Overlay,
+        Path, Place, Reach, Scratch, TileCoord, Volume, Wall,
     };
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::{Access, Body, Crowd, DoorId, Progress, Walker};
+use bevy_npc_senses_nav::{Access, Body, Crowd, DoorId, NavMesh, Progress, Walker};
 use smallvec::SmallVec;
 
 use super::{
@@ -48,19 +48,18 @@ pub(super) fn walk(
     });
     crowd.gather(walkers, std::iter::from_fn(|| fixed.borrow_mut().pop()));
     crowd.allow_coasting((agents.iter().len() > budgets.crowd).then_some(budgets.top_speed));
-    let crowd = &*crowd;
+    let (crowd, navigation, settings, dt) = (&*crowd, &*navigation, &*settings, sim.dt());
     let has_locks = navigation.locks.iter().any(|lock| lock.at_rest == DoorState::Locked);
     for_each_parallel(&mut agents, Effort::Great, |(pose, mut marked, mut transform, root)| {
         let was_moving = marked.velocity != Vec3::ZERO || marked.status == NavStatus::Walking;
         let agent = marked.bypass_change_detection();
         agent.velocity = Vec3::ZERO;
-        let pace = root.map(|mut root| root.take_pace(sim.dt()));
+        let pace = root.map(|mut root| root.take_pace(dt));
         // A platform or the game moves these.
         let is_carried = agent.ride.is_some()
             || agent.crossing.as_ref().is_some_and(|it| it.link().mover != LinkMover::Library);
         if pose.is_active()
-            && let Some(position) =
-                step(agent, pace, crowd, (&navigation, has_locks), &settings, sim.dt())
+            && let Some(position) = step(agent, pace, crowd, (navigation, has_locks), settings, dt)
             && position != agent.expected
             && !is_carried
         {
@@ -86,7 +85,7 @@ pub(super) fn walk(
         .flatten();
         let way = agent.facing.or(walking).map(Vec3::xz).filter(|way| !is_ahead(*way, facing.xz()));
         if let Some(wanted) = way.and_then(Vec2::try_normalize) {
-            turn(&mut transform, pose, wanted, agent.turn_speed.to_radians() * sim.dt());
+            turn(&mut transform, pose, wanted, agent.turn_speed.to_radians() * dt);
         }
     });
     in_transit.0.clear();
@@ -139,24 +138,15 @@ fn step(
     const SHUFFLE: f32 = 1.0;
     let mesh = navigation.mesh_for(agent)?;
     let speed = agent.order.map_or(SHUFFLE, |order| pace.unwrap_or(order.speed));
-    let walker = agent.walker.as_mut()?;
-    // One with a home is not to be jostled through a door that will be locked behind it.
-    let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
-    let may_be_shut_out = agent.home.is_some() && (has_locks || !agent.opens_doors);
-    let planned: Option<SmallVec<[_; 8]>> =
-        may_be_shut_out.then(|| walker.doors_ahead(f32::MAX).collect());
-    let open = |door: DoorId| {
-        navigation.lock(door).is_some_and(|lock| {
-            lock.state == DoorState::Open
-                && (keyring.can_pass(lock.at_rest, lock.key)
-                    || planned.as_ref().is_none_or(|planned| planned.contains(&door)))
-        })
-    };
-    let progress = walker.step(mesh, crowd, &navigation.access_by(agent.def, open), speed, dt);
+    let coasted = agent.walker.as_mut()?.coast(mesh, speed, dt);
+    let progress =
+        coasted.or_else(|| steer(agent, mesh, crowd, (navigation, has_locks), speed, dt))?;
+    let walker = agent.walker.as_ref()?;
     let position = walker.place().position;
     let is_waiting = walker.is_giving_way() || walker.on_link().is_some();
     agent.velocity = walker.velocity();
-    if agent.status != NavStatus::Walking || agent.waiting.is_some() {
+    let is_uneventful = progress == Progress::Walking && agent.motion != Motion::Game;
+    if is_uneventful || agent.status != NavStatus::Walking || agent.waiting.is_some() {
         return Some(position);
     }
     let barred =
@@ -185,11 +175,41 @@ fn step(
     Some(position)
 }
 
+#[inline(never)]
+fn steer(
+    agent: &mut NavAgent,
+    mesh: &NavMesh,
+    crowd: &Crowd,
+    (navigation, has_locks): (&Navigation, bool),
+    speed: f32,
+    dt: f32,
+) -> Option<Progress> {
+    let walker = agent.walker.as_mut()?;
+    // One with a home is not to be jostled through a door that will be locked behind it.
+    let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
+    let may_be_shut_out = agent.home.is_some() && (has_locks || !agent.opens_doors);
+    let planned: Option<SmallVec<[_; 8]>> =
+        may_be_shut_out.then(|| walker.doors_ahead(f32::MAX).collect());
+    let open = |door: DoorId| {
+        navigation.lock(door).is_some_and(|lock| {
+            lock.state == DoorState::Open
+                && (keyring.can_pass(lock.at_rest, lock.key)
+                    || planned.as_ref().is_none_or(|planned| planned.contains(&door)))
+        })
+    };
+    Some(walker.step(mesh, crowd, &navigation.access_by(agent.def, open), speed, dt))
+}
+
 /// Turns about the world's up axis, by at most `limit` radians.
 pub(super) fn turn(transform: &mut Mut<Transform>, pose: &Pose, wanted: Vec2, limit: f32) {
     let angle = wanted.angle_to(pose.facing().xz());
     if angle.abs() > ALIGNED && limit > 0.0 {
-        let mount = pose.mount().copied().unwrap_or_default();
-        mount.turn(transform, pose.facing(), angle.clamp(-limit, limit));
+        let angle = angle.clamp(-limit, limit);
+        match pose.mount() {
+            Some(mount) => mount.turn(transform, pose.facing(), angle),
+            None => {
+                transform.rotation = (Quat::from_rotation_y(angle) * transform.rotation).normalize()
+            }
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     defs::Defs,
     faction::{Faction, Opinions, Party, Relation, RelationTable, Relations},
     interest::{EmitInterest, Interest},
-    sim::{Effort, Outbox, Pose, Simulation, Who, for_each_parallel},
+    sim::{Effort, Outbox, Pose, Simulation, Who, for_each_due},
     walls::Walls,
 };
 
@@ -80,22 +80,29 @@ pub(super) fn remember(
     mut commands: Commands,
 ) {
     let (defs, relations, outcomes) = (defs.of::<PerceiverDef>(), relations.table(), &*outbox);
-    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, checks, mut memory)| {
-        if memory.is_blank() && memory.wary <= 0.0 && checks.0.is_empty() {
-            return;
-        }
-        let (pose, eye, perceiver, &faction) = sighted;
-        let (def, memory) = (defs.get(perceiver.def), &mut *memory);
-        let (keenness, areas, others, sim) = (perceiver.keenness(), &*areas, &others, &*sim);
-        let mind = Mind { pose, faction, def, keenness, areas, others, relations, sim, outcomes };
-        let mut fallen = mind.take_in_sights(memory, checks);
-        mind.take_in_news(memory, &mut fallen);
-        let is_accounted_for = focus::blame(memory, eye, def, sim);
-        mind.fade(memory, &fallen, is_accounted_for);
-        mind.recognition().fade(memory, |who| others.contains(who.entity));
-        focus::choose(memory, eye, def, &walls, sim);
-        memory.stood_down &= memory.focus.is_none();
-    });
+    for_each_due(
+        &mut perceivers,
+        Effort::Moderate,
+        |(_, checks, memory)| !memory.is_blank() || memory.wary > 0.0 || !checks.0.is_empty(),
+        |(sighted, checks, mut memory)| {
+            if memory.is_blank() && checks.0.is_empty() && memory.focus.is_none() {
+                memory.wary -= sim.dt();
+                return;
+            }
+            let (pose, eye, perceiver, &faction) = sighted;
+            let (def, memory) = (defs.get(perceiver.def), &mut *memory);
+            let (keenness, areas, others, sim) = (perceiver.keenness(), &*areas, &others, &*sim);
+            let mind =
+                Mind { pose, faction, def, keenness, areas, others, relations, sim, outcomes };
+            let mut fallen = mind.take_in_sights(memory, checks);
+            mind.take_in_news(memory, &mut fallen);
+            let is_accounted_for = focus::blame(memory, eye, def, sim);
+            mind.fade(memory, &fallen, is_accounted_for);
+            mind.recognition().fade(memory, |who| others.contains(who.entity));
+            focus::choose(memory, eye, def, &walls, sim);
+            memory.stood_down &= memory.focus.is_none();
+        },
+    );
     for outcome in outbox.drain() {
         match outcome {
             Outcome::Spotted(message) => _ = spotted.write(message),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Memory, Perceiver, PerceiverDef};
 use crate::{
     defs::Defs,
-    sim::{Effort, Pose, Poses, Problems, Simulation, for_each_parallel},
+    sim::{Effort, Pose, Poses, Problems, Simulation, for_each_due, for_each_parallel},
 };
 
 /// Sight follows this entity, such as an animated bone, instead of [`Gaze`]. It looks along its
@@ -71,6 +71,7 @@ impl Gaze {
     /// Radians of its pitch that only follow the ground.
     fn tilt(&self) -> f32 {
         match self.aim {
+            _ if self.slope == 0.0 => 0.0,
             Aim::At(_) => 0.0,
             _ => self.angles.y.clamp(self.slope.min(0.0), self.slope.max(0.0)),
         }
@@ -148,6 +149,7 @@ pub(super) fn place_eyes(
     for_each_parallel(
         &mut perceivers,
         Effort::Slight,
+        #[inline(always)]
         |(pose, perceiver, gaze, memory, bone, mut eye)| {
             let head = bone.and_then(|bone| poses.of(bone.0));
             if bone.is_some() && head.is_none() && pose.is_up() {
@@ -176,7 +178,7 @@ pub(super) fn place_eyes(
                 rotation,
                 feet: pose.position(),
                 body_facing: pose.facing(),
-                in_combat: memory.threat().is_some(),
+                in_combat: memory.threats().next().is_some(),
                 tilt: if head.is_some() { 0.0 } else { gaze.tilt() },
             });
         },
@@ -190,25 +192,34 @@ pub(super) fn turn_heads(
     sim: Res<Simulation>,
 ) {
     let defs = defs.of::<PerceiverDef>();
-    for_each_parallel(&mut heads, Effort::Slight, |(pose, eye, mut perceiver, mut gaze)| {
-        if perceiver.is_blind() || perceiver.is_deaf() {
-            perceiver.blind -= sim.dt();
-            perceiver.deaf -= sim.dt();
-        }
-        let wanted = match gaze.aim {
-            Aim::Ahead => Vec2::new(0.0, gaze.slope),
-            Aim::Aside(yaw) => Vec2::new(yaw, gaze.slope),
-            Aim::At(point) => {
-                let local = pose.rotation().inverse() * (point - eye.position);
-                Vec2::new((-local.x).atan2(-local.z), local.y.atan2(local.xz().length()))
+    for_each_due(
+        &mut heads,
+        Effort::Slight,
+        |(_, _, perceiver, gaze)| {
+            let is_at_rest = gaze.is_aimed_ahead() && gaze.angles == Vec2::new(0.0, gaze.slope);
+            !is_at_rest || perceiver.is_blind() || perceiver.is_deaf()
+        },
+        |(pose, eye, mut perceiver, mut gaze)| {
+            if perceiver.is_blind() || perceiver.is_deaf() {
+                perceiver.blind -= sim.dt();
+                perceiver.deaf -= sim.dt();
             }
-        };
-        if pose.is_active() && wanted != gaze.angles && wanted.is_finite() {
-            let def = defs.get(perceiver.def);
-            let limit = Vec2::new(def.head_yaw.to_radians(), def.head_pitch.to_radians());
-            gaze.angles = gaze
-                .angles
-                .move_towards(wanted.clamp(-limit, limit), def.head_speed.to_radians() * sim.dt());
-        }
-    });
+            let wanted = match gaze.aim {
+                Aim::Ahead => Vec2::new(0.0, gaze.slope),
+                Aim::Aside(yaw) => Vec2::new(yaw, gaze.slope),
+                Aim::At(point) => {
+                    let local = pose.rotation().inverse() * (point - eye.position);
+                    Vec2::new((-local.x).atan2(-local.z), local.y.atan2(local.xz().length()))
+                }
+            };
+            if pose.is_active() && wanted != gaze.angles && wanted.is_finite() {
+                let def = defs.get(perceiver.def);
+                let limit = Vec2::new(def.head_yaw.to_radians(), def.head_pitch.to_radians());
+                gaze.angles = gaze.angles.move_towards(
+                    wanted.clamp(-limit, limit),
+                    def.head_speed.to_radians() * sim.dt(),
+                );
+            }
+        },
+    );
 }

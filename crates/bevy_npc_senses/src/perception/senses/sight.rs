@@ -237,7 +237,7 @@ impl<'a> Viewer<'a> {
     #[inline]
     fn is_out_of_reach(&self, targets: &Targets) -> bool {
         let (zones, touch) = (&self.def.zones, self.def.touch_distance);
-        let reach = zones.iter().map(Zone::reach).fold(touch, f32::max);
+        let reach = zones.iter().map(Zone::reach).fold(touch, |a, b| if a > b { a } else { b });
         zones.is_empty() && touch <= 0.0
             || targets.are_all_beyond(self.eye.position(), reach)
                 && targets.are_all_beyond(self.eye.feet(), reach)
@@ -260,30 +260,36 @@ pub(super) fn frame_targets(
     (defs, relations): (Res<Defs>, Relations),
 ) {
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
-    for_each_parallel(&mut perceivers, Effort::Moderate, |(sighted, memory, mut checks)| {
-        let viewer = Viewer::new(sighted, perceiver_defs, relations);
-        let checks = &mut checks.bypass_change_detection().0;
-        if targets.is_empty() || viewer.is_out_of_reach(&targets) {
-            return checks.clear();
-        }
-        checks.iter_mut().for_each(|check| check.frame = None);
-        for index in targets.within(viewer.footprint()) {
-            let target = targets.get(index);
-            let is_wanted = !target.fallen || memory.of(target.who.entity).is_some();
-            if is_wanted && let Ok(frame) = viewer.frame(target, targets.samples(target)) {
-                let slot = checks
-                    .binary_search_by_key(&target.who, |check| check.who)
-                    .unwrap_or_else(|slot| {
-                        checks.reserve_exact(1);
-                        checks.insert(slot, SightCheck { who: target.who, ..default() });
-                        slot
-                    });
-                let check = &mut checks[slot];
-                check.frame = Some(frame);
-                check.target = index;
-                check.age = check.age.map(|age| age + 1);
+    let targets = &*targets;
+    for_each_parallel(
+        &mut perceivers,
+        Effort::Moderate,
+        #[inline(always)]
+        |(sighted, memory, mut checks)| {
+            let viewer = Viewer::new(sighted, perceiver_defs, relations);
+            let checks = &mut checks.bypass_change_detection().0;
+            if targets.is_empty() || viewer.is_out_of_reach(targets) {
+                return checks.clear();
             }
-        }
-        checks.retain(|check| check.frame.is_some());
-    });
+            checks.iter_mut().for_each(|check| check.frame = None);
+            targets.within(viewer.footprint()).for_each(|index| {
+                let target = targets.get(index);
+                let is_wanted = !target.fallen || memory.of(target.who.entity).is_some();
+                if is_wanted && let Ok(frame) = viewer.frame(target, targets.samples(target)) {
+                    let slot = checks
+                        .binary_search_by_key(&target.who, |check| check.who)
+                        .unwrap_or_else(|slot| {
+                            checks.reserve_exact(1);
+                            checks.insert(slot, SightCheck { who: target.who, ..default() });
+                            slot
+                        });
+                    let check = &mut checks[slot];
+                    check.frame = Some(frame);
+                    check.target = index;
+                    check.age = check.age.map(|age| age + 1);
+                }
+            });
+            checks.retain(|check| check.frame.is_some());
+        },
+    );
 }

@@ -6,7 +6,7 @@ use super::{Gaze, HeadBone, Perceiver, PerceiverDef};
 use crate::{
     defs::Defs,
     navigation::{NavAgent, Navigation},
-    sim::{Effort, Pose, Simulation, for_each_parallel},
+    sim::{Effort, Pose, Simulation, for_each_due},
 };
 
 /// The shares of its range of sight at which the ground is tried.
@@ -19,15 +19,20 @@ pub(super) fn look_at_ground(
     navigation: If<Res<Navigation>>,
     (defs, sim): (Res<Defs>, Res<Simulation>),
 ) {
-    let defs = defs.of::<PerceiverDef>();
-    for_each_parallel(&mut heads, Effort::Slight, |(pose, perceiver, agent, mut gaze)| {
-        let def = defs.get(perceiver.def);
-        if !def.zones.is_empty() && pose.is_active() && sim.every(def.slope_interval, pose.id()) {
-            let heading = (Quat::from_rotation_y(gaze.yaw()) * pose.facing()).xz();
-            let found = slope(pose, agent, heading * def.sight_range(), &navigation);
-            gaze.reborrow().map_unchanged(|it| &mut it.slope).set_if_neq(found.unwrap_or(0.0));
-        }
-    });
+    let (defs, sim) = (defs.of::<PerceiverDef>(), &*sim);
+    for_each_due(
+        &mut heads,
+        Effort::Slight,
+        |(pose, perceiver, ..)| sim.every(defs.get(perceiver.def).slope_interval, pose.id()),
+        |(pose, perceiver, agent, gaze)| {
+            let def = defs.get(perceiver.def);
+            if !def.zones.is_empty() && pose.is_active() {
+                let heading = (Quat::from_rotation_y(gaze.yaw()) * pose.facing()).xz();
+                let found = slope(pose, agent, heading * def.sight_range(), &navigation);
+                gaze.map_unchanged(|it| &mut it.slope).set_if_neq(found.unwrap_or(0.0));
+            }
+        },
+    );
 }
 
 /// Radians up to the steepest of the ground that a straight walk would cover.

@@ -146,14 +146,15 @@ impl Zone {
     }
 
     /// A rectangle on the ground plane that holds it.
+    #[inline]
     pub(super) fn footprint(&self, eye: &Eye) -> Rect {
         match *self {
             Self::Box { length, half_width, half_height, .. } => {
-                let girth = (eye.rotation() * Vec3::X).xz().abs() * half_width
-                    + (eye.rotation() * Vec3::Y).xz().abs() * half_height;
+                let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(eye.rotation());
+                let girth = x_axis.xz().abs() * half_width + y_axis.xz().abs() * half_height;
                 let axis = Rect::from_corners(
                     eye.position().xz(),
-                    (eye.position() + eye.forward() * length).xz(),
+                    (eye.position() - z_axis * length).xz(),
                 );
                 let Some(level) = eye.level_forward() else {
                     return Rect { min: axis.min - girth, max: axis.max + girth };

@@ -5,7 +5,7 @@
 use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Walker, stride::Scene};
+use super::{Progress, Walker, stride::Scene};
 use crate::{Access, NavMesh, plane::lift, walk::crowd::NOTICE};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -35,44 +35,50 @@ impl Walker {
         })
     }
 
-    /// Repeats its step, unless the coast is over or something calls for steering.
+    /// [`Self::step`] at its quickest: it coasts on within its polygon, or else gives `None` and does
+    /// nothing.
     #[inline(always)]
-    pub(super) fn coast_on(
+    pub fn coast(&mut self, mesh: &NavMesh, speed: f32, dt: f32) -> Option<Progress> {
+        let velocity = self.coasting(mesh, speed, dt)?;
+        let before = self.place.position;
+        if velocity != Vec2::ZERO {
+            self.free_circle.holds(&mesh.graph, self.place, speed * dt).then_some(())?;
+            self.place.position = lift(before.xz() + velocity * dt, before.y);
+            self.velocity = (self.place.position - before) / dt;
+        }
+        self.coast.as_mut()?.seconds -= dt;
+        Some(self.idle_or(Progress::Walking))
+    }
+
+    /// The velocity to repeat, unless the coast is over or something calls for steering.
+    #[inline(always)]
+    fn coasting(&self, mesh: &NavMesh, speed: f32, dt: f32) -> Option<Vec2> {
+        let coast = self.coast.as_ref()?;
+        let is_undisturbed = coast.speed == speed
+            && self.place.stamp == mesh.graph.stamp
+            && self.minded.is_empty()
+            && self.shunned.is_none();
+        (is_undisturbed && coast.seconds >= dt && dt > 0.0).then_some(coast.velocity)
+    }
+
+    /// Coasts on by a step that may leave its polygon. If a wall or a door would turn it, the coast is over.
+    pub(super) fn coast_over_edge(
         &mut self,
         mesh: &NavMesh,
         open: &impl Access,
         speed: f32,
         dt: f32,
-    ) -> bool {
-        let Some(coast) = self.coast.take() else { return false };
-        let is_undisturbed = (coast.speed == speed)
-            & (self.place.stamp == mesh.graph.stamp)
-            & self.minded.is_empty()
-            & self.shunned.is_none();
-        if !is_undisturbed || coast.seconds < dt {
-            return false;
+    ) -> Option<Progress> {
+        let (velocity, coast) = self.coasting(mesh, speed, dt).zip(self.coast.take())?;
+        let (graph, before) = (&mesh.graph, self.place.position);
+        let trace = graph.trace(self.place.polygon, before.xz(), before.xz() + velocity * dt, open);
+        if trace.blocked {
+            return None;
         }
-        if coast.velocity != Vec2::ZERO {
-            let (before, step) = (self.place.position, coast.velocity * dt);
-            if self.free_circle.holds(&mesh.graph, self.place, speed * dt) {
-                self.place.position = lift(before.xz() + step, before.y);
-            } else if !self.coast_over_edge(mesh, open, step) {
-                return false;
-            }
-            self.velocity = (self.place.position - before) / dt;
-        }
+        self.place = graph.place(trace.polygon, trace.end);
+        self.free_circle = super::FreeCircle::around(graph, self.place);
+        self.velocity = (self.place.position - before) / dt;
         self.coast = Some(Coast { seconds: coast.seconds - dt, ..coast });
-        true
-    }
-
-    /// Takes a step that may leave its polygon, unless a wall or a door would turn it.
-    fn coast_over_edge(&mut self, mesh: &NavMesh, open: &impl Access, step: Vec2) -> bool {
-        let (graph, from) = (&mesh.graph, self.place.position.xz());
-        let trace = graph.trace(self.place.polygon, from, from + step, open);
-        if !trace.blocked {
-            self.place = graph.place(trace.polygon, trace.end);
-            self.free_circle = super::FreeCircle::around(graph, self.place);
-        }
-        !trace.blocked
+        Some(self.idle_or(Progress::Walking))
     }
 }

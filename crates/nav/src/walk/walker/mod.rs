@@ -268,10 +268,12 @@ impl Walker {
         dt: f32,
     ) -> Progress {
         let speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
-        if !(dt > 0.0 && dt.is_finite()) || self.coast_on(mesh, open, speed, dt) {
+        if !(dt > 0.0 && dt.is_finite()) {
             return self.idle_or(Progress::Walking);
         }
-        self.steer(mesh, crowd, open, speed, dt)
+        self.coast(mesh, speed, dt)
+            .or_else(|| self.coast_over_edge(mesh, open, speed, dt))
+            .unwrap_or_else(|| self.steer(mesh, crowd, open, speed, dt))
     }
 
     #[inline]
@@ -279,7 +281,6 @@ impl Walker {
         if self.follower.is_some() && !self.is_on_errand { busy } else { Progress::Idle }
     }
 
-    #[inline(never)]
     fn steer(
         &mut self,
         mesh: &NavMesh,

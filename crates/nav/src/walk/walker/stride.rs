@@ -180,12 +180,17 @@ impl Walker {
         (standing, turn.map_or(f32::MAX, |turn| turn.allowance))
     }
 
+    #[inline]
     pub(super) fn respond(
         &mut self,
         Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
         standing: Standing,
         wish: Vec2,
     ) -> Option<Response> {
+        if neighbours.iter().all(|other| crowd.push_of(other).is_none()) {
+            self.right_of_way.blocked = 0.0;
+            return None;
+        }
         let (own, place, rank) =
             (self.body(), self.place, self.right_of_way.rank(self.id, standing));
         let room = |way: Vec2| {
