@@ -67,6 +67,7 @@ pub(super) fn keep_routine(
     for_each_due(
         &mut characters,
         Effort::Slight,
+        #[inline(always)]
         |(brain, body, _, _, patrol)| {
             // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
             let can_wait = is_crowd

@@ -58,16 +58,22 @@ pub fn for_each_due<'s, D: IterQueryData, F: QueryFilter>(
     let fewest = effort.fewest_worth_sharing();
     if query.iter().size_hint().1.is_some_and(|count| count < fewest) {
         // `for_each` would make a call for each item, due or not.
-        for item in query.iter_mut().filter(|item| is_due(item)) {
+        for item in query.iter_mut().filter(
+            #[inline(always)]
+            |item| is_due(item),
+        ) {
             work(item);
         }
     } else {
         let batches = BatchingStrategy::new().min_batch_size(fewest / 4).batches_per_thread(4);
-        query.par_iter_mut().batching_strategy(batches).for_each(|item| {
-            if is_due(&item) {
-                work(item);
-            }
-        });
+        query.par_iter_mut().batching_strategy(batches).for_each(
+            #[inline(always)]
+            |item| {
+                if is_due(&item) {
+                    work(item);
+                }
+            },
+        );
     }
 }
 
