@@ -48,6 +48,29 @@ pub fn areas(Level { name, mesh, .. }: &Level) -> Result {
     require(wet.0 > dry.0, "the ponds cost nothing")
 }
 
+/// 300 areas that overlap at random on the town's floor, beside 100.
+pub fn overlaps() -> Result {
+    const TRIPS: usize = 40;
+    let app = empty_town(200)?;
+    let mesh = app.world().resource::<Navigation>().mesh().ok_or("the town has no mesh")?;
+    let ends = connected_places(mesh, 2 * TRIPS, 3);
+    let [few, many] = [100, 300].map(|count| {
+        let (mut overlay, half) = (Overlay::default(), Vec3::new(3.0, 1.0, 3.0));
+        let places = connected_places(mesh, count, 5).into_iter().zip(0..);
+        let turned = |index: u16| Quat::from_rotation_y(index.into());
+        overlay
+            .areas
+            .extend(places.map(|(it, index)| Volume::new(it.position, half, turned(index))));
+        let (wet, layout) = timed(|| mesh.changed(Vec::new(), &overlay));
+        let mut scratch = Scratch::default();
+        let trip = |it: &[_]| wet.find_path(&mut scratch, it[0], it[1], &Ponds).cost;
+        (layout, timed(|| ends.chunks_exact(2).map(trip).sum::<f32>()).1 / TRIPS as f64)
+    });
+    compare("Laying out 300 overlapping areas", many.0, "100", few.0);
+    compare("A path among them", many.1, "100", few.1);
+    Ok(())
+}
+
 /// 200 guards among 100 crates, a tenth of which are kicked every half second.
 pub fn crates() -> Result {
     const TICKS: usize = 1280;

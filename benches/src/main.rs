@@ -1,6 +1,7 @@
 //! Measures the library beside peers. `docs/measurements.md` has the method and the figures.
 
 mod baking;
+mod detail;
 mod detour;
 mod hearing;
 mod hiding;
@@ -45,9 +46,11 @@ enum Part {
     Walking,
     Baking,
     Areas,
+    Overlaps,
     Crates,
     Heightfield,
     Lone,
+    Detail,
     Ticks,
 }
 
@@ -110,6 +113,9 @@ fn main() -> Result {
             levels.iter().try_for_each(run)?;
         }
     }
+    if wanted(Part::Overlaps) {
+        lived_in::overlaps()?;
+    }
     if wanted(Part::Crates) {
         lived_in::crates()?;
     }
@@ -118,6 +124,9 @@ fn main() -> Result {
     }
     if wanted(Part::Lone) {
         lone::run()?;
+    }
+    if wanted(Part::Detail) {
+        detail::run()?;
     }
     if wanted(Part::Ticks) {
         let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor, flags.rounds)?;

@@ -214,7 +214,7 @@ pub mod prelude {
             Alertness, AlertnessChanged, Disguise, Gaze, HeadBone, Memory, Noticed, Perceivable,
             Perceiver, Sense, Spotted, Stimulus, Watcher, Watching,
         },
-        sim::{Condition, NpcStage, Pose, Problems, Simulation, Suspended},
+        sim::{Condition, DetailAnchor, NpcStage, Pose, Problems, Simulation, Suspended},
         walls::{Glass, Soundproof, Veil},
         why::Why,
     };

@@ -186,6 +186,33 @@ fn the_controller_keeps_its_pace_climbs_and_gives_up_at_any_frame_rate() {
 }
 
 #[test]
+fn a_character_controller_rides_a_lift_on_its_deck() {
+    use bevy_npc_senses::navigation::{LinkKind, LinkMover, Shuttle};
+    for frames_a_second in [20, 144] {
+        let mut stage = Stage::on(character_controller::game());
+        let guard = the::<Guard>(stage.tick());
+        stage.world().entity_mut(guard).remove::<Guard>().remove::<Brain>();
+        stage.block(Vec3::new(7.0, 1.5, 6.0), Vec3::new(6.0, 3.0, 6.0));
+        let stops = [-0.05, 2.9].map(|y| Vec3::new(2.95, y, 6.0));
+        let lift = stage.block(stops[0], Vec3::new(2.0, 0.2, 2.0));
+        let body = bevy_rapier3d::prelude::RigidBody::KinematicPositionBased;
+        let link = NavLink::two_way(at(1.5, 6.0), Vec3::new(4.5, 3.0, 6.0));
+        stage.insert(lift, (body, Shuttle::between(stops[0], stops[1])));
+        stage.spawn((link, LinkKind::named("lift").moved_by(LinkMover::Platform)));
+        stage.settle().at_frame_rate(frames_a_second);
+        for goal in [Vec3::new(7.0, 3.0, 6.0), at(-2.0, 6.0)] {
+            stage.get_mut::<NavAgent>(guard).go_to(goal, 2.0);
+            stage.run_until(40.0, |stage| {
+                let (feet, top) = (stage.feet_of(guard), stage.position_of(lift).y + 0.1);
+                let is_riding = stage.get::<NavAgent>(guard).boarded_at().is_some();
+                assert!(!is_riding || (feet.y - top).abs() < 0.1, "{feet} on a deck at {top}");
+                feet.distance(goal) < 0.3
+            });
+        }
+    }
+}
+
+#[test]
 fn the_game_takes_a_guard_up_a_ladder_and_down_again_at_its_own_pace() {
     let mut stage = Stage::on(ladder::game());
     let guard = the::<Guard>(stage.tick());

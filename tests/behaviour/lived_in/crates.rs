@@ -54,3 +54,26 @@ fn a_gunman_hides_behind_a_crate_at_rest_until_it_is_taken_away() {
     stage.teleport(block, Vec3::new(-6.0, 0.55, 3.0));
     stage.run_until(12.0, |stage| apart(stage.position_of(gunman), at(-6.3, 3.9)) < 1.0);
 }
+
+#[test]
+fn no_door_is_shut_through_a_crate() {
+    for (size, place, stays_open) in
+        [(0.6, at(0.2, 0.9), true), (0.3, at(0.0, 0.9), true), (0.6, at(0.5, 0.9), false)]
+    {
+        let mut stage = Stage::floor(16.0);
+        let leaf = Vec3::new(0.1, 3.0, 2.6);
+        let door = stage.block(Vec3::Y * 1.5, leaf);
+        stage.insert(door, Door::new(leaf, DoorState::Closed));
+        stage.wall(at(0.0, -8.0), at(0.0, -1.3));
+        stage.wall(at(0.0, 1.3), at(0.0, 8.0));
+        let agent = stage.settle().agent_at(at(-4.0, -0.6));
+        stage.send(agent, at(4.0, -0.6)).run_until(5.0, |it| it.get::<Door>(door).is_open());
+        let block = loose(stage.tick().tick(), place, Vec3::splat(size));
+        assert_eq!(
+            stage.run_for(6.0).get::<Door>(door).is_open(),
+            stays_open,
+            "{size} m at {place}"
+        );
+        assert!(!stage.despawn(block).run_for(1.5).get::<Door>(door).is_open());
+    }
+}

@@ -5,7 +5,7 @@ use super::*;
 const FOOT: Vec3 = at(-0.5, 0.0);
 const TOP: Vec3 = Vec3::new(0.5, 3.0, 0.0);
 
-fn with_ladder(mover: LinkMover) -> (Stage, Entity) {
+pub(super) fn with_ladder(mover: LinkMover) -> (Stage, Entity) {
     let mut stage = terrace();
     let ladder = stage.spawn((
         NavLink::two_way(FOOT, TOP),
@@ -94,4 +94,23 @@ fn drops_and_vaults_are_found_only_when_asked_for() {
     );
     assert!(stage.trip(agent, ABOVE).iter().all(|it| it.y < 1.5), "a drop leads one way");
     assert_eq!(stage.despawn(asked).settle().tick().navigation().links().count(), 0);
+}
+
+#[test]
+fn a_window_is_vaulted_wherever_it_is_in_its_wall() {
+    for (step, width, thickness) in (0..8).flat_map(|it| [(it, 1.2, 0.2), (it, 0.9, 0.5)]) {
+        let (mut stage, middle) = (Stage::floor(14.0), step as f32 * 0.27);
+        for side in [-1.0, 1.0] {
+            let center = Vec3::new(0.0, 1.5, middle + side * (5.0 + width / 2.0));
+            stage.block(center, Vec3::new(thickness, 3.0, 10.0));
+        }
+        stage.block(Vec3::new(0.0, 0.45, middle), Vec3::new(0.2, 0.9, width));
+        stage.spawn(GeneratedLinks::default());
+        let agent = stage.settle().tick().agent_at(at(3.0, 0.0));
+        let trail = stage.trip(agent, at(-3.0, 0.0));
+        assert_eq!(stage.status_of(agent), NavStatus::Arrived, "{width} m at {middle}");
+        assert!(
+            trail.iter().all(|it| it.x.abs() > 0.1 || (it.z - middle).abs() < width / 2.0 - 0.1)
+        );
+    }
 }

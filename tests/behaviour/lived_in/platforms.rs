@@ -4,13 +4,13 @@ use bevy_rapier3d::prelude::RigidBody;
 use super::*;
 
 /// A deck 2 m square and 0.2 m thick, whose top is at a place.
-fn deck(stage: &mut Stage, top: Vec3) -> Entity {
+pub(super) fn deck(stage: &mut Stage, top: Vec3) -> Entity {
     let deck = stage.block(top - Vec3::Y * 0.1, Vec3::new(2.0, 0.2, 2.0));
     stage.insert(deck, RigidBody::KinematicPositionBased);
     deck
 }
 
-fn shuttle(stage: &mut Stage, tops: [Vec3; 2], landings: [Vec3; 2]) -> Entity {
+pub(super) fn shuttle(stage: &mut Stage, tops: [Vec3; 2], landings: [Vec3; 2]) -> Entity {
     let (deck, [first, second]) = (deck(stage, tops[0]), tops.map(|it| it - Vec3::Y * 0.1));
     stage.insert(deck, Shuttle::between(first, second));
     let kind = LinkKind::named("lift").moved_by(LinkMover::Platform);
@@ -18,7 +18,7 @@ fn shuttle(stage: &mut Stage, tops: [Vec3; 2], landings: [Vec3; 2]) -> Entity {
     deck
 }
 
-fn with_lift() -> (Stage, Entity) {
+pub(super) fn with_lift() -> (Stage, Entity) {
     let mut stage = terrace();
     let tops = [Vec3::new(-1.05, 0.05, 0.0), Vec3::new(-1.05, 3.0, 0.0)];
     let lift = shuttle(&mut stage, tops, [at(-2.5, 0.0), Vec3::new(0.5, 3.0, 0.0)]);

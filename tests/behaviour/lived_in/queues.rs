@@ -1,13 +1,5 @@
 use super::*;
 
-fn closest(stage: &Stage, agents: &[Entity]) -> f32 {
-    let places: Vec<_> = agents.iter().map(|it| stage.position_of(*it)).collect();
-    let nearest = |(index, a): (usize, &Vec3)| {
-        places[..index].iter().map(|b| a.distance(*b)).fold(f32::MAX, f32::min)
-    };
-    places.iter().enumerate().map(nearest).fold(f32::MAX, f32::min)
-}
-
 #[test]
 fn twenty_pass_a_gap_or_a_door_from_both_sides_in_25_seconds_without_touching() {
     for has_door in [false, true] {

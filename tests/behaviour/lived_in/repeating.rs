@@ -1,7 +1,4 @@
-use bevy_npc_senses::{
-    save::Snapshot,
-    scenario::{Happening, Scenario, headless_app},
-};
+use bevy_npc_senses::scenario::Happening;
 
 use super::*;
 use crate::{
@@ -10,11 +7,7 @@ use crate::{
 };
 
 fn yard() -> Stage {
-    let (mut app, text) =
-        (headless_app(1), include_str!("../../../assets/scenarios/yard.scenario.ron"));
-    let scenario = Scenario::parse("yard", text, &mut app.world_mut().resource_mut());
-    app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
-    Stage::on(app)
+    scenario(include_str!("../../../assets/scenarios/yard.scenario.ron"))
 }
 
 #[test]
@@ -69,22 +62,5 @@ fn a_save_made_beside_or_on_a_moving_lift_goes_on_exactly() {
             (name: "bob", kind: Guard, at: (-6, 0, -4), patrol: [(-6, 0, -4), (4, 3, -4)]),
         ],
     )"#;
-    let level = || {
-        let mut app = headless_app(1);
-        let scenario = Scenario::parse("lift", text, &mut app.world_mut().resource_mut());
-        app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
-        Stage::on(app)
-    };
-    let mut original = level();
-    let saves =
-        (0..14).map(|_| (save(original.run_for(1.4)), original.messages::<Happening>().count()));
-    let saves: Vec<_> = saves.collect();
-    let expected = play_out(&mut original, |_| {});
-    for (index, (text, already)) in saves.into_iter().enumerate() {
-        // The lift is somewhere else, and some frames have no tick.
-        let mut loaded = level();
-        loaded.run_for([0.1, 3.7, 11.6][index % 3]).at_frame_rate(144).forget::<Happening>();
-        Snapshot::from_text(&text).unwrap().restore(loaded.world()).unwrap();
-        assert_same(&play_out(&mut loaded, |_| {}), &expected[already..], &format!("save {index}"));
-    }
+    assert_saves_repeat(text, &[1.4; 14]);
 }

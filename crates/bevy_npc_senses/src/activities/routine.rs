@@ -8,7 +8,7 @@ use crate::{
     brain::{BrainActivity, BrainState, Doer, Next, Situation},
     defs::def_kind,
     routine::{Pacing, Patrol, Post},
-    sim::{Budgets, Effort, Simulation, for_each_due},
+    sim::{Budgets, Effort, InTurn, LowDetail, Simulation},
 };
 
 def_kind! {
@@ -52,32 +52,32 @@ impl BrainActivity for Routine {
 }
 
 pub(super) fn keep_routine(
-    mut characters: Query<(
-        &mut BrainState,
+    mut characters: InTurn<(
+        &'static mut BrainState,
         Body,
-        &mut ActivityMemory,
-        Option<&Post>,
-        Option<&Patrol>,
+        &'static mut ActivityMemory,
+        (Option<&'static Post>, Option<&'static Patrol>),
+        Option<&'static mut LowDetail>,
     )>,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
     commands: ParallelCommands,
 ) {
-    let is_crowd = characters.iter().len() > budgets.crowd;
+    let is_crowd = characters.count() > budgets.crowd;
     let is_due = sim.turns(budgets.routine_interval);
-    for_each_due(
-        &mut characters,
+    characters.for_each_due(
         Effort::Slight,
         #[inline(always)]
-        |(brain, body, _, _, patrol)| {
+        |(brain, body, _, (_, patrol), low)| {
             // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
             let can_wait = is_crowd
                 && !is_due(body.pose.id())
+                && low.is_none()
                 && !(patrol.is_some() && body.agent.status().is_over())
                 && body.gaze.is_aimed_ahead()
                 && (brain.is_asleep() || brain.busy_for(&sim) > 0.0);
             !can_wait && body.pose.is_active()
         },
-        |(mut brain, mut body, mut memory, post, patrol)| {
+        |(mut brain, mut body, mut memory, (post, patrol), low)| {
             let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
             let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());
@@ -99,6 +99,9 @@ pub(super) fn keep_routine(
                     None
                 }
             };
+            if let Some((mut low, until)) = low.zip(work.wait_until) {
+                low.turn_within(until - elapsed, sim.dt());
+            }
             if memory.leg != leg {
                 memory.leg = leg;
             }

@@ -16,6 +16,8 @@ use crate::{
 pub(crate) struct DoorSide {
     pub door: DoorId,
     pub front: bool,
+    /// The unit vector from the leaf towards its front.
+    pub through: Vec2,
 }
 
 /// Where an agent's centre would put its body in the leaf. In cells from a tile's corner.
@@ -116,7 +118,7 @@ impl Zone {
         let (back, front) = plane::split(&inside, through, self.center.dot(through));
         for (outline, front) in [(back, false), (front, true)] {
             let mut half = Piece { outline, ..piece.clone() };
-            half.doors.push(DoorSide { door: self.door, front });
+            half.doors.push(DoorSide { door: self.door, front, through });
             parts.push(half);
         }
         parts.retain(|part| !part.outline.is_empty());

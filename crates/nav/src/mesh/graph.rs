@@ -327,6 +327,16 @@ impl Graph {
         self.doors_of(polygon).iter().map(|side| side.door).find(|&door| !access.may_pass(door))
     }
 
+    /// Each such door, and the unit vector away from its leaf.
+    pub fn shut_leaves(
+        &self,
+        polygon: u32,
+        access: &impl Access,
+    ) -> impl Iterator<Item = (DoorId, Vec2)> {
+        let shut = self.doors_of(polygon).iter().filter(|side| !access.may_pass(side.door));
+        shut.map(|side| (side.door, if side.front { side.through } else { -side.through }))
+    }
+
     /// The door that forbids a step from one polygon into its neighbour.
     pub fn barring_door(
         &self,

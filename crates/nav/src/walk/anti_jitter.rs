@@ -30,8 +30,13 @@ impl AntiJitter {
         velocity
     }
 
+    /// The same for one with nobody near.
+    pub fn steady_alone(&mut self, velocity: Vec2, dt: f32) -> Vec2 {
+        self.steady(velocity, self.is_about_turn(velocity), dt)
+    }
+
     /// Whether a velocity is sharper a turn than any corner calls for.
-    pub fn is_about_turn(&self, velocity: Vec2) -> bool {
+    fn is_about_turn(&self, velocity: Vec2) -> bool {
         let along = velocity.dot(self.heading);
         along < 0.0
             && along * along > 0.25 * velocity.length_squared() * self.heading.length_squared()

@@ -112,7 +112,7 @@ impl Crowd {
             });
             self.add(Member { body, is_solid: true, is_waiting: right_of_way.is_waiting, push });
             if let Some(way) = walker.chokepoint_run() {
-                self.turns.claim(&body, &way, right_of_way);
+                self.turns.claim(&body, &way, right_of_way, walker.is_carried());
             }
         });
         others.into_iter().for_each(|body| self.add(Member::plain(body)));

@@ -133,6 +133,19 @@ impl PathFollower {
         }
     }
 
+    /// Makes for the next corner, if it can walk there.
+    pub fn pass_corner(&mut self) -> bool {
+        self.next_on_foot().map(|next| self.target = next).is_some()
+    }
+
+    /// Whether a link starts within this many metres' walk.
+    pub fn has_link_within(&self, position: Vec3, metres: f32) -> bool {
+        let (walked, ahead) = (self.walked(position), self.path.points.iter().skip(self.target));
+        let legs = ahead.clone().zip(ahead.skip(1));
+        legs.take_while(|(from, _)| from.distance - walked <= metres)
+            .any(|(_, to)| to.link.is_some())
+    }
+
     /// The link that starts here, with its far end, which becomes the target.
     #[inline]
     pub fn take_link(&mut self, position: Vec3) -> Option<(LinkId, Vec3)> {

@@ -4,6 +4,8 @@
 //! Whoever is in that lane and ranks lower steps aside or, if there is no room, backs away. It does
 //! so with the other's rank, and so those behind it make room too.
 
+use std::f32::consts::FRAC_PI_6;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -148,9 +150,12 @@ impl RightOfWay {
         if self.blocked > CORNERED && own.walking {
             self.outrank(push.rank.desperation);
         }
-        let (aside, has_room) = step_aside(own, other, push.way, room);
+        let (aside, has_room) = step_aside(own, other, push.way, &room);
         let back = if has_room && self.blocked < BACK_OFF { 0.0 } else { 1.0 };
         let (way, share) = (aside + push.way * back).clamp_length_max(1.0).normalize_and_length();
+        let is_wedged = self.blocked >= BACK_OFF && room(way * own.radius) < own.radius / 3.0;
+        let (way, share) =
+            if is_wedged { (way_out(away, push.way, room), 1.0) } else { (way, share) };
         Some(match share > 0.0 {
             true => Response::MakeRoom(handed_on(way, LANE * 0.3), share),
             false => Response::Stand,
@@ -172,6 +177,13 @@ impl RightOfWay {
             }
         }
     }
+}
+
+/// For one who is pressed into a wall: the most open way that leads no nearer to the other.
+fn way_out(away: Vec2, onwards: Vec2, room: impl Fn(Vec2) -> f32) -> Vec2 {
+    let ways = (-3..=3).map(|step| Vec2::from_angle(step as f32 * FRAC_PI_6).rotate(away));
+    let scored = ways.map(|way| (room(way * LANE) * (2.0 + way.dot(onwards)), way));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(away, |(_, way)| way)
 }
 
 /// The way out of a lane, of length 1 unless it is against the wall already, and whether the other

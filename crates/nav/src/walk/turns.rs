@@ -98,12 +98,26 @@ impl Turns {
         self.chokepoints.clear();
     }
 
-    pub fn claim(&mut self, body: &Body, way: &ChokepointRun, right_of_way: &RightOfWay) {
+    pub fn claim(
+        &mut self,
+        body: &Body,
+        way: &ChokepointRun,
+        right_of_way: &RightOfWay,
+        is_carried: bool,
+    ) {
         let Some(first) = way.chokepoints.first() else { return };
         let (start, distance) = (self.chokepoints.len(), first.at - way.walked);
         let bits = |place: Vec3| place.to_array().map(f32::to_bits);
         let numbered = || (start..).zip(way.chokepoints);
         self.chokepoints.extend(numbered().map(|(index, it)| (bits(it.place), it.forwards, index)));
+        let next = if is_carried {
+            // One who waits at a landing heads its file. On a deck, it is in none.
+            numbered()
+                .find(|(_, it)| it.place.distance(body.position) < MOUTH)
+                .map(|it| (it.0, 0.0))
+        } else {
+            numbered().map(|(index, it)| (index, it.at - way.walked)).find(|it| it.1 > 0.0)
+        };
         self.claims.push(Claim {
             id: body.id,
             radius: body.radius,
@@ -113,7 +127,7 @@ impl Turns {
             waited: right_of_way.waited,
             distance,
             lanes: start..self.chokepoints.len(),
-            next: numbered().map(|(index, it)| (index, it.at - way.walked)).find(|it| it.1 > 0.0),
+            next,
             turn: Turn { is_given: false, allowance: f32::MAX },
         });
     }

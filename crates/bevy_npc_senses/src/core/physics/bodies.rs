@@ -4,8 +4,8 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_rapier3d::{
     plugin::context::{DefaultRapierContext, RapierRigidBodySet},
     prelude::{
-        Collider, ColliderDisabled, KinematicCharacterController, RapierColliderHandle,
-        RapierRigidBodyHandle, RigidBody, Sensor,
+        Collider, ColliderDisabled, ColliderScale, KinematicCharacterController,
+        RapierColliderHandle, RapierRigidBodyHandle, RigidBody, Sensor,
     },
 };
 
@@ -16,6 +16,7 @@ pub(crate) struct Bodies<'w, 's> {
     movers: Query<'w, 's, (Option<&'static RigidBody>, Has<KinematicCharacterController>)>,
     rigid: Query<'w, 's, (Entity, &'static RigidBody)>,
     colliders: Query<'w, 's, (&'static Collider, Has<ColliderDisabled>)>,
+    scales: Query<'w, 's, (&'static ColliderScale, &'static GlobalTransform)>,
     reshaped: Query<'w, 's, Entity, Changed<Collider>>,
     sensors: Query<'w, 's, (), With<Sensor>>,
     children: Query<'w, 's, &'static Children>,
@@ -59,10 +60,15 @@ impl Bodies<'_, '_> {
         }
     }
 
-    /// The centre and size of the box round its collider, in its own frame and before any scale.
+    /// The centre and size of the box round its collider, in its own frame and before its transform's scale.
     pub fn bounds(&self, entity: Entity) -> Option<(Vec3, Vec3)> {
         let collider = self.colliders.get(entity).ok()?.0;
-        let (bounds, scale) = (collider.raw.compute_local_aabb(), collider.scale());
+        let own = match self.scales.get(entity) {
+            Ok((ColliderScale::Absolute(scale), world)) => *scale / world.scale(),
+            Ok((ColliderScale::Relative(scale), _)) => *scale,
+            Err(_) => Vec3::ONE,
+        };
+        let (bounds, scale) = (collider.raw.compute_local_aabb(), collider.scale() / own);
         Some((bounds.center() / scale, (bounds.extents() / scale).abs()))
     }
 

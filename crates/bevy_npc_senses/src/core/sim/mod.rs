@@ -1,6 +1,7 @@
 //! What every layer shares: the stages of a tick, the clock, identities and poses.
 
 mod carrier;
+mod detail;
 mod drift;
 mod frame;
 mod grid;
@@ -16,11 +17,14 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
+pub use self::detail::{InTurn, Turns};
 pub(crate) use self::{
     carrier::Carries, drift::Drift, frame::Mount, identity::insert_from_scenes,
     parallel::map_parallel,
 };
 pub use self::{
+    detail::{DetailAnchor, DetailSettings, LowDetail},
     frame::{BodyFrame, Poses},
     grid::Grid,
     identity::{SimId, SimIndex},
@@ -88,6 +92,10 @@ pub enum PrepareSet {
 /// The stock systems of [`PrepareSet::Poses`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Posing;
+
+/// Before those, it is settled whose turn it is among those in low detail.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TakingTurns;
 
 /// The steps of [`NpcStage::Decide`], in order, so that what they spawn gets the same ids each run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -279,10 +287,12 @@ impl Plugin for SimulationPlugin {
             .init_resource::<SimIndex>()
             .init_resource::<Budgets>()
             .init_resource::<Neighbours>()
+            .init_resource::<DetailSettings>()
+            .init_resource::<Turns>()
             .init_resource::<WallSettings>();
         PluginNeeds::of::<Self>(app);
         app.register_type::<(BodyFrame, Condition, Pose, identity::SaveKey, Suspended)>()
-            .register_type::<(Budgets, Simulation, WallSettings)>()
+            .register_type::<(Budgets, DetailAnchor, DetailSettings, Simulation, WallSettings)>()
             .add_plugins((drift::plugin, physics::mend));
         insert_from_scenes::<SimId>(app);
         for pair in NpcStage::ALL.windows(2) {
@@ -303,6 +313,8 @@ impl Plugin for SimulationPlugin {
             carrier::find_carriers,
             carrier::check_feet,
         );
+        let turns = (detail::wake_the_disturbed, detail::list_turns).chain().in_set(TakingTurns);
+        app.add_to_step(PrepareSet::Poses, turns.before(Posing));
         // Reading def files takes a varying number of frames, in which Rapier must not run ahead.
         let ticks =
             RunFixedMainLoopSystems::FixedMainLoop.run_if(|defs: Res<Defs>| defs.is_ready());

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BodyFrame, Drift, Effort, Grid, Mount, Poses, Problems, SimId, Simulation, Who,
-    for_each_parallel,
+    BodyFrame, Drift, Effort, Grid, InTurn, LowDetail, Mount, Poses, Problems, SimId, Simulation,
+    Who,
 };
 
 /// Metres in one tick past which a move is a teleport, and gives no velocity.
@@ -139,24 +139,24 @@ fn facing_of(rotation: Quat) -> Vec2 {
 }
 
 pub(super) fn read_poses(
-    mut characters: Query<(
+    mut characters: InTurn<(
         Entity,
-        &SimId,
-        &Transform,
-        (Option<&ChildOf>, Option<&BodyFrame>, Option<&Drift>),
-        &Condition,
-        Has<Suspended>,
-        &mut Pose,
+        &'static SimId,
+        &'static Transform,
+        (Option<&'static ChildOf>, Option<&'static BodyFrame>, Option<&'static Drift>),
+        (&'static Condition, Has<Suspended>, Option<&'static LowDetail>),
+        &'static mut Pose,
     )>,
     poses: Poses,
     sim: Res<Simulation>,
     problems: Res<Problems>,
 ) {
-    for_each_parallel(
-        &mut characters,
+    let dt = sim.dt();
+    characters.for_each_due(
         Effort::Slight,
+        |_| true,
         #[inline(always)]
-        |(entity, &id, local, (parent, frame, drift), condition, suspended, mut pose)| {
+        |(entity, &id, local, (parent, frame, drift), (condition, suspended, low), mut pose)| {
             let is_replaced = pose.is_changed();
             let status = (Who { id, entity }, condition.is_up(), suspended);
             // A `Who` is compared by its id, and one from a scene has another world's entity.
@@ -174,8 +174,8 @@ pub(super) fn read_poses(
                 frame.map_or((Vec3::ZERO, world.rotation), |frame| frame.in_world(&world));
             let position = world.translation + feet;
             let step = position - pose.position;
-            let moved = Drift::velocity(drift, step, sim.dt());
-            let walked = pose.placed && (moved * sim.dt()).length_squared() < TELEPORT * TELEPORT;
+            let moved = Drift::velocity(drift, step, low.map_or(dt, |it| it.elapsed(dt)));
+            let walked = pose.placed && (moved * dt).length_squared() < TELEPORT * TELEPORT;
             let place = (position, if walked { moved } else { Vec3::ZERO }, true);
             if (pose.position, pose.velocity, pose.placed) != place {
                 (pose.position, pose.velocity, pose.placed) = place;

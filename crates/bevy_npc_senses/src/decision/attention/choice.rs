@@ -10,7 +10,7 @@ use crate::{
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     senses::{Lead, Leads, Memory},
-    sim::{Condition, Effort, Outbox, Pose, SimId, SimIndex, Simulation, for_each_due},
+    sim::{Condition, Effort, LowDetail, Outbox, Pose, SimId, SimIndex, Simulation, for_each_due},
     verdict::Verdict,
 };
 
@@ -66,7 +66,10 @@ impl Attention {
 }
 
 pub(super) fn end_tasks(
-    mut characters: Query<(&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>)>,
+    mut characters: Query<
+        (&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>),
+        Without<LowDetail>,
+    >,
     mut incidents: ResMut<Incidents>,
     mut met: MessageWriter<NeedMet>,
 ) {
@@ -106,15 +109,10 @@ pub(super) fn end_tasks(
 }
 
 pub(super) fn choose_tasks(
-    mut characters: Query<(
-        &Pose,
-        &Faction,
-        &Memory,
-        &Condition,
-        Option<&Needs>,
-        &mut Attention,
-        &mut Leads,
-    )>,
+    mut characters: Query<
+        (&Pose, &Faction, &Memory, &Condition, Option<&Needs>, &mut Attention, &mut Leads),
+        Without<LowDetail>,
+    >,
     (incidents, index, defs, sim): (Res<Incidents>, Res<SimIndex>, Res<Defs>, Res<Simulation>),
 ) {
     let defs = defs.of::<InterestDef>();

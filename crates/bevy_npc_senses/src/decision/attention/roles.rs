@@ -9,7 +9,7 @@ use super::{Attention, Role, RoleChanged, TaskEnded, TaskOutcome};
 use crate::{
     faction::Faction,
     navigation::{Motion, NavAgent, Paths, mesh::Flood, with_flood},
-    sim::{Budgets, Outbox, Pose, SimId, Simulation, Who},
+    sim::{Budgets, LowDetail, Outbox, Pose, SimId, Simulation, Who},
 };
 
 /// Walks that differ by less than a step of this many metres tie, and the lower id wins.
@@ -155,7 +155,7 @@ fn closest(
 }
 
 pub(super) fn announce(
-    mut characters: Query<(&Pose, &mut Attention)>,
+    mut characters: Query<(&Pose, &mut Attention), Without<LowDetail>>,
     mut changed: MessageWriter<RoleChanged>,
     mut commands: Commands,
 ) {

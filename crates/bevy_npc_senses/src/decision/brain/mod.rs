@@ -19,6 +19,7 @@ mod choose;
 mod condition;
 mod conditions;
 mod def;
+mod detail;
 mod enter;
 mod fit;
 mod program;
@@ -127,6 +128,6 @@ impl Plugin for BrainCorePlugin {
             .add_to_step(NpcStage::Navigate, state::count_shots)
             .add_conditions::<conditions::Basic>()
             .add_activity::<activity::Wait, _>(|| {})
-            .add_plugins((fit::plugin, view::plugin));
+            .add_plugins((detail::plugin, fit::plugin, view::plugin));
     }
 }

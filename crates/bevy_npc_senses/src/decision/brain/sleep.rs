@@ -12,7 +12,7 @@ use crate::{
     attention::Attention,
     navigation::NavAgent,
     senses::Memory,
-    sim::{Pose, Simulation},
+    sim::{InTurn, Pose, Simulation},
 };
 
 /// When an activity next needs a turn, while its character knows of nobody and has no task.
@@ -78,34 +78,44 @@ fn has_news(memory: &Memory, attention: Option<&Attention>) -> bool {
 
 /// Finds those who have anything to decide.
 pub(super) fn wake(
-    mut brains: Query<(&mut BrainState, &Pose, &Memory, Option<&Attention>, &NavAgent)>,
+    mut brains: InTurn<(
+        &'static mut BrainState,
+        &'static Pose,
+        &'static Memory,
+        Option<&'static Attention>,
+        &'static NavAgent,
+    )>,
     (mut roster, sim): (ResMut<Roster>, Res<Simulation>),
 ) -> Choices {
     let (mut choices, doers, sim) = (Choices::default(), &mut roster.doers, &*sim);
     doers.iter_mut().for_each(Vec::clear);
-    for (mut brain, pose, memory, attention, agent) in &mut brains {
-        let (brain, entity) = (brain.bypass_change_detection(), pose.who().entity);
-        if let Some(sleep) = brain.sleep
-            && sleep.lasts(agent, sim)
-            && pose.is_active()
-            && !has_news(memory, attention)
-        {
-            if let Some(activity) = sleep.goes_on {
-                doers[activity as usize].push(entity);
+    brains.visit(
+        |_| true,
+        #[inline(always)]
+        |(mut brain, pose, memory, attention, agent)| {
+            let (brain, entity) = (brain.bypass_change_detection(), pose.who().entity);
+            if let Some(sleep) = brain.sleep
+                && sleep.lasts(agent, sim)
+                && pose.is_active()
+                && !has_news(memory, attention)
+            {
+                if let Some(activity) = sleep.goes_on {
+                    doers[activity as usize].push(entity);
+                }
+                return;
             }
-            continue;
-        }
-        brain.wake();
-        if brain.program.is_none() || !pose.is_read() {
-            continue;
-        }
-        if pose.is_active() || pose.has_fallen() {
-            choices.awake.push(Turn { entity, doing: default(), change: None, sleep: None });
-        }
-        if !pose.is_active() {
-            choices.inactive.push(entity);
-        }
-    }
+            brain.wake();
+            if brain.program.is_none() || !pose.is_read() {
+                return;
+            }
+            if pose.is_active() || pose.has_fallen() {
+                choices.awake.push(Turn { entity, doing: default(), change: None, sleep: None });
+            }
+            if !pose.is_active() {
+                choices.inactive.push(entity);
+            }
+        },
+    );
     choices
 }
 

@@ -11,7 +11,7 @@ use crate::{
     navigation::{Motion, NavAgent, NavStatus},
     places::{Claims, Duties, Places, Use},
     senses::{Eye, Known, Memory, Perceiver, PerceiverDef},
-    sim::{Pose, Simulation, Who},
+    sim::{LowDetail, Pose, Simulation, Who},
 };
 
 /// How attackers choose where to stand.
@@ -123,7 +123,10 @@ impl Attacker {
 }
 
 pub(super) fn take_places(
-    mut attackers: Query<(&Pose, &Eye, &Perceiver, &mut Attacker, &mut NavAgent, &mut Memory)>,
+    mut attackers: Query<
+        (&Pose, &Eye, &Perceiver, &mut Attacker, &mut NavAgent, &mut Memory),
+        Without<LowDetail>,
+    >,
     duties: Query<Duties>,
     (places, mut claims): (Places, ResMut<Claims>),
     (settings, defs, sim): (Res<AttackSettings>, Res<Defs>, Res<Simulation>),

@@ -47,7 +47,11 @@ pub(super) struct AgentAccess<'a, D> {
     def: DefName,
     doors: D,
     traps: NoWayBack,
+    distrusted: &'a [(Vec3, f64)],
 }
+
+/// What a metre of a link counts as to one whom it has failed.
+const DISTRUSTED: f32 = 1000.0;
 
 impl<D: Fn(DoorId) -> bool + Sync> Access for AgentAccess<'_, D> {
     fn may_pass(&self, door: DoorId) -> bool {
@@ -58,10 +62,12 @@ impl<D: Fn(DoorId) -> bool + Sync> Access for AgentAccess<'_, D> {
         let uses = |note: &LinkNote| self.navigation.agent_def(self.def).uses(note.kind.kind);
         self.navigation.link_note(link).is_none_or(uses)
             && self.traps.links.binary_search(&link).is_err()
+            && self.navigation.doors_across(link).all(&self.doors)
     }
 
     fn link_cost(&self, link: LinkId) -> f32 {
-        self.navigation.link_note(link).map_or(1.0, |note| note.kind.cost)
+        let cost = self.navigation.link_note(link).map_or(1.0, |note| note.kind.cost);
+        if self.navigation.is_among(link, self.distrusted) { cost.max(DISTRUSTED) } else { cost }
     }
 
     fn area_cost(&self, area: AreaId) -> f32 {
@@ -107,7 +113,8 @@ impl Navigation {
         let keyring = agent.keyring();
         let doors =
             move |door| self.lock(door).is_some_and(|it| keyring.can_pass(it.state, it.key));
-        AgentAccess { traps: self.no_way_back(agent), ..self.access_by(agent.def, doors) }
+        let (traps, distrusted) = (self.no_way_back(agent), &agent.distrusted[..]);
+        AgentAccess { traps, distrusted, ..self.access_by(agent.def, doors) }
     }
 
     /// The least that a metre of any ground counts as for an agent.
@@ -121,12 +128,13 @@ impl Navigation {
     /// homes are is left aside.
     pub(crate) fn get_about_alike(&self, a: &NavAgent, b: &NavAgent) -> bool {
         (a.def, a.opens_doors, &a.keys) == (b.def, b.opens_doors, &b.keys)
+            && a.distrusted == b.distrusted
             && self.size_of(a) == self.size_of(b)
     }
 
     /// The links and areas of a def, with these doors.
     pub(super) fn access_by<D>(&self, def: DefName, doors: D) -> AgentAccess<'_, D> {
-        AgentAccess { navigation: self, def, doors, traps: NoWayBack::default() }
+        AgentAccess { navigation: self, def, doors, traps: NoWayBack::default(), distrusted: &[] }
     }
 
     fn agent_def(&self, name: DefName) -> &NavAgentDef {
@@ -135,6 +143,15 @@ impl Navigation {
             .iter()
             .find(|(other, _)| *other == name)
             .map_or(&self.defs.fallback, |it| &it.1)
+    }
+
+    /// A link's number may change, so it is known by its middle.
+    pub(super) fn middle_of(&self, link: LinkId) -> Option<Vec3> {
+        self.passages.links.get(link.0 as usize).map(|link| link.from.midpoint(link.to))
+    }
+
+    pub(super) fn is_among(&self, link: LinkId, distrusted: &[(Vec3, f64)]) -> bool {
+        distrusted.iter().any(|(middle, _)| Some(*middle) == self.middle_of(link))
     }
 
     pub(super) fn link_note(&self, link: LinkId) -> Option<&LinkNote> {

@@ -7,7 +7,9 @@ use bevy::{
 use bevy_npc_senses_nav::{Body, DoorId, Place, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{Crossing, NavFailure, Navigation, access::Keyring, riding::Ride};
+use super::{
+    Crossing, LinkMover, NavFailure, Navigation, access::Keyring, boarding::Ride, fall::Fall,
+};
 use crate::{
     defs::DefName,
     sim::{Pose, Problems},
@@ -62,6 +64,22 @@ impl NavStatus {
     }
 }
 
+/// How an agent is getting about just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NavMode {
+    /// It stands or walks on the ground.
+    OnFoot,
+    /// It stands in a queue, or is making room for someone.
+    GivingWay,
+    /// It is crossing a link, or waiting at one for a platform.
+    OnLink,
+    /// A platform carries it.
+    Riding,
+    /// It has lost its ground.
+    Falling,
+}
+
 /// Walks on the navmesh, avoids other agents and works doors. Its origin is at its feet, unless it has a
 /// [`BodyFrame`](crate::sim::BodyFrame).
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
@@ -97,6 +115,13 @@ pub struct NavAgent {
     #[serde(default)]
     #[reflect(ignore)]
     pub(super) ride: Option<Box<Ride>>,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(super) fall: Option<Box<Fall>>,
+    /// The middle of each link that has failed it, and until when it holds that against it.
+    #[serde(default)]
+    #[reflect(ignore)]
+    pub(super) distrusted: Vec<(Vec3, f64)>,
     pub(super) order: Option<Order>,
     pub(super) status: NavStatus,
     pub(super) facing: Option<Vec3>,
@@ -136,6 +161,10 @@ pub(super) struct Order {
     pub same_side: bool,
     pub falls_short: bool,
     pub setbacks: u8,
+    /// Whether a link has failed it on this walk.
+    #[serde(default)]
+    #[reflect(default)]
+    pub was_let_down: bool,
     /// Where a body that the game moves has stayed, and for how many seconds of trying to walk.
     #[serde(default)]
     #[reflect(ignore)]
@@ -175,6 +204,8 @@ impl NavAgent {
             def: person(),
             crossing: None,
             ride: None,
+            fall: None,
+            distrusted: Vec::new(),
             order: None,
             status: NavStatus::Idle,
             facing: None,
@@ -234,6 +265,7 @@ impl NavAgent {
                     same_side,
                     falls_short: false,
                     setbacks: 0,
+                    was_let_down: false,
                     held: default(),
                 });
                 self.status = NavStatus::Planning;
@@ -300,9 +332,31 @@ impl NavAgent {
         self.walker.as_ref().is_some_and(|walker| walker.on_link().is_some())
     }
 
-    /// The link that it is crossing, or its step off a platform.
+    /// The link that it is crossing, or its step off a platform. One that the game makes is withheld
+    /// while a shut door bars it.
     pub fn crossing(&self) -> Option<&Crossing> {
-        self.crossing.as_deref()
+        self.crossing.as_deref().filter(|it| !(it.is_barred && it.link().mover == LinkMover::Game))
+    }
+
+    /// How it is getting about just now.
+    pub fn mode(&self) -> NavMode {
+        if self.fall.is_some() {
+            NavMode::Falling
+        } else if self.ride.is_some() {
+            NavMode::Riding
+        } else if self.crossing.is_some() || self.is_on_link() {
+            NavMode::OnLink
+        } else if self.is_giving_way() {
+            NavMode::GivingWay
+        } else {
+            NavMode::OnFoot
+        }
+    }
+
+    /// Whether it is on a link or a platform, or in the air.
+    #[inline]
+    pub(super) fn is_in_transit(&self) -> bool {
+        self.crossing.is_some() || self.ride.is_some() || self.fall.is_some() || self.is_on_link()
     }
 
     /// Where it got onto the moving platform that carries it, if one does.
@@ -346,11 +400,20 @@ impl NavAgent {
 
     /// The doors on its path within this many metres' walk.
     pub(super) fn doors_ahead(&self, within: f32) -> impl Iterator<Item = DoorId> {
-        self.walker.iter().flat_map(move |walker| walker.doors_ahead(within))
+        let on_link = self.crossing.as_ref().and_then(|crossing| crossing.door);
+        self.walker.iter().flat_map(move |walker| walker.doors_ahead(within)).chain(on_link)
     }
 
     pub(super) fn ask_for_path(&mut self) {
         self.waiting.get_or_insert(0);
+    }
+
+    /// Asks for a path, if it is on its way anywhere.
+    pub(super) fn plan_afresh(&mut self) {
+        if self.status.is_under_way() {
+            self.status = NavStatus::Planning;
+            self.ask_for_path();
+        }
     }
 
     pub(super) fn end(&mut self, status: NavStatus) {

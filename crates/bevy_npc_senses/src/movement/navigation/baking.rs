@@ -347,6 +347,8 @@ pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Sa
         meshes.push(mesh);
     }
     world.resource_mut::<Baking>().bakers = bakers;
+    let link_doors = passages.link_doors(world.resource());
     let mut navigation = world.resource_mut::<Navigation>();
     (navigation.meshes, navigation.passages, navigation.revision) = (meshes, passages, revision);
+    navigation.link_doors = link_doors;
 }

@@ -5,8 +5,8 @@ use bevy_npc_senses_nav::{Doorway, Link};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Door, DoorState, LinkKind, NavArea, Navigation, Passages, access::Lock, def::AREA_COSTS,
-    link::LinkNote, link_survey::LinkSurvey,
+    Door, DoorState, LinkKind, NavArea, NavSettings, Navigation, Passages, access::Lock,
+    def::AREA_COSTS, keep_out::KeepOuts, link::LinkNote, link_survey::LinkSurvey,
 };
 use crate::sim::{Poses, Problems, SimId, Who};
 
@@ -62,6 +62,7 @@ pub(super) fn list_passages(
     links: Query<(Entity, &SimId, &NavLink, Option<&LinkKind>)>,
     areas: Query<(Entity, &SimId, &NavArea, Option<&Name>)>,
     (poses, survey, problems): (Poses, Res<LinkSurvey>, Res<Problems>),
+    (keep_outs, settings): (KeepOuts, Res<NavSettings>),
     mut navigation: ResMut<Navigation>,
     (mut passages, mut order): (Local<Passages>, Local<Vec<Who>>),
 ) {
@@ -107,7 +108,11 @@ pub(super) fn list_passages(
             passages.area_notes.push((area.kind, area.cost));
         }
     }
+    keep_outs.add_to(&mut passages, &navigation.passages, &settings);
     navigation.new_passages = *passages != navigation.passages;
+    if navigation.new_passages {
+        navigation.link_doors = passages.link_doors(&settings);
+    }
     // Even when nothing has changed, a restarted level's doors are new entities under the old ids.
     std::mem::swap(&mut *passages, &mut navigation.passages);
 }

@@ -4,18 +4,24 @@ use bevy::{
     math::bounding::{Aabb3d, RayCast3d},
     prelude::*,
 };
-use bevy_npc_senses_nav::{DoorId, Doorway};
+use bevy_npc_senses_nav::{DoorId, Doorway, Volume};
 
 use super::{
     Door, DoorState, DoorUsed, NavAgent, NavSettings, Navigation, access::Lock, door::distance_to,
+    loose::LooseThings,
 };
-use crate::sim::{Pose, Simulation, Who};
+use crate::sim::{Effort, InTurn, Pose, Simulation, Who};
 
 /// The share of its radius that an agent must be from a leaf to be clear of it. One that waits at a
 /// door stands at just its radius.
 const CLEAR: f32 = 0.9;
 
-type Agents<'w, 's> = Query<'w, 's, (&'static Pose, &'static mut NavAgent)>;
+/// Metres. A loose thing that is smaller every way is swept aside.
+const TRIFLE: f32 = 0.2;
+/// Metres by which a crate that leans on a leaf may sink into it.
+const LEANING: f32 = 0.02;
+
+type Agents<'w, 's> = InTurn<'w, 's, (&'static Pose, &'static mut NavAgent)>;
 
 /// One door, and what is round it.
 struct Scene<'a, 'w, 's> {
@@ -24,6 +30,7 @@ struct Scene<'a, 'w, 's> {
     arrivals: &'a [(DoorId, Who)],
     agents: &'a Agents<'w, 's>,
     characters: &'a Query<'w, 's, &'static Pose>,
+    loose: &'a LooseThings,
     settings: &'a NavSettings,
 }
 
@@ -32,20 +39,20 @@ pub(super) fn work_doors(
     characters: Query<&'static Pose>,
     mut doors: Query<&mut Door>,
     mut navigation: ResMut<Navigation>,
-    (settings, sim): (Res<NavSettings>, Res<Simulation>),
+    (settings, sim, loose): (Res<NavSettings>, Res<Simulation>, Res<LooseThings>),
     mut used: MessageWriter<DoorUsed>,
 ) {
     let Navigation { passages, locks, .. } = &mut *navigation;
     if passages.doors.is_empty() {
         return;
     }
-    let mut arrivals: Vec<_> = agents
-        .iter()
-        .filter(|(pose, agent)| pose.is_active() && agent.opens_doors)
-        .flat_map(|(pose, agent)| {
-            agent.doors_ahead(settings.door_reach).map(move |door| (door, pose.who()))
-        })
-        .collect();
+    let mut arrivals = Vec::new();
+    agents.visit(
+        |(pose, agent)| pose.is_active() && agent.opens_doors,
+        |(pose, agent)| {
+            arrivals.extend(agent.doors_ahead(settings.door_reach).map(|door| (door, pose.who())))
+        },
+    );
     arrivals.sort_unstable();
 
     for (index, (who, doorway)) in passages.doors.iter().zip(&passages.doorways).enumerate() {
@@ -62,6 +69,7 @@ pub(super) fn work_doors(
             arrivals,
             agents: &agents,
             characters: &characters,
+            loose: &loose,
             settings: &settings,
         };
         let worked_by = if door.is_open() { scene.shut(&mut door) } else { scene.open(&mut door) };
@@ -77,13 +85,14 @@ pub(super) fn work_doors(
 
 /// A path made before the door was locked leads its agent in behind the key holder.
 fn reconsider_paths(agents: &mut Agents, door: DoorId, lock: Lock) {
-    for (_, mut agent) in agents {
-        if !agent.keyring().can_pass(lock.at_rest, lock.key)
-            && agent.doors_ahead(f32::MAX).any(|ahead| ahead == door)
-        {
-            agent.ask_for_path();
-        }
-    }
+    agents.for_all_due(
+        Effort::Slight,
+        |(_, agent)| {
+            !agent.keyring().can_pass(lock.at_rest, lock.key)
+                && agent.doors_ahead(f32::MAX).any(|ahead| ahead == door)
+        },
+        |(_, mut agent)| agent.ask_for_path(),
+    );
 }
 
 impl Scene<'_, '_, '_> {
@@ -152,18 +161,34 @@ impl Scene<'_, '_, '_> {
         })
     }
 
-    /// Whether the leaf would hit anyone, standing or fallen.
+    /// Whether the leaf would hit a loose crate, or anyone, standing or fallen.
     fn is_blocked(&self) -> bool {
-        self.characters.iter().any(|pose| {
-            let clearance = if pose.is_up() {
-                let radius = self.agents.get(pose.who().entity).map_or(0.0, |(_, it)| it.radius);
-                self.settings.door_clearance.max(radius * CLEAR)
-            } else if pose.has_fallen() {
-                self.settings.door_body_clearance
-            } else {
-                return false;
-            };
-            distance_to(self.doorway, pose.position()) < clearance
-        })
+        let Doorway { center, half_size, rotation } = *self.doorway;
+        let leaf = Volume::new(center, half_size, rotation);
+        let is_hit = |it: &Volume| {
+            2.0 * it.half_size.max_element() > TRIFLE
+                && !is_beside(it, &leaf)
+                && !is_beside(&leaf, it)
+        };
+        self.loose.all.iter().any(|it| is_hit(&it.volume))
+            || self.characters.iter().any(|pose| {
+                let clearance = if pose.is_up() {
+                    let radius =
+                        self.agents.get(pose.who().entity).map_or(0.0, |(_, it)| it.radius);
+                    self.settings.door_clearance.max(radius * CLEAR)
+                } else if pose.has_fallen() {
+                    self.settings.door_body_clearance
+                } else {
+                    return false;
+                };
+                distance_to(self.doorway, pose.position()) < clearance
+            })
     }
+}
+
+/// Whether one box lies wholly beyond a face of another.
+fn is_beside(one: &Volume, other: &Volume) -> bool {
+    let to_local = other.rotation.inverse();
+    let reach = Mat3::from_quat(to_local * one.rotation).abs() * one.half_size + other.half_size;
+    (to_local * (one.center - other.center)).abs().cmpgt(reach - LEANING).any()
 }

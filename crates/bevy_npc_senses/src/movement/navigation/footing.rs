@@ -3,9 +3,14 @@
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
-use super::{Motion, NavAgent, NavSettings, NavStatus, Navigation, baking::Baking};
+use super::{
+    Motion, NavAgent, NavSettings, NavStatus, Navigation,
+    baking::Baking,
+    fall::{is_in_the_air, is_on_ground},
+    keep_out::Sentry,
+};
 use crate::{
-    sim::{Drift, Effort, Pose, Simulation, for_each_due},
+    sim::{Drift, Effort, InTurn, LowDetail, Pose, Simulation},
     walls::Walls,
 };
 
@@ -14,19 +19,27 @@ const UNMOVED: f32 = 1e-6;
 /// Seconds between wide searches for one that is off the mesh.
 const RETRY: f32 = 1.0;
 
-/// Only those that the game moves are worth watching between ticks.
-pub(super) fn watch_drift(
-    agents: Query<(Entity, &NavAgent), Without<Drift>>,
+/// Only those that the game moves are worth watching between ticks, and only the rooted as sentries.
+pub(super) fn mark_movers(
+    agents: Query<(Entity, &NavAgent, Has<Drift>, Has<Sentry>), Without<LowDetail>>,
     mut commands: Commands,
 ) {
-    for (entity, _) in agents.iter().filter(|(_, agent)| agent.motion == Motion::Game) {
-        commands.entity(entity).try_insert(Drift::default());
+    for (entity, agent, has_drift, is_sentry) in
+        agents.iter().filter(|(_, agent, ..)| agent.motion != Motion::Library)
+    {
+        match agent.motion {
+            Motion::Game if !has_drift => _ = commands.entity(entity).try_insert(Drift::default()),
+            Motion::Rooted if !is_sentry => {
+                _ = commands.entity(entity).try_insert(Sentry::default())
+            }
+            _ => {}
+        }
     }
 }
 
 /// Catches up with a changed mesh, and with whatever the game did to each agent's transform.
 pub(super) fn find_footing(
-    mut agents: Query<(&Pose, &mut NavAgent, Option<&Drift>)>,
+    mut agents: InTurn<(&'static Pose, &'static mut NavAgent, Option<&'static Drift>)>,
     (navigation, baking): (Res<Navigation>, Res<Baking>),
     (settings, sim, walls): (Res<NavSettings>, Res<Simulation>, Walls),
 ) {
@@ -36,76 +49,101 @@ pub(super) fn find_footing(
         body.is_some_and(|body| (body.radius, body.height) != (agent.radius, agent.height))
     };
     let is_mobile = |pose: &Pose, agent: &NavAgent| agent.motion != Motion::Rooted && pose.is_up();
-    for_each_due(
-        &mut agents,
-        Effort::Slight,
-        |(pose, agent, drift)| {
-            // A body that gets a frame's steps all at once has not been held back, only not yet moved.
-            let is_in_step = agent.expected.distance_squared(pose.position()) <= UNMOVED
-                || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
-            let is_placed = agent.walker.is_some() && !mesh_changed && !is_resized(agent);
-            !(is_in_step && is_placed && is_mobile(pose, agent)) && agent.ride.is_none()
-        },
-        |(pose, mut agent, _)| {
-            let shift = agent.expected.distance_squared(pose.position());
-            let resized = is_resized(&agent);
-            let fit =
-                is_mobile(pose, &agent) && agent.radius.is_finite() && agent.height.is_finite();
-            let is_free =
-                agent.walker.is_none() && agent.order.is_none() && agent.crossing.is_none();
-            if !fit && is_free && shift == 0.0 {
-                return;
-            }
-            let teleported = shift > settings.snap_sideways.powi(2);
-            agent.expected = pose.position();
-            if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
-                return;
-            }
-            agent.crossing.take_if(|crossing| crossing.note.is_none());
-            // A newcomer waits for ground that is about to be replaced, as when one level follows another.
-            let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
-            let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
-            agent.has_stood = (agent.has_stood || agent.walker.is_some()) && !teleported;
-            let search = mesh.map(|mesh| Search {
-                mesh,
-                walls: &walls,
-                settings: &settings,
-                feet: pose.position(),
-                // The game would only put back one that it moves itself.
-                reach: if agent.motion == Motion::Library {
-                    settings.displace_reach
-                } else {
-                    settings.snap_sideways
-                },
-                wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
+    let is_due = |(pose, agent, drift): &(&Pose, Mut<NavAgent>, Option<&Drift>)| {
+        // A body that gets a frame's steps all at once has not been held back, only not yet moved.
+        let is_in_step = agent.expected.distance_squared(pose.position()) <= UNMOVED
+            || agent.motion == Motion::Game && drift.is_some_and(Drift::is_mid_frame);
+        let is_placed = agent.walker.is_some() && !mesh_changed && !is_resized(agent);
+        !(is_in_step && is_placed && is_mobile(pose, agent))
+            && agent.ride.is_none()
+            && agent.fall.is_none()
+    };
+    let find = |(pose, mut agent, _): (&Pose, Mut<NavAgent>, Option<&Drift>)| {
+        let shift = agent.expected.distance_squared(pose.position());
+        let resized = is_resized(&agent);
+        let fit = is_mobile(pose, &agent) && agent.radius.is_finite() && agent.height.is_finite();
+        let is_aloft = || is_in_the_air(pose.position(), &walls, &settings);
+        let may_fall = |agent: &NavAgent| {
+            agent.motion == Motion::Library
+                && (agent.has_stood || agent.walker.is_some())
+                && !baking.is_outdated_at(pose.position())
+        };
+        // A body falls as it drops, or as its ground goes, but not while the game carries it.
+        if pose.has_fallen() && shift > UNMOVED {
+            (agent.walker, agent.has_stood) =
+                (None, is_on_ground(pose.position(), &walls, &settings));
+        } else if pose.has_fallen()
+            && (agent.walker.is_some() || mesh_changed)
+            && may_fall(&agent)
+            && is_aloft()
+        {
+            agent.let_go();
+        }
+        let is_free = agent.walker.is_none() && agent.order.is_none() && agent.crossing.is_none();
+        if !fit && is_free && shift == 0.0 {
+            return;
+        }
+        let teleported = shift > settings.snap_sideways.powi(2);
+        agent.expected = pose.position();
+        if fit && (agent.is_on_link() || agent.crossing.is_some()) && !teleported {
+            return;
+        }
+        agent.crossing.take_if(|crossing| crossing.note.is_none());
+        // A newcomer waits for ground that is about to be replaced, as when one level follows another.
+        let too_soon = agent.walker.is_none() && baking.is_outdated_at(pose.position());
+        let mesh = navigation.mesh_for(&agent).filter(|_| fit && !too_soon);
+        agent.has_stood =
+            (agent.has_stood || agent.walker.is_some()) && (!teleported || pose.has_fallen());
+        let search = mesh.map(|mesh| Search {
+            mesh,
+            walls: &walls,
+            settings: &settings,
+            feet: pose.position(),
+            // The game would only put back one that it moves itself.
+            reach: if agent.motion == Motion::Library {
+                settings.displace_reach
+            } else {
+                settings.snap_sideways
+            },
+            wide: mesh_changed || teleported || sim.every(RETRY, pose.id()),
+        });
+        let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
+        let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
+        let is_falling = search.as_ref().is_some_and(|search| {
+            agent.has_stood && may_fall(&agent) && search.is_adrift(mesh_changed) && is_aloft()
+        });
+        let place = search.as_ref().filter(|_| !is_falling).and_then(|search| {
+            if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
+        });
+        if is_falling {
+            agent.let_go();
+        }
+        let had_walker = agent.walker.is_some();
+        agent.walker =
+            place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
+                Some(mut walker) => {
+                    walker.relocate(place);
+                    walker
+                }
+                None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
             });
-            let former = navigation.former.get(navigation.size_of(&agent)).and_then(Option::as_ref);
-            let before = former.zip(agent.place()).filter(|_| !teleported && !resized);
-            let place = search.as_ref().and_then(|search| {
-                if agent.has_stood { search.keep_to_floor(before) } else { search.land() }
-            });
-            let had_walker = agent.walker.is_some();
-            agent.walker =
-                place.map(|place| match agent.walker.take().filter(|_| !teleported && !resized) {
-                    Some(mut walker) => {
-                        walker.relocate(place);
-                        walker
-                    }
-                    None => Walker::new(pose.id().get(), agent.radius, agent.height, place),
-                });
-            let under_way = agent.status.is_under_way();
-            let upset = teleported || resized || had_walker != agent.walker.is_some();
-            let rerouted = || {
-                navigation.new_passages
-                    || agent.order.is_some_and(|order| order.falls_short)
-                    || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
-            };
-            if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
-                agent.status = NavStatus::Planning;
-                agent.ask_for_path();
-            }
-        },
-    );
+        let under_way = agent.status.is_under_way();
+        let upset = teleported || resized || had_walker != agent.walker.is_some();
+        let rerouted = || {
+            navigation.new_passages
+                || agent.order.is_some_and(|order| order.falls_short)
+                || mesh.is_some_and(|mesh| crosses_new_tile(&agent, mesh, &navigation))
+        };
+        if agent.order.is_some() && (upset || under_way && mesh_changed && rerouted()) {
+            agent.status = NavStatus::Planning;
+            agent.ask_for_path();
+        }
+    };
+    if mesh_changed {
+        agents.for_all_due(Effort::Slight, is_due, find);
+    } else {
+        agents.for_each_due(Effort::Slight, is_due, find);
+    }
 }
 
 /// The search for the place of an agent whose feet may be off the mesh.
@@ -127,6 +165,13 @@ impl Search<'_, '_, '_> {
         self.nearest(snap_sideways, snap_vertical)
             .or_else(|| self.mesh.locate(self.feet, snap_sideways, snap_vertical))
             .or_else(|| self.wide.then(|| self.beside_obstacle())?)
+    }
+
+    /// Whether it is off the mesh. One that the game has only nudged over an edge is not.
+    fn is_adrift(&self, mesh_changed: bool) -> bool {
+        let step = self.mesh.settings().max_step;
+        self.mesh.locate(self.feet, self.slack(), step).is_none()
+            && (mesh_changed || self.nearest(self.settings.snap_sideways, step).is_none())
     }
 
     /// For one that has stood here. It changes level only if its own has no room, and never passes

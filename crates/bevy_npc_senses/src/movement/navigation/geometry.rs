@@ -7,8 +7,8 @@ use bevy_npc_senses_nav::{BakeError, Shape};
 
 use super::{
     Door, NavSettings, Platform,
+    boarding::Laden,
     loose::{Loose, LooseThings},
-    riding::Laden,
 };
 use crate::{
     physics::{Bodies, Part, PlacedShape, Solid, SolidId, Solids},

@@ -1,10 +1,10 @@
 //! Kinds of link, and how a crossing goes.
 
 use bevy::prelude::*;
-use bevy_npc_senses_nav::Walker;
+use bevy_npc_senses_nav::{DoorId, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{NavAgent, NavLink, NavSettings, Navigation, walk::InTransit};
+use super::{LiftCalled, NavAgent, NavLink, NavSettings, Navigation, walk::InTransit};
 use crate::{
     defs::DefName,
     sim::{Pose, Problems, Simulation, Who},
@@ -101,11 +101,29 @@ pub struct Crossing {
     /// How the platform lay beside the end that it was making for, on the last tick.
     pub(super) berth: Option<Vec3>,
     pub(super) has_ridden: bool,
+    /// Its place on the deck, in the deck's frame.
+    #[serde(default)]
+    pub(super) seat: Option<Vec3>,
+    /// The door that it is coming to or passing, and whether that holds it up.
+    #[serde(default)]
+    pub(super) door: Option<DoorId>,
+    #[serde(default)]
+    pub(super) is_barred: bool,
 }
 
 impl Crossing {
     pub(super) fn new(from: Vec3, to: Vec3, note: Option<LinkNote>) -> Self {
-        Self { from, to, elapsed: 0.0, note, berth: None, has_ridden: false }
+        Self {
+            from,
+            to,
+            elapsed: 0.0,
+            note,
+            berth: None,
+            has_ridden: false,
+            seat: None,
+            door: None,
+            is_barred: false,
+        }
     }
 
     /// The link's kind, cost and mover.
@@ -120,7 +138,7 @@ pub(super) fn follow_crossings(
     mut agents: Query<(&Pose, &mut NavAgent, Option<&Name>)>,
     (navigation, settings): (Res<Navigation>, Res<NavSettings>),
     (sim, problems): (Res<Simulation>, Res<Problems>),
-    mut used: MessageWriter<LinkUsed>,
+    (mut used, mut calls): (MessageWriter<LinkUsed>, MessageWriter<LiftCalled>),
 ) {
     for &by in &in_transit.0 {
         let Ok((pose, agent, name)) = agents.get_mut(by) else { continue };
@@ -130,7 +148,8 @@ pub(super) fn follow_crossings(
             used.write(LinkUsed { by, link, kind: note.kind.kind, is_over });
         };
         if let Some((crossing, walker)) = agent.crossing.as_mut().zip(agent.walker.as_mut()) {
-            crossing.elapsed += if pose.is_active() { sim.dt() } else { 0.0 };
+            let is_paused = crossing.is_barred && crossing.link().mover == LinkMover::Game;
+            crossing.elapsed += if pose.is_active() && !is_paused { sim.dt() } else { 0.0 };
             if crossing.link().mover == LinkMover::Game && walker.on_link().is_some() {
                 walker.carry_to(pose.position());
                 let is_late = crossing.elapsed > settings.link_timeout;
@@ -157,12 +176,27 @@ pub(super) fn follow_crossings(
             let (from, link) = (walker.place().position, walker.on_link());
             let note = link.and_then(|it| navigation.link_note(it)).copied().unwrap_or_default();
             match note.kind.mover {
-                LinkMover::Library if note.kind.kind.as_str().is_empty() => {}
-                LinkMover::Library => walker.cross_link_at(from.y.max(to.y) + note.clearance),
-                LinkMover::Game | LinkMover::Platform => walker.carry_to(from),
+                LinkMover::Library => {}
+                LinkMover::Game => walker.carry_to(from),
+                LinkMover::Platform => {
+                    walker.carry_to(from);
+                    calls.write(LiftCalled::new(by, &note, from));
+                }
+            }
+            if !note.kind.kind.as_str().is_empty() {
+                walker.cross_link_at(from.y.max(to.y) + note.clearance);
             }
             agent.crossing = Some(Box::new(Crossing::new(from, to, Some(note))));
             tell(note, false);
+        }
+        if let Some((crossing, walker)) = agent.crossing.as_ref().zip(agent.walker.as_ref())
+            && crossing.link().mover != LinkMover::Platform
+            && let Some(ahead) = walker.ahead_on_link(settings.door_reach)
+            && let (start, feet) = (crossing.from, walker.place().position)
+            && !agent.heed_doors(feet, ahead, &navigation)
+        {
+            agent.walker.iter_mut().for_each(|walker| walker.turn_back(start));
+            agent.plan_afresh();
         }
     }
 }

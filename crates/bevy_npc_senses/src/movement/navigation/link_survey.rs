@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{LinkKind, Navigation, link::LinkNote, tile_at};
 use crate::{sim::Problems, walls::Walls};
 
-const TILES_PER_TICK: usize = 16;
+const TILES_PER_TICK: usize = 4;
 /// Metres between the places that are tried beyond an edge.
 const PROBE_STEP: f32 = 0.2;
 
@@ -121,14 +121,37 @@ struct Surveyor<'a, 'w, 's> {
 impl Surveyor<'_, '_, '_> {
     fn links_along(&self, wall: Wall) -> impl Iterator<Item = (Link, LinkNote)> {
         let length = wall.a.distance(wall.b);
+        let radius = self.mesh.settings().agent_radius;
         // The short sides that round a corner would give several links to one place.
-        let is_long = length > self.mesh.settings().agent_radius * 2.0;
-        let count = if is_long { (length / self.limits.spacing).ceil() } else { 0.0 };
+        let is_short = length <= 2.0 * radius;
+        let count = (length / self.limits.spacing).ceil();
+        let link_at = move |share: f32| {
+            let from = self.mesh.locate(wall.a.lerp(wall.b, share), PROBE_STEP, 0.5)?.position;
+            match is_short {
+                true => self.vault(from, wall.outward).filter(|it| self.is_in_window(it)),
+                false => self.drop(from, wall.outward).or_else(|| self.vault(from, wall.outward)),
+            }
+        };
+        let tries = (length / count / radius).ceil();
         (0..count as u32).filter_map(move |index| {
-            let edge = wall.a.lerp(wall.b, (index as f32 + 0.5) / count);
-            let from = self.mesh.locate(edge, PROBE_STEP, 0.5)?.position;
-            self.drop(from, wall.outward).or_else(|| self.vault(from, wall.outward))
+            link_at((index as f32 + 0.5) / count).or_else(|| {
+                // A window or a gap in a rail may be anywhere along the stretch.
+                let shares =
+                    (0..tries as u32).map(|it| (index as f32 + (it as f32 + 0.5) / tries) / count);
+                let links = shares.map(link_at).skip_while(Option::is_none).map_while(|link| link);
+                let links: Vec<_> = links.collect();
+                links.get(links.len() / 2).copied()
+            })
         })
+    }
+
+    /// Whether a vault has walls to both sides.
+    fn is_in_window(&self, (link, note): &(Link, LinkNote)) -> bool {
+        let aside = (link.to - link.from).cross(Vec3::Y).normalize_or_zero();
+        let aside = aside * 3.0 * self.mesh.settings().agent_radius;
+        [aside, -aside]
+            .iter()
+            .all(|it| !self.is_clear(link.from + it, link.to + it, note.clearance))
     }
 
     fn drop(&self, from: Vec3, outward: Vec3) -> Option<(Link, LinkNote)> {

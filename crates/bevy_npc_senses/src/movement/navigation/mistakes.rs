@@ -29,7 +29,7 @@ pub(super) fn check_ground(
     let walkers =
         agents.iter().filter(|(pose, agent, _)| pose.is_up() && agent.motion != Motion::Rooted);
     for (pose, agent, name) in
-        walkers.filter(|(_, agent, _)| agent.walker.is_none() && agent.ride.is_none())
+        walkers.filter(|(_, agent, _)| agent.walker.is_none() && !agent.is_in_transit())
     {
         let seconds = before.get(&pose.id()).map_or(INTERVAL, |seconds| seconds + INTERVAL);
         lost_for.insert(pose.id(), seconds);

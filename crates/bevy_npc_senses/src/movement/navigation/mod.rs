@@ -6,12 +6,17 @@ mod area;
 mod baked;
 mod baking;
 mod batch;
+mod boarding;
 mod def;
 mod door;
 mod door_use;
+mod fall;
 mod footing;
 mod geometry;
+mod glide;
+mod keep_out;
 mod link;
+mod link_doors;
 mod link_survey;
 mod loose;
 mod mistakes;
@@ -21,30 +26,36 @@ mod platform;
 mod quick_paths;
 mod riding;
 mod root_motion;
+mod seats;
+mod shuttle;
 mod walk;
 
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{
-    BakeSettings, Doorway, FormerMesh, Link, NavMesh, Overlay, Place, TileCoord, Volume,
+    BakeSettings, DoorId, Doorway, FormerMesh, Link, LinkId, NavMesh, Overlay, Place, TileCoord,
+    Volume,
 };
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "scenario")]
 pub(crate) use self::def::AREA_COSTS;
 pub use self::{
-    agent::{Motion, NavAgent, NavStatus},
+    agent::{Motion, NavAgent, NavMode, NavStatus},
     area::NavArea,
     baked::{BakedNavMesh, BakedNavMeshError, UseNavMesh},
     def::NavAgentDef,
     door::{DoorUsed, NavLink},
+    fall::Fell,
     geometry::NavBaking,
     link::{Crossing, LinkKind, LinkMover, LinkUsed},
     link_survey::GeneratedLinks,
     paths::{NavFailure, Paths, with_flood},
-    platform::{Platform, Shuttle},
+    platform::{NotCarried, Platform},
+    riding::LiftCalled,
     root_motion::RootMotion,
+    shuttle::{Called, Shuttle},
 };
 pub(crate) use self::{paths::POLYGONS_AHEAD, walk::put};
 pub use crate::door::{Door, DoorState};
@@ -52,7 +63,9 @@ use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
     save::{LoadAppExt, SaveAppExt, around_load, wait_for_level},
-    sim::{AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, Who},
+    sim::{
+        AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, TakingTurns, Who,
+    },
     walls::{Glass, Soundproof, Veil},
 };
 
@@ -110,6 +123,34 @@ pub struct NavSettings {
     pub platform_reach: f32,
     /// Seconds that an agent waits for a platform, or for the game to take it across a link.
     pub link_timeout: f32,
+    /// Seconds for which an agent then goes another way, if there is one.
+    #[reflect(default = "usual_link_distrust")]
+    pub link_distrust: f32,
+    /// Metres a second squared at which a character falls.
+    #[reflect(default = "usual_gravity")]
+    pub gravity: f32,
+    /// The most metres that it falls. With no ground so near, it stays where it is.
+    #[reflect(default = "usual_fall_reach")]
+    pub fall_reach: f32,
+    /// What a metre counts as where an agent would brush a sentry: an area of the kind "sentry".
+    #[reflect(default = "usual_sentry_cost")]
+    pub sentry_cost: f32,
+}
+
+fn usual_link_distrust() -> f32 {
+    300.0
+}
+
+fn usual_gravity() -> f32 {
+    9.81
+}
+
+fn usual_fall_reach() -> f32 {
+    200.0
+}
+
+fn usual_sentry_cost() -> f32 {
+    10.0
 }
 
 impl Default for NavSettings {
@@ -134,6 +175,10 @@ impl Default for NavSettings {
             nudge: 0.1,
             platform_reach: 1.2,
             link_timeout: 60.0,
+            link_distrust: usual_link_distrust(),
+            gravity: usual_gravity(),
+            fall_reach: usual_fall_reach(),
+            sentry_cost: usual_sentry_cost(),
         }
     }
 }
@@ -147,6 +192,8 @@ pub struct Navigation {
     passages: Passages,
     /// The state and key of each doorway's door.
     locks: Vec<access::Lock>,
+    /// The doors across each link, sorted.
+    link_doors: Vec<(LinkId, DoorId)>,
     revision: u64,
     tiles_pending: usize,
     is_settled: bool,
@@ -271,6 +318,10 @@ pub fn tile_at(point: Vec2, tile_size: f32) -> TileCoord {
     TileCoord { x, z }
 }
 
+/// The systems of [`NpcStage::Move`] that move agents.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Walking;
+
 /// The navmesh, doors and agents.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -280,34 +331,35 @@ impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
         PluginNeeds::of::<Self>(app).needs::<SimulationPlugin>();
         app.add_plugins(DoorPlugin);
-        let has_decks = |decks: Res<platform::Decks>, laden: Res<riding::Laden>| {
+        let has_decks = |decks: Res<platform::Decks>, laden: Res<boarding::Laden>| {
             !decks.0.is_empty() || !laden.0.is_empty()
         };
         let in_transit = |in_transit: Res<walk::InTransit>| !in_transit.0.is_empty();
         let prepare = (
             access::copy_defs.run_if(resource_changed::<crate::defs::Defs>),
-            riding::board.run_if(has_decks),
+            boarding::board.run_if(has_decks),
             geometry::find_changes,
             door::list_passages,
             baking::bake,
             link_survey::survey.run_if(link_survey::is_wanted),
             footing::find_footing,
+            keep_out::watch_sentries,
         );
         let moving = (
-            footing::watch_drift,
+            footing::mark_movers,
             mistakes::check_ground,
             mistakes::check_bodies,
             walk::walk,
-            (riding::ride, link::follow_crossings).chain().run_if(in_transit),
+            (riding::ride, fall::fall, link::follow_crossings).chain().run_if(in_transit),
         );
-        let shuttles = platform::move_shuttles.run_if(any_with_component::<Shuttle>);
-        let decks = (platform::list_decks, riding::carry.run_if(has_decks)).chain();
+        let shuttles = (shuttle::answer_calls, shuttle::move_shuttles)
+            .chain()
+            .run_if(any_with_component::<Shuttle>);
+        let carry = || (boarding::carry_agents, boarding::carry_others).chain().run_if(has_decks);
+        let decks = (glide::glide, platform::list_decks, carry()).chain().after(TakingTurns);
         app.add_systems(FixedPreUpdate, shuttles)
             .add_to_step(PrepareSet::Poses, decks.before(Posing))
-            .add_systems(
-                PostUpdate,
-                riding::carry.run_if(has_decks).before(TransformSystems::Propagate),
-            );
+            .add_systems(PostUpdate, carry().before(TransformSystems::Propagate));
         app.register_type::<(NavAgent, NavBaking, NavLink, NavSettings, RootMotion)>()
             .register_type::<(Glass, Soundproof, Veil)>()
             .init_resource::<NavSettings>()
@@ -318,13 +370,18 @@ impl Plugin for NavigationPlugin {
             .init_resource::<loose::LooseThings>()
             .init_resource::<platform::Decks>()
             .init_resource::<platform::LoadedDecks>()
-            .init_resource::<riding::Laden>()
+            .init_resource::<boarding::Laden>()
             .init_resource::<walk::InTransit>()
-            .register_type::<(GeneratedLinks, LinkKind, NavArea, Platform, Shuttle)>()
+            .register_type::<(Called, GeneratedLinks, LinkKind, NavArea, NotCarried, Platform, Shuttle)>()
             .add_def_kind::<NavAgentDef>()
             .add_built_in_defs("built-in agents", include_str!("nav_agents.defs.ron"))
             .add_plugins(baked::plugin)
             .add_message::<LinkUsed>()
+            .add_message::<LiftCalled>()
+            .add_message::<Fell>()
+            .save_component::<Called>("npc_called")
+            .identify_by::<Called>()
+            .save_component::<keep_out::Sentry>("npc_sentry")
             .save_resource::<link_survey::LinkSurvey>("npc_link_survey")
             .save_component::<LinkKind>("npc_link_kind")
             .save_component::<NavArea>("npc_nav_area")
@@ -339,7 +396,7 @@ impl Plugin for NavigationPlugin {
             .identify_by::<NavAgent>()
             .add_to_step(PrepareSet::Mesh, prepare.chain())
             .add_to_step(NpcStage::Navigate, (plan::plan_paths, door_use::work_doors).chain())
-            .add_to_step(NpcStage::Move, moving.chain_ignore_deferred());
+            .add_to_step(NpcStage::Move, moving.chain_ignore_deferred().in_set(Walking));
         geometry::watch_markers(app);
         around_load(app, platform::around_load);
         wait_for_level(app, |world| {

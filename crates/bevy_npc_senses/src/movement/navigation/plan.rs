@@ -11,7 +11,7 @@ use super::{
     paths::chest_of,
     quick_paths::{SharedSearch, crowd_share, plan_straight},
 };
-use crate::sim::{Budgets, Pose, Simulation, Who, map_parallel};
+use crate::sim::{Budgets, InTurn, Pose, Simulation, Who, map_parallel};
 
 /// An agent that waits for a path.
 pub(super) struct Job {
@@ -37,27 +37,29 @@ pub(super) struct Plan {
 }
 
 pub(super) fn plan_paths(
-    mut agents: Query<(&Pose, &mut NavAgent)>,
+    mut agents: InTurn<(&'static Pose, &'static mut NavAgent)>,
     paths: Paths,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
     (mut jobs, mut shared): (Local<Vec<Job>>, Local<SharedSearch>),
 ) {
-    for (pose, mut agent) in
-        agents.iter_mut().filter(|(pose, agent)| agent.waiting.is_some() && pose.is_active())
-    {
-        let waited = agent.waiting.map_or(0, |ticks| ticks.saturating_add(1));
-        agent.waiting = Some(waited);
-        // Ground that is still baking may be just what it needs.
-        let early = agent.walker.is_none() && !paths.navigation().is_settled();
-        if !early && !agent.is_on_link() && agent.ride.is_none() && agent.crossing.is_none() {
-            let goal = agent.goal().unwrap_or_default();
-            jobs.push(Job { waited, who: pose.who(), goal, plan: None, can_wait: false });
-        }
-    }
+    agents.visit(
+        |(pose, agent)| agent.waiting.is_some() && pose.is_active(),
+        |(pose, mut agent)| {
+            agent.distrusted.retain(|(_, until)| *until > sim.now());
+            let waited = agent.waiting.map_or(0, |ticks| ticks.saturating_add(1));
+            agent.waiting = Some(waited);
+            // Ground that is still baking may be just what it needs.
+            let early = agent.walker.is_none() && !paths.navigation().is_settled();
+            if !early && !agent.is_in_transit() {
+                let goal = agent.goal().unwrap_or_default();
+                jobs.push(Job { waited, who: pose.who(), goal, plan: None, can_wait: false });
+            }
+        },
+    );
     let agent_of = |job: &Job| agents.get(job.who.entity).ok().map(|(_, agent)| agent);
     let (searches, quick) = (budgets.paths.max(1), budgets.quick_paths);
     if jobs.len() > searches && quick > 0 {
-        shared.plan(&mut jobs, &agent_of, &paths, crowd_share(agents.iter().len(), quick));
+        shared.plan(&mut jobs, &agent_of, &paths, crowd_share(agents.count(), quick));
     }
     jobs.sort_unstable_by_key(|job| (job.is_seen_to(), Reverse(job.waited), job.who));
     let unplanned = jobs.partition_point(|job| !job.is_seen_to());
@@ -96,6 +98,10 @@ pub(super) fn plan(agent: &NavAgent, paths: &Paths) -> Result<Plan, NavFailure> 
         standing.or_else(|| paths.approach(mesh, order.goal)).ok_or(NavFailure::GoalOffMesh)?;
     let mut plan = Plan::along(paths.between(mesh, agent, start, goal), goal, order, mesh, paths);
     plan.falls_short |= standing.is_none();
+    let is_distrusted = |link| paths.navigation().is_among(link, &agent.distrusted);
+    if order.was_let_down && plan.path.links().any(is_distrusted) {
+        return Err(NavFailure::Stuck);
+    }
     Ok(plan)
 }
 

@@ -2,14 +2,16 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{Door, riding::Laden};
+use super::{Door, NavSettings, Shuttle, boarding::Laden, shuttle::move_shuttles};
 use crate::{
     physics::Bodies,
-    sim::{Carries, Pose, Poses, Simulation},
+    sim::{Carries, Pose, Poses},
 };
 
+/// Metres above and below a deck within which feet are on it, and a landing is level with it.
+pub(super) const STEP: f32 = 0.35;
 /// Metres in a tick past which a deck has been put somewhere else, and takes nobody along.
-const TELEPORT: f32 = 1.0;
+pub(super) const TELEPORT: f32 = 1.0;
 
 /// A lift or moving platform. Its colliders, and those below it, are never baked. The top of each
 /// one's box is a deck that carries whoever stands on it. A link with
@@ -20,60 +22,36 @@ const TELEPORT: f32 = 1.0;
 #[non_exhaustive]
 pub struct Platform {}
 
-/// Moves a [`Platform`] to and fro by the simulation's clock, for a game with no mover of its own.
-#[derive(Component, Clone, Debug, Reflect)]
+/// Keeps platforms from carrying a character with no `NavAgent`, as the game does that itself. One
+/// with a dynamic body or a character controller is left to Rapier without it.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
-#[require(Platform)]
-#[non_exhaustive]
-pub struct Shuttle {
-    /// Its translation at each end.
-    pub stops: (Vec3, Vec3),
-    /// Metres a second.
-    pub speed: f32,
-    /// Seconds for which it stands at each end.
-    pub wait: f32,
-}
-
-impl Default for Shuttle {
-    fn default() -> Self {
-        Self::between(Vec3::ZERO, Vec3::ZERO)
-    }
-}
-
-impl Shuttle {
-    /// At 1 m a second, standing for 3 s at each end.
-    pub fn between(first: Vec3, second: Vec3) -> Self {
-        Self { stops: (first, second), speed: 1.0, wait: 3.0 }
-    }
-
-    /// Its translation at a time by [`Simulation::now`].
-    pub fn at(&self, time: f64) -> Vec3 {
-        let trip = f64::from(self.stops.0.distance(self.stops.1) / self.speed);
-        let half = trip + f64::from(self.wait);
-        let share = ((time % half - f64::from(self.wait)) / trip).clamp(0.0, 1.0) as f32;
-        let share = if time % (2.0 * half) < half { share } else { 1.0 - share };
-        self.stops.0.lerp(self.stops.1, if share.is_finite() { share } else { 0.0 })
-    }
-}
-
-pub(super) fn move_shuttles(mut shuttles: Query<(&Shuttle, &mut Transform)>, sim: Res<Simulation>) {
-    for (shuttle, transform) in &mut shuttles {
-        transform.map_unchanged(|it| &mut it.translation).set_if_neq(shuttle.at(sim.now()));
-    }
-}
+pub struct NotCarried;
 
 /// The top of a collider that may move.
 #[derive(Clone, Copy)]
 pub(super) struct Deck {
     pub entity: Entity,
+    /// The platform or body that it is part of.
+    pub root: Entity,
     pub place: Isometry3d,
-    /// Where it was on the last tick.
+    /// Where it was on the last tick, and when it last carried those who are no agents.
     pub before: Isometry3d,
-    /// The middle of its top and half its width and depth, in metres in its own frame.
+    pub carried_to: Isometry3d,
+    /// Across, up and along it, each one of the axes of its own frame.
+    pub axes: Mat3,
+    /// The middle of its top in its own frame, and half its metres across and along.
     pub top: Vec3,
     pub half: Vec2,
     /// False for a kinematic body that is baked like any other collider while it stands.
     pub is_platform: bool,
+    /// The way to each stop in the world, if it is a shuttle.
+    pub to_stops: Option<[Vec3; 2]>,
+}
+
+/// Whether feet are on a deck, given their offset from it.
+pub(super) fn is_on(offset: Vec3) -> bool {
+    offset.xz() == Vec2::ZERO && offset.y.abs() <= STEP
 }
 
 impl Deck {
@@ -82,10 +60,22 @@ impl Deck {
         place.inverse_transform_point(point).into()
     }
 
-    /// The way from the nearest point of its top to a point in its own frame.
+    /// The way across, up and along from the nearest point of its top to a point in its own frame.
     pub fn offset_of(&self, local: Vec3) -> Vec3 {
+        let from_middle = self.axes.transpose() * (local - self.top);
         let half = Vec3::new(self.half.x, 0.0, self.half.y);
-        local - local.clamp(self.top - half, self.top + half)
+        from_middle - from_middle.clamp(-half, half)
+    }
+
+    /// A point in its own frame, moved up or down to the level of its top.
+    pub fn level(&self, local: Vec3) -> Vec3 {
+        local - self.axes.y_axis * self.offset_of(local).y
+    }
+
+    /// Whether one could step between it and a landing.
+    pub fn is_beside(&self, landing: Vec3, settings: &NavSettings) -> bool {
+        let offset = self.offset_to(landing);
+        offset.y.abs() <= STEP && offset.xz().length() <= settings.platform_reach
     }
 
     /// The same for a point of the world.
@@ -106,38 +96,80 @@ impl Decks {
     pub fn of(&self, entity: Entity) -> Option<&Deck> {
         self.0.iter().find(|deck| deck.entity == entity)
     }
+
+    /// The platform's deck that is at a landing: the widest, where it has walls or a rail as well.
+    pub fn at(&self, landing: Vec3, settings: &NavSettings) -> Option<&Deck> {
+        let beside = self.0.iter().filter(|it| it.is_platform && it.is_beside(landing, settings));
+        beside.max_by(|a, b| a.half.min_element().total_cmp(&b.half.min_element()))
+    }
 }
 
 pub(super) fn list_decks(
     platforms: Query<Entity, With<Platform>>,
     others: Query<(), Or<(With<Pose>, With<Carries>, With<Door>, With<Platform>)>>,
-    (bodies, children, poses): (Bodies, Query<&Children>, Poses),
+    shuttles: Query<(&Shuttle, &Transform, Option<&ChildOf>)>,
+    (bodies, poses): (Bodies, Poses),
+    (children, parents): (Query<&Children>, Query<&ChildOf>),
     (mut decks, mut loaded): (ResMut<Decks>, ResMut<LoadedDecks>),
-    mut before: Local<EntityHashMap<Isometry3d>>,
+    mut earlier: Local<EntityHashMap<Deck>>,
 ) {
-    before.clear();
-    before.extend(decks.0.drain(..).map(|deck| (deck.entity, deck.place)));
-    let kinematic = bodies.kinematic().filter(|entity| !others.contains(*entity));
+    earlier.clear();
+    earlier.extend(decks.0.drain(..).map(|deck| (deck.entity, deck)));
+    let upwards = |entity| [entity].into_iter().chain(parents.iter_ancestors(entity));
+    // A character's hitbox is no deck, and neither is a door's leaf.
+    let kinematic = bodies.kinematic().filter(|it| !upwards(*it).any(|it| others.contains(it)));
     for (root, is_platform) in
         platforms.iter().map(|it| (it, true)).chain(kinematic.map(|it| (it, false)))
     {
+        let to_stops = shuttles.get(root).ok().map(|(shuttle, transform, parent)| {
+            let way_to =
+                |stop| poses.space_of(parent).transform_vector3(stop - transform.translation);
+            [shuttle.stops.0, shuttle.stops.1].map(way_to)
+        });
+        let is_own =
+            |part| !upwards(part).take_while(|it| *it != root).any(|it| others.contains(it));
         let parts = [root].into_iter().chain(children.iter_descendants(root));
-        let parts = parts.filter(|&it| bodies.is_solid(it) && (it == root || !others.contains(it)));
-        decks.0.extend(parts.filter_map(|entity| {
-            let ((center, size), world) = (bodies.bounds(entity)?, poses.of(entity)?);
-            let (place, half) = (world.to_isometry(), (size * world.scale).abs() / 2.0);
-            let is_near = |old: &Isometry3d| old.translation.distance(place.translation) < TELEPORT;
-            let before = before.get(&entity).copied().or_else(|| loaded.nearest(place));
-            let before = before.filter(is_near).unwrap_or(place);
-            let top = center * world.scale + Vec3::Y * half.y;
-            let is_level = (place.rotation * Vec3::Y).y > 0.7 && half.is_finite();
-            is_level.then_some(Deck { entity, place, before, top, half: half.xz(), is_platform })
-        }));
+        decks.0.extend(parts.filter(|&it| bodies.is_solid(it) && is_own(it)).filter_map(
+            |entity| {
+                let ((center, size), world) = (bodies.bounds(entity)?, poses.of(entity)?);
+                let (place, axes) = (world.to_isometry(), upright(world.rotation));
+                let half = (axes.transpose() * (size * world.scale)).abs() / 2.0;
+                let is_near =
+                    |old: &Isometry3d| old.translation.distance(place.translation) < TELEPORT;
+                let old = earlier.get(&entity);
+                let before = old.map(|it| it.place).or_else(|| loaded.nearest(place));
+                let before = before.filter(is_near).unwrap_or(place);
+                let carried_to = old.map(|it| it.carried_to).filter(is_near).unwrap_or(before);
+                let top = center * world.scale + axes.y_axis * half.y;
+                let is_level = (place.rotation * axes.y_axis).y > 0.7 && half.is_finite();
+                let half = half.xz();
+                is_level.then_some(Deck {
+                    entity,
+                    root,
+                    place,
+                    before,
+                    carried_to,
+                    axes,
+                    top,
+                    half,
+                    is_platform,
+                    to_stops,
+                })
+            },
+        ));
     }
     loaded.0.clear();
     decks.0.sort_by_key(|deck| {
         (!deck.is_platform, deck.place.translation.to_array().map(f32::to_bits))
     });
+}
+
+/// A turned frame's own axes, with the one that points most nearly up in the middle.
+fn upright(rotation: Quat) -> Mat3 {
+    let up = rotation.inverse() * Vec3::Y;
+    let axis = up.abs().max_position();
+    let [across, along] = [2, 1].map(|step| Vec3::AXES[(axis + step) % 3]);
+    Mat3::from_cols(across, Vec3::AXES[axis] * up[axis].signum(), along)
 }
 
 /// Where each deck was on the last tick before a save, until the first tick after loading it.

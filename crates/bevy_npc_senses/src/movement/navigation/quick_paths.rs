@@ -60,6 +60,7 @@ struct Basis {
     def: DefName,
     doors: Vec<bool>,
     traps: NoWayBack,
+    distrusted: Vec<(Vec3, f64)>,
 }
 
 impl SharedSearch {
@@ -124,6 +125,7 @@ impl Basis {
             def: agent.def,
             doors: navigation.locks.iter().map(may_pass).collect(),
             traps: navigation.no_way_back(agent),
+            distrusted: agent.distrusted.clone(),
         }
     }
 }

@@ -10,19 +10,22 @@ use super::{
     DoorState, LinkMover, Motion, NavAgent, NavFailure, NavSettings, NavStatus, Navigation,
     RootMotion, access::Keyring, loose::LooseThings,
 };
-use crate::sim::{Budgets, Effort, Outbox, Pose, Simulation, for_each_parallel};
+use crate::sim::{Budgets, Effort, LowDetail, Outbox, Pose, Simulation, for_each_parallel};
 
 /// Metres a second below which an agent does not turn to face its way.
 const CREEPING: f32 = 0.2;
 /// Radians that are not worth turning.
 const ALIGNED: f32 = 1e-3;
 
-/// Those who are on a link or a platform, or have just been, in order of id.
+/// Those who are on a link or a platform or in the air, or have just been, in order of id.
 #[derive(Resource, Default)]
 pub(super) struct InTransit(pub Vec<Entity>);
 
 pub(super) fn walk(
-    mut agents: Query<(&Pose, &mut NavAgent, &mut Transform, Option<&mut RootMotion>)>,
+    mut agents: Query<
+        (&Pose, &mut NavAgent, &mut Transform, Option<&mut RootMotion>),
+        Without<LowDetail>,
+    >,
     (navigation, settings, sim): (Res<Navigation>, Res<NavSettings>, Res<Simulation>),
     (loose, budgets, mut in_transit): (Res<LooseThings>, Res<Budgets>, ResMut<InTransit>),
     (mut crowd, mut fixed, mut crossers): (Local<Crowd>, Local<Vec<Body>>, Local<Outbox<Entity>>),
@@ -68,7 +71,7 @@ pub(super) fn walk(
                 put(&mut transform, pose, (pose.position(), position));
             }
         }
-        if is_carried || agent.crossing.is_some() || agent.is_on_link() {
+        if agent.is_in_transit() {
             crossers.push(pose.id(), pose.who().entity);
         }
         if was_moving || agent.velocity != Vec3::ZERO {
@@ -184,6 +187,7 @@ fn steer(
     speed: f32,
     dt: f32,
 ) -> Option<Progress> {
+    let speed = if agent.crossing.as_ref().is_some_and(|it| it.is_barred) { 0.0 } else { speed };
     let walker = agent.walker.as_mut()?;
     // One with a home is not to be jostled through a door that will be locked behind it.
     let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };

@@ -5,35 +5,40 @@ use bevy::prelude::*;
 
 use super::{Annotations, Rgba};
 use crate::{
-    navigation::{NavAgent, Navigation},
-    sim::Pose,
+    navigation::{NavAgent, NavMode, Navigation},
+    sim::{LowDetail, Pose},
 };
 
 const AREA: Rgba = [45, 212, 191, 200];
 const LINK: Rgba = [232, 121, 249, 220];
 const WAITING: Rgba = [250, 204, 21, 220];
+const DISTANT: Rgba = [148, 163, 184, 160];
 /// A level's generated links would swamp a recording.
 const MOST_RECORDED_LINKS: usize = 32;
 
 pub(super) fn annotate(
     navigation: If<Res<Navigation>>,
-    agents: Query<(Entity, &Pose, &NavAgent)>,
+    agents: Query<(Entity, &Pose, &NavAgent, Has<LowDetail>)>,
     mut notes: ResMut<Annotations>,
 ) {
-    for (entity, pose, agent) in &agents {
+    for (entity, pose, agent, is_distant) in &agents {
         if let Some(crossing) = agent.crossing().filter(|it| !it.link().kind.as_str().is_empty()) {
             notes.line(
                 entity,
                 format_args!("Crossing: a link of the kind \"{}\"", crossing.link().kind),
             );
         }
-        if agent.boarded_at().is_some() {
-            notes.line(entity, "Riding: a platform carries it");
-            notes.ring(pose.position(), agent.radius, LINK);
-        } else if agent.is_giving_way() {
-            notes.line(entity, "Waiting: another has the right of way");
-            notes.ring(pose.position(), agent.radius, WAITING);
-        }
+        let (line, color) = match agent.mode() {
+            _ if is_distant => {
+                ("Low detail: it is calm, and far from every `DetailAnchor`", DISTANT)
+            }
+            NavMode::Riding => ("Riding: a platform carries it", LINK),
+            NavMode::Falling => ("Falling: it has no ground under it", LINK),
+            _ if agent.is_giving_way() => ("Waiting: another has the right of way", WAITING),
+            _ => continue,
+        };
+        notes.line(entity, line);
+        notes.ring(pose.position(), agent.radius, color);
     }
     if !notes.wants_shapes() {
         return;

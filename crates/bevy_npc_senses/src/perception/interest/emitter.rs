@@ -8,7 +8,7 @@ use crate::{
     defs::{DefName, Defs},
     physics::Bodies,
     save::Patched,
-    sim::{Condition, Drift, Outbox, Poses, SimId, Simulation},
+    sim::{Condition, Drift, LowDetail, Outbox, Pose, Poses, SimId, Simulation},
 };
 
 /// Repeats points on its entity, such as footsteps or a smell. Each trail is one incident.
@@ -114,7 +114,7 @@ fn latest_incident(points: &Query<&InterestPoint>, source: Entity, def: DefName)
 pub(super) fn repeat(
     mut emitters: Query<(Entity, &SimId, Option<&Condition>, Option<&Drift>, &mut Emitter)>,
     points: Query<&InterestPoint>,
-    poses: Poses,
+    (poses, parents, distant): (Poses, Query<&ChildOf>, Query<&Pose, With<LowDetail>>),
     defs: Res<Defs>,
     sim: Res<Simulation>,
     mut commands: Commands,
@@ -127,12 +127,16 @@ pub(super) fn repeat(
             trail.incident = trail.incident.max(Some(point.incident()));
         }
     }
-    let mut outbox = Outbox::default();
+    let (mut outbox, has_distant) = (Outbox::default(), !distant.is_empty());
     for (entity, &id, condition, drift, mut emitter) in &mut emitters {
         let position = poses.of(entity).map(|pose| pose.translation);
         let speed = position
             .zip(std::mem::replace(&mut emitter.last_position, position))
             .map_or(0.0, |(now, before)| Drift::velocity(drift, now - before, sim.dt()).length());
+        // One in low detail moves in leaps, and its pose has its true pace.
+        let mut owners = [entity].into_iter().chain(parents.iter_ancestors(entity));
+        let owner = has_distant.then(|| owners.find_map(|it| distant.get(it).ok())).flatten();
+        let speed = owner.map_or(speed, |pose| pose.velocity().length());
         for trail in emitter.trails.iter_mut().filter(|trail| {
             trail.next <= sim.now() && condition.is_none_or(|condition| condition.is_up())
         }) {

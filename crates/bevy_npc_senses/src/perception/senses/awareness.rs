@@ -12,7 +12,7 @@ use crate::{
     defs::Defs,
     faction::{Faction, Opinions, Party, Relation, RelationTable, Relations},
     interest::{EmitInterest, Interest},
-    sim::{Effort, Outbox, Pose, Simulation, Who, for_each_due},
+    sim::{Effort, LowDetail, Outbox, Pose, Simulation, Who, for_each_due},
     walls::Walls,
 };
 
@@ -71,7 +71,7 @@ struct Mind<'a, 'w, 's> {
 }
 
 pub(super) fn remember(
-    mut perceivers: Query<(Sighted, &SightChecks, &mut Memory)>,
+    mut perceivers: Query<(Sighted, &SightChecks, &mut Memory), Without<LowDetail>>,
     others: Query<(&'static Pose, &'static Faction)>,
     (defs, relations, walls, sim): (Res<Defs>, Relations, Walls, Res<Simulation>),
     areas: Res<Areas>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Memory, Perceiver, PerceiverDef};
 use crate::{
     defs::Defs,
-    sim::{Effort, Pose, Poses, Problems, Simulation, for_each_due, for_each_parallel},
+    sim::{Effort, InTurn, LowDetail, Pose, Poses, Problems, Simulation, for_each_due},
 };
 
 /// Sight follows this entity, such as an animated bone, instead of [`Gaze`]. It looks along its
@@ -140,15 +140,22 @@ impl Eye {
 }
 
 pub(super) fn place_eyes(
-    mut perceivers: Query<(&Pose, &Perceiver, &Gaze, &Memory, Option<&HeadBone>, &mut Eye)>,
+    mut perceivers: InTurn<(
+        &'static Pose,
+        &'static Perceiver,
+        &'static Gaze,
+        &'static Memory,
+        Option<&'static HeadBone>,
+        &'static mut Eye,
+    )>,
     poses: Poses,
     names: Query<&Name>,
     (defs, problems): (Res<Defs>, Res<Problems>),
 ) {
     let defs = defs.of::<PerceiverDef>();
-    for_each_parallel(
-        &mut perceivers,
+    perceivers.for_each_due(
         Effort::Slight,
+        |_| true,
         #[inline(always)]
         |(pose, perceiver, gaze, memory, bone, mut eye)| {
             let head = bone.and_then(|bone| poses.of(bone.0));
@@ -187,7 +194,7 @@ pub(super) fn place_eyes(
 
 /// Also runs down blindness and deafness, after the tick that they applied to.
 pub(super) fn turn_heads(
-    mut heads: Query<(&Pose, &Eye, &mut Perceiver, &mut Gaze)>,
+    mut heads: Query<(&Pose, &Eye, &mut Perceiver, &mut Gaze), Without<LowDetail>>,
     defs: Res<Defs>,
     sim: Res<Simulation>,
 ) {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     defs::Defs,
     faction::Relations,
-    sim::{Budgets, Pose, SimId, Simulation, Who, map_parallel},
+    sim::{Budgets, LowDetail, Pose, SimId, Simulation, Who, map_parallel},
     verdict::Verdict,
     walls::{LastBlocker, Walls},
 };
@@ -46,7 +46,7 @@ pub(super) struct Request {
 }
 
 pub(super) fn cast_rays(
-    mut perceivers: Query<(&Pose, &Memory, &mut SightChecks)>,
+    mut perceivers: Query<(&Pose, &Memory, &mut SightChecks), Without<LowDetail>>,
     viewers: Query<Sighted>,
     targets: Res<Targets>,
     (walls, relations): (Walls, Relations),

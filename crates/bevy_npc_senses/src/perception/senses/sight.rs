@@ -10,7 +10,7 @@ use super::{
 use crate::{
     defs::{DefTable, Defs},
     faction::{Faction, Party, Relation, RelationTable, Relations},
-    sim::{Effort, Pose, Who, for_each_parallel},
+    sim::{Effort, InTurn, Pose, Who},
     verdict::Verdict,
     walls::{LastBlocker, SightLine, Walls},
 };
@@ -68,6 +68,11 @@ impl Frame {
 }
 
 impl SightChecks {
+    /// Whether nothing that it looks out for is inside its zones.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The verdict of the last look at a target that is inside the zones.
     pub fn verdict(&self, target: Who) -> Option<Verdict> {
         self.0
@@ -255,15 +260,15 @@ pub(super) fn shows_enough(share: f32, faintest: f32) -> bool {
 }
 
 pub(super) fn frame_targets(
-    mut perceivers: Query<(Sighted, &Memory, &mut SightChecks)>,
+    mut perceivers: InTurn<(Sighted<'static>, &'static Memory, &'static mut SightChecks)>,
     targets: Res<Targets>,
     (defs, relations): (Res<Defs>, Relations),
 ) {
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
     let targets = &*targets;
-    for_each_parallel(
-        &mut perceivers,
+    perceivers.for_each_due(
         Effort::Moderate,
+        |_| true,
         #[inline(always)]
         |(sighted, memory, mut checks)| {
             let viewer = Viewer::new(sighted, perceiver_defs, relations);

@@ -6,7 +6,7 @@ use super::{Gaze, HeadBone, Perceiver, PerceiverDef};
 use crate::{
     defs::Defs,
     navigation::{NavAgent, Navigation},
-    sim::{Effort, Pose, Simulation, for_each_due},
+    sim::{Effort, LowDetail, Pose, Simulation, for_each_due},
 };
 
 /// The shares of its range of sight at which the ground is tried.
@@ -15,7 +15,10 @@ const PROBES: [f32; 4] = [0.125, 0.25, 0.5, 1.0];
 const BUMP: f32 = 0.4;
 
 pub(super) fn look_at_ground(
-    mut heads: Query<(&Pose, &Perceiver, Option<&NavAgent>, &mut Gaze), Without<HeadBone>>,
+    mut heads: Query<
+        (&Pose, &Perceiver, Option<&NavAgent>, &mut Gaze),
+        (Without<HeadBone>, Without<LowDetail>),
+    >,
     navigation: If<Res<Navigation>>,
     (defs, sim): (Res<Defs>, Res<Simulation>),
 ) {

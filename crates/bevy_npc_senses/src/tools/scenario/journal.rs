@@ -16,7 +16,7 @@ use crate::{
     interest::NeedMet,
     light::LampSwitched,
     machine::StateChanged,
-    navigation::{DoorState, DoorUsed, LinkUsed},
+    navigation::{DoorState, DoorUsed, Fell, LinkUsed},
     save::SaveAppExt,
     senses::{Noticed, Spotted},
     sim::{Condition, NpcStage, PluginNeeds, Pose, SimId, Simulation, SimulationPlugin},
@@ -73,6 +73,8 @@ pub enum JournalEvent {
     Warned { actor: String, target: String },
     /// See [`LinkUsed`].
     Link { actor: String, kind: DefName, is_over: bool },
+    /// See [`Fell`].
+    Fell { actor: String, metres: f32 },
 }
 
 impl fmt::Display for Happening {
@@ -126,6 +128,7 @@ impl fmt::Display for JournalEvent {
             }
             JournalEvent::PutRight { actor, thing } => write!(f, "{actor} sees to {thing}."),
             JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target} to leave."),
+            JournalEvent::Fell { actor, metres } => write!(f, "{actor} falls {metres:.1} m."),
             JournalEvent::Link { actor, kind, is_over } => {
                 let kind = Some(kind.as_str()).filter(|it| !it.is_empty()).unwrap_or("link");
                 write!(f, "{actor} {} the {kind}.", if *is_over { "is off" } else { "takes" })
@@ -172,6 +175,7 @@ impl Plugin for JournalPlugin {
         app.add_message::<LampSwitched>().add_message::<Barked>().add_message::<UneaseChanged>();
         app.add_message::<PutRight>().add_message::<Warned>().add_message::<LinkUsed>();
         app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
+            .add_message::<Fell>()
             .add_message::<Happening>()
             .save_resource::<Journal>("journal")
             .save_component::<Reported>("reported_condition")
@@ -192,7 +196,8 @@ fn write_journal(
         MessageReader<AlarmRaised>,
         MessageReader<NeedMet>,
     ),
-    (mut lamps, mut strikes, mut barks): (
+    (mut falls, mut lamps, mut strikes, mut barks): (
+        MessageReader<Fell>,
         MessageReader<LampSwitched>,
         MessageReader<Strike>,
         MessageReader<Barked>,
@@ -261,6 +266,9 @@ fn write_journal(
         kind: it.kind,
         is_over: it.is_over,
     }));
+    events.extend(
+        falls.read().map(|it| JournalEvent::Fell { actor: name(it.entity), metres: it.metres }),
+    );
     events.extend(strikes.read().map(|it| JournalEvent::Strike {
         actor: name(it.attacker),
         target: name(it.target),

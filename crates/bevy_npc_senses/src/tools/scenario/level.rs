@@ -12,7 +12,7 @@ use super::fittings::Fittings;
 use crate::{
     defs::DefName,
     evidence::Expected,
-    navigation::{Door, DoorState, LinkKind, LinkMover, NavLink, Shuttle},
+    navigation::{Called, Door, DoorState, LinkKind, LinkMover, NavLink, Shuttle},
     sim::SimId,
     walls::{Glass, Soundproof, Veil},
 };
@@ -127,6 +127,8 @@ pub(super) struct Shuttling {
     pub speed: Option<f32>,
     #[serde(default)]
     pub wait: Option<f32>,
+    #[serde(default)]
+    pub called: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -261,11 +263,12 @@ impl Level {
             if block.dynamic {
                 entity.insert((RigidBody::Dynamic, SimId::default()));
             }
-            if let Some(Shuttling { to, speed, wait }) = block.moves {
+            if let Some(Shuttling { to, speed, wait, called }) = block.moves {
                 let mut shuttle = Shuttle::between(block.center, to);
                 (shuttle.speed, shuttle.wait) =
                     (speed.unwrap_or(shuttle.speed), wait.unwrap_or(shuttle.wait));
                 entity.insert((RigidBody::KinematicPositionBased, shuttle));
+                entity.insert_if(Called::default(), || called);
             }
             spawned.push(entity.insert_if(Expected::default(), || block.expected).id());
         }

@@ -28,7 +28,7 @@ use crate::{
     routine::{Patrol, Waypoint},
     save::{SaveAppExt, wait_for_level},
     senses::{Disguise, Memory, Perceivable, SensesPlugin, Watcher},
-    sim::{Condition, PluginNeeds, Pose, SimId, Simulation, Suspended},
+    sim::{Condition, DetailAnchor, PluginNeeds, Pose, SimId, Simulation, Suspended},
     walls::Opening,
 };
 
@@ -131,7 +131,10 @@ fn advance(world: &mut World) {
                 Some(time) => time + dt,
                 None if !world.resource::<Navigation>().is_settled() => return,
                 None => {
-                    scenario.actors.iter().for_each(|actor| spawn_actor(world, actor));
+                    scenario
+                        .actors
+                        .iter()
+                        .for_each(|actor| spawn_actor(world, actor, scenario.detail));
                     run.health = scenario
                         .actors
                         .iter()
@@ -158,7 +161,7 @@ fn advance(world: &mut World) {
     });
 }
 
-fn spawn_actor(world: &mut World, actor: &Actor) {
+fn spawn_actor(world: &mut World, actor: &Actor, detail: Option<f32>) {
     let facing =
         if actor.kind == ActorKind::Player { actor.facing } else { actor.facing.with_y(0.0) };
     let transform = Transform::from_translation(actor.at).looking_to(facing, Vec3::Y);
@@ -178,6 +181,9 @@ fn spawn_actor(world: &mut World, actor: &Actor) {
                 Watcher { offset: Vec3::Y * EYE_HEIGHT, ..default() },
             ))
         }
+    }
+    if let Some(metres) = detail.filter(|_| actor.kind == ActorKind::Player) {
+        entity.insert(DetailAnchor::within(metres));
     }
     if let Some(brain) = actor.brain {
         entity.insert(Brain::named(brain));

@@ -10,6 +10,7 @@ use super::{
     Level,
     cast::Cast,
     expect::Expectation,
+    fittings::check_range,
     level::forward,
     level_file::{located_list, named_file, open_mesh},
 };
@@ -19,8 +20,8 @@ use crate::{
 };
 
 const NEWEST_VERSION: u32 = 1;
-const FIELDS: [&str; 8] =
-    ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect"];
+const FIELDS: [&str; 9] =
+    ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect", "detail"];
 const USUAL_SECONDS: f64 = 30.0;
 const MOST_SECONDS: f64 = 86_400.0;
 const MOST_WARNINGS: usize = 10;
@@ -31,6 +32,8 @@ pub struct Scenario {
     /// The seed of the run.
     pub seed: u64,
     pub(super) seconds: f64,
+    /// Metres round each player that have full detail, if not all does.
+    pub(super) detail: Option<f32>,
     pub(super) level: Level,
     pub(super) actors: Vec<Actor>,
     /// In order of time.
@@ -248,6 +251,11 @@ impl Scenario {
         let seconds = field("seconds")
             .map_or(Some(USUAL_SECONDS), |seconds| faults.keep(read_seconds(&seconds.value)))
             .unwrap_or(MOST_SECONDS);
+        let detail = field("detail").and_then(|detail| {
+            let metres = faults.keep(detail.value.parse())?;
+            let checked = check_range("detail", Some(metres), 10_000.0);
+            faults.keep(checked.map(|()| metres).map_err(|cause| detail.value.fault(cause)))
+        });
         let def_files = faults.keep(load_defs(field("defs"), defs));
         let defs_are_whole = def_files.is_some();
         let level = field("level")
@@ -256,6 +264,7 @@ impl Scenario {
         let mut scenario = Self {
             seed,
             seconds,
+            detail,
             level: level.unwrap_or_default(),
             actors: Vec::new(),
             timeline: Vec::new(),

@@ -1,6 +1,7 @@
 //! One agent's walk.
 
 mod coasting;
+mod gliding;
 mod idling;
 mod stride;
 
@@ -237,6 +238,17 @@ impl Walker {
         self.link_top = self.link.map(|_| height).filter(|height| height.is_finite());
     }
 
+    /// Where it would be after this many metres of its link, or at its next turn if that is sooner.
+    pub fn ahead_on_link(&self, metres: f32) -> Option<Vec3> {
+        Some(link::stride(self.place.position, self.link_end()?, self.link_top, metres))
+    }
+
+    /// Goes back along the link that it is on, to `start`, and drops its path.
+    pub fn turn_back(&mut self, start: Vec3) {
+        self.stop();
+        (self.link, self.link_top) = (self.link.map(|(link, _)| (link, start)), None);
+    }
+
     /// Something else has moved it here, off the mesh, such as a lift or an animation. It takes no
     /// step of its own until [`Self::end_link`] or [`Self::relocate`].
     pub fn carry_to(&mut self, position: Vec3) {
@@ -362,6 +374,10 @@ impl Walker {
             body.height += 2.0 * link::OVERHANG;
         }
         body
+    }
+
+    pub(super) fn is_carried(&self) -> bool {
+        self.is_carried
     }
 
     pub(super) fn right_of_way(&self) -> &RightOfWay {

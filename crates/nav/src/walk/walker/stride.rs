@@ -1,14 +1,15 @@
 //! One step along a path.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Progress, SIDESTEP_SPEED, Walker};
 use crate::{
     Access, DoorId, NavMesh, Place,
-    mesh::{Barrier, NONE},
     plane::lift,
     walk::{
-        Crowd,
+        Body, Crowd,
         avoid::Limits,
         crowd::{Member, NOTICE, Neighbours},
         right_of_way::{LANE, Push, Response, Standing},
@@ -17,7 +18,7 @@ use crate::{
 };
 
 /// How near its end, in metres, a walk counts as done.
-const ARRIVAL: f32 = 0.02;
+pub(super) const ARRIVAL: f32 = 0.02;
 /// Bodies with less space between them than this, in metres, are touching.
 const TOUCH: f32 = 0.1;
 /// Seconds without headway before a walker is stuck.
@@ -57,7 +58,27 @@ pub(super) struct Scene<'a, A> {
     pub dt: f32,
 }
 
+/// The straight stretch that a walker is on.
+struct Leg {
+    /// From its feet to the corner, as seen from above.
+    onward: Vec2,
+    /// Metres left of the whole walk.
+    to_go: f32,
+    standing: Standing,
+    /// Metres that its turn at a narrow way lets it go on for now.
+    allowance: f32,
+}
+
+/// What a walker would do if it were alone.
+struct Wish {
+    velocity: Vec2,
+    is_queueing: bool,
+    /// The shut door that it stands against.
+    door: Option<DoorId>,
+}
+
 impl Walker {
+    /// One step, in its phases.
     pub(super) fn walk(
         &mut self,
         mesh: &NavMesh,
@@ -66,85 +87,148 @@ impl Walker {
         speed: f32,
         dt: f32,
     ) -> Progress {
-        let (own, place) = (self.body(), self.place);
-        let Some(follower) = &mut self.follower else {
+        if self.follower.is_none() {
             return Progress::Idle;
+        }
+        let before = self.place.position;
+        let in_the_open = self.free_circle.holds(&mesh.graph, self.place, speed * dt);
+
+        // Neighbours.
+        let scene = Scene { mesh, crowd, neighbours: crowd.around(&self.body(), NOTICE), open, dt };
+        // The next corner. The walk may end here, or go onto a link.
+        let leg = match self.next_corner(&scene) {
+            Continue(leg) => leg,
+            Break(progress) => return progress,
         };
-        follower.round_corners(mesh, place, open);
-        let is_clear = follower.is_clear(mesh, place, open);
+        // The wanted velocity, unless it must wait or make room.
+        let wish = self.wish(&scene, &leg, speed, in_the_open);
+        if let Break(progress) = self.give_way(&scene, &leg, &wish, speed) {
+            return progress;
+        }
+        // Avoidance.
+        let (velocity, is_hemmed_in) = match self.is_alone(&scene) {
+            true => (self.anti_jitter.steady_alone(wish.velocity, dt), false),
+            false => self.dodge(&scene, wish.velocity, speed, in_the_open),
+        };
+        // The move, constrained to the mesh.
+        let bumped = self.move_at(&scene, velocity, wish.velocity, in_the_open);
+        let progress =
+            self.take_stock(&scene, (before, wish.velocity, speed), bumped, is_hemmed_in);
+        if progress == Progress::Walking {
+            self.coast_if_free(&scene, &leg, (velocity, wish.velocity), speed);
+        }
+        progress
+    }
+
+    fn is_alone(&self, scene: &Scene<impl Access>) -> bool {
+        scene.neighbours.is_empty() && self.minded.is_empty()
+    }
+
+    fn next_corner(
+        &mut self,
+        Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
+    ) -> ControlFlow<Progress, Leg> {
+        let (own, place) = (self.body(), self.place);
+        let Some(follower) = &mut self.follower else { return Break(Progress::Idle) };
+        follower.round_corners(mesh, place, *open);
+        let is_clear = follower.is_clear(mesh, place, *open);
         let Some(target) = follower.target().filter(|_| is_clear) else {
-            return Progress::OffPath;
+            return Break(Progress::OffPath);
         };
         let to_go = follower.left(own.position) - follower.stop_within;
-        let neighbours = crowd.around(&own, NOTICE);
-        let others = neighbours.iter().map(|other| &other.body).chain(&self.minded);
         // It tries for a place nearer the middle before it settles for the edge of a large huddle.
         let depth = if self.impatience > SWERVE_AFTER { 32 } else { 3 };
-        let mut touched = others.filter(|other| !other.walking && own.gap(other) < TOUCH);
+        let ends_walk = |other: &Body| {
+            !other.walking
+                && own.gap(other) < TOUCH
+                && follower.joins_group_at_goal(&own, other, crowd, depth)
+        };
         if to_go <= ARRIVAL
-            || touched.any(|other| follower.joins_group_at_goal(&own, other, crowd, depth))
+            || neighbours.iter().any(|other| ends_walk(other))
+            || self.minded.iter().any(ends_walk)
         {
-            return Progress::Arrived;
+            return Break(Progress::Arrived);
         }
-        let (standing, allowance) = self.take_turn(crowd, dt);
-        let Some(follower) = &mut self.follower else { return Progress::Idle };
-        if allowance > 0.0 {
+        let (standing, allowance) = self.take_turn(crowd, *dt);
+        if let Some(follower) = self.follower.as_mut().filter(|_| allowance > 0.0) {
             self.link = follower.take_link(own.position);
         }
-        if self.link.is_some() {
-            return Progress::Walking;
+        match self.link {
+            Some(_) => Break(Progress::Walking),
+            None => {
+                Continue(Leg { onward: (target - own.position).xz(), to_go, standing, allowance })
+            }
         }
-        let in_the_open = self.free_circle.holds(&mesh.graph, place, speed * dt);
-        let door = if in_the_open { None } else { door_shut_on(mesh, place, target, open) };
-        let pace = speed.min(to_go / dt).min(allowance / CLOSE_UP.max(dt));
-        let is_queueing = allowance < speed * CLOSE_UP * 0.3;
-        // Its place in the file comes before any rank, or it would block the one that it waits for.
-        let standing = if is_queueing { Standing::Walking } else { standing };
-        let onward = (target - own.position).xz();
-        let wish = match is_queueing || door.is_some() {
-            true => Vec2::ZERO,
-            false => (onward / dt).clamp_length_max(pace),
-        };
+    }
 
-        let scene = Scene { mesh, crowd, neighbours, open, dt };
-        let is_alone = scene.neighbours.is_empty() && self.minded.is_empty();
-        let response = if is_alone { None } else { self.respond(&scene, standing, wish) };
+    fn wish(&self, scene: &Scene<impl Access>, leg: &Leg, speed: f32, in_the_open: bool) -> Wish {
+        let door = if in_the_open { None } else { self.door_shut_on(scene, leg.onward) };
+        let pace = speed.min(leg.to_go / scene.dt).min(leg.allowance / CLOSE_UP.max(scene.dt));
+        let is_queueing = leg.allowance < speed * CLOSE_UP * 0.3;
+        let velocity = match is_queueing || door.is_some() {
+            true => Vec2::ZERO,
+            false => (leg.onward / scene.dt).clamp_length_max(pace),
+        };
+        Wish { velocity, is_queueing, door }
+    }
+
+    /// The door on its path that has shut right against it. Its zone does not keep out one who is in
+    /// it already.
+    fn door_shut_on(&self, scene: &Scene<impl Access>, onward: Vec2) -> Option<DoorId> {
+        let leaves = scene.mesh.graph.shut_leaves(self.place.polygon, scene.open);
+        let mut faced = leaves.filter(|(_, away)| away.dot(onward) < 0.0).map(|(door, _)| door);
+        faced.find(|door| self.doors_ahead(QUEUE_LENGTH).any(|ahead| ahead == *door))
+    }
+
+    /// Settles the right of way, and breaks if it is not to walk on.
+    fn give_way(
+        &mut self,
+        scene: &Scene<impl Access>,
+        leg: &Leg,
+        &Wish { velocity: wish, is_queueing, door }: &Wish,
+        speed: f32,
+    ) -> ControlFlow<Progress> {
+        // Its place in the file comes before any rank, or it would block the one that it waits for.
+        let standing = if is_queueing { Standing::Walking } else { leg.standing };
+        let is_alone = self.is_alone(scene);
+        let response = if is_alone { None } else { self.respond(scene, standing, wish) };
         self.right_of_way.is_waiting = is_queueing;
         self.right_of_way.push = match response {
             Some(Response::GoOn(push)) => Some(push),
             None if !is_alone => {
-                self.claim_lane(standing, wish, onward.length().max(LANE / 2.0).min(to_go))
+                self.claim_lane(standing, wish, leg.onward.length().max(LANE / 2.0).min(leg.to_go))
             }
             _ => None,
         };
         let gives_way = matches!(response, Some(Response::Stand | Response::MakeRoom(..)));
-        if gives_way || is_queueing || door.is_some() {
-            self.bearing = onward;
-            self.wait(&scene, response, speed);
-            return match (door, &self.follower) {
-                (Some(door), _) => Progress::AtDoor(door),
-                (_, Some(it)) if it.queued > STUCK_AFTER => Progress::Stuck,
-                _ => Progress::Walking,
-            };
+        if !(gives_way || is_queueing || door.is_some()) {
+            return Continue(());
         }
-        let (velocity, is_hemmed_in) = match is_alone {
-            true => {
-                (self.anti_jitter.steady(wish, self.anti_jitter.is_about_turn(wish), dt), false)
-            }
-            false => self.dodge(&scene, wish, speed, in_the_open),
-        };
-        let bumped = self.move_at(&scene, velocity, wish, in_the_open);
-        let progress = self.take_stock(&scene, (own.position, wish, speed), bumped, is_hemmed_in);
-        if crowd.top_speed.is_some()
-            && (progress, standing, allowance) == (Progress::Walking, Standing::Walking, f32::MAX)
+        self.bearing = leg.onward;
+        self.wait(scene, response, speed);
+        Break(match (door, &self.follower) {
+            (Some(door), _) => Progress::AtDoor(door),
+            (_, Some(it)) if it.queued > STUCK_AFTER => Progress::Stuck,
+            _ => Progress::Walking,
+        })
+    }
+
+    fn coast_if_free(
+        &mut self,
+        scene: &Scene<impl Access>,
+        leg: &Leg,
+        (velocity, wish): (Vec2, Vec2),
+        speed: f32,
+    ) {
+        if scene.crowd.top_speed.is_some()
+            && (leg.standing, leg.allowance) == (Standing::Walking, f32::MAX)
             && self.is_at_ease()
             && let Some(seconds) =
-                self.start_coast(&scene, (velocity, speed), onward.length().min(to_go))
+                self.start_coast(scene, (velocity, speed), leg.onward.length().min(leg.to_go))
             && let Some(follower) = self.follower.as_mut().filter(|_| velocity != wish)
         {
             follower.stray(velocity.distance(wish) * seconds);
         }
-        progress
     }
 
     /// Whether it has nothing to keep count of from step to step.
@@ -289,7 +373,15 @@ impl Walker {
         if in_the_open {
             self.place.position = lift(own.position.xz() + step, own.position.y);
         } else {
-            (self.place, bumped) = mesh.graph.slide(place, step, *open);
+            // One on whom a door has shut gets no deeper into its leaf.
+            let leaves = mesh.graph.shut_leaves(place.polygon, *open);
+            let (door, allowed) =
+                leaves.fold((None, step), |(door, step), (leaf, away)| match away.dot(step) {
+                    inwards if inwards < 0.0 => (Some(leaf), step - away * inwards),
+                    _ => (door, step),
+                });
+            (self.place, bumped) = mesh.graph.slide(place, allowed, *open);
+            bumped = bumped.or(door);
             // A wall may have turned the step towards someone.
             let taken = |to: Place| (to.position - own.position).xz();
             let share = allowed_share(&own, neighbours, taken(self.place));
@@ -334,7 +426,8 @@ impl Walker {
             return Progress::AtDoor(door);
         }
         if held_up && bumped.is_some() {
-            return Progress::OffPath;
+            let is_in_doorway = follower.left(own.position) < own.radius;
+            return if is_in_doorway { Progress::Arrived } else { Progress::OffPath };
         }
         let change = match held_up || follower.stalled > DITHER {
             true if is_hemmed_in => HEMMED_IN * dt,
@@ -353,18 +446,4 @@ impl Walker {
         }
         if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
     }
-}
-
-/// The door that has shut right against a walker, between it and `target`. Its zone does not keep
-/// out one who is in it already, who would walk on into the leaf.
-fn door_shut_on(mesh: &NavMesh, place: Place, target: Vec3, open: &impl Access) -> Option<DoorId> {
-    let graph = &mesh.graph;
-    let door = graph.shut_door_at(place.polygon, open)?;
-    // A path may have a corner on the leaf itself.
-    let (from, to) = (place.position.xz(), target.xz());
-    let beyond = to + (to - from).normalize_or_zero() * ARRIVAL;
-    let edge = graph.trace(place.polygon, from, beyond, open).obstacle?;
-    let is_leaf = edge.across != NONE
-        && graph.barring_door(edge.polygon, edge.across, Barrier::Leaf, open) == Some(door);
-    is_leaf.then_some(door)
 }
