@@ -49,6 +49,8 @@ pub fn run(level @ Level { name, mesh, .. }: &Level) -> Result {
     };
     let ends: Vec<_> = walkers.iter().map(|walker| walker.place().position).collect();
     let (gained, pairs) = outcome(&ends);
+    let waiting = walkers.iter().filter(|walker| walker.is_giving_way()).count();
+    println!("{waiting} of {AGENTS} are queueing or making room at the end, {name}");
     let (landmass, detour) = (landmass::walk(level, &trips)?, detour::walk(level, &trips)?);
     for (peer, (theirs, ends)) in [("landmass", landmass), ("DetourCrowd", detour)] {
         compare(&format!("A tick of walking, {name}"), median(&ours), peer, median(&theirs));

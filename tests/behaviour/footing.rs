@@ -100,7 +100,7 @@ fn one_whose_crate_is_taken_away_comes_down_to_the_floor() {
     let mut stage = Stage::floor(12.0);
     let perch = stage.block(Vec3::Y * 0.5, Vec3::new(3.0, 1.0, 3.0));
     let agent = stage.settle().character(NavAgent::default(), Vec3::Y, Vec3::X);
-    stage.tick().despawn(perch).settle().tick();
+    stage.tick().despawn(perch).settle().run_for(0.5);
     assert_eq!(stage.position_of(agent), Vec3::ZERO);
 }
 

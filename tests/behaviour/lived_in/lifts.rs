@@ -23,6 +23,8 @@ fn a_lift_takes_as_many_as_fit_each_on_a_place_of_its_own() {
         if is_called {
             stage.insert(lift, Called::default());
         }
+        // They come while it is away.
+        stage.run_for(4.0);
         let start = |index: usize| at(-4.0 - (index / 3) as f32, (index % 3) as f32 - 1.0);
         let agents: Vec<_> = (0..count).map(|index| stage.agent_at(start(index))).collect();
         for height in [3.0, 0.0] {

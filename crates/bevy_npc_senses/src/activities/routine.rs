@@ -66,8 +66,9 @@ pub(super) fn keep_routine(
     let is_due = sim.turns(budgets.routine_interval);
     characters.for_each_due(
         Effort::Slight,
+        |_| true,
         #[inline(always)]
-        |(brain, body, _, (_, patrol), low)| {
+        |(mut brain, mut body, mut memory, (post, patrol), low)| {
             // What would show as a hitch cannot wait: setting out, passing a waypoint, or a turning head.
             let can_wait = is_crowd
                 && !is_due(body.pose.id())
@@ -75,9 +76,9 @@ pub(super) fn keep_routine(
                 && !(patrol.is_some() && body.agent.status().is_over())
                 && body.gaze.is_aimed_ahead()
                 && (brain.is_asleep() || brain.busy_for(&sim) > 0.0);
-            !can_wait && body.pose.is_active()
-        },
-        |(mut brain, mut body, mut memory, (post, patrol), low)| {
+            if can_wait || !body.pose.is_active() {
+                return;
+            }
             let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
             let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());

@@ -150,7 +150,7 @@ impl PathFollower {
     #[inline]
     pub fn take_link(&mut self, position: Vec3) -> Option<(LinkId, Vec3)> {
         let reach = if self.strayed { LINK_REACH } else { 0.01 };
-        self.target().filter(|start| start.distance(position) <= reach)?;
+        self.target().filter(|start| start.distance_squared(position) <= reach * reach)?;
         let next = self.next_corner()?;
         let link = self.path.points[next].link?;
         self.target = next;

@@ -56,7 +56,8 @@ pub fn for_each_due<'s, D: IterQueryData, F: QueryFilter>(
     work: impl Fn(QueryItem<'_, 's, D>) + Send + Sync,
 ) {
     let fewest = effort.fewest_worth_sharing();
-    if query.iter().size_hint().1.is_some_and(|count| count < fewest) {
+    let has_helpers = ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1);
+    if !has_helpers || query.iter().size_hint().1.is_some_and(|count| count < fewest) {
         // `for_each` would make a call for each item, due or not.
         for item in query.iter_mut().filter(
             #[inline(always)]

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     sim::{Pose, Simulation},
-    walls::Walls,
+    walls::{SKIN, Walls},
 };
 
 /// Metres that feet may be above or below the ground that they are on.
@@ -38,7 +38,7 @@ pub(super) struct Fall {
 /// The metres from feet down to the ground, if there is any.
 fn height_of(feet: Vec3, walls: &Walls, settings: &NavSettings) -> Option<f32> {
     let ground = walls.first_face(feet + Vec3::Y * STEP, feet - Vec3::Y * settings.fall_reach, &[]);
-    ground.map(|ground| feet.y - ground.y)
+    ground.map(|ground| feet.y - ground.y + SKIN)
 }
 
 /// Whether there is ground below, but too far to be stood on.

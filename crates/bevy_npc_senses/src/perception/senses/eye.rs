@@ -177,7 +177,9 @@ pub(super) fn place_eyes(
                     } else {
                         pose.rotation() * gaze.rotation()
                     };
-                    (pose.position() + pose.rotation() * local, turned)
+                    let is_upright = (pose.rotation().x, pose.rotation().z) == (0.0, 0.0);
+                    let is_over_feet = is_upright && local.xz() == Vec2::ZERO;
+                    (pose.position() + if is_over_feet { local } else { pose.rotation() * local }, turned)
                 }
             };
             eye.set_if_neq(Eye {

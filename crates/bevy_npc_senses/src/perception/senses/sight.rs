@@ -241,11 +241,8 @@ impl<'a> Viewer<'a> {
 
     #[inline]
     fn is_out_of_reach(&self, targets: &Targets) -> bool {
-        let (zones, touch) = (&self.def.zones, self.def.touch_distance);
-        let reach = zones.iter().map(Zone::reach).fold(touch, |a, b| if a > b { a } else { b });
-        zones.is_empty() && touch <= 0.0
-            || targets.are_all_beyond(self.eye.position(), reach)
-                && targets.are_all_beyond(self.eye.feet(), reach)
+        let reach = reach_of(self.def);
+        reach <= 0.0 || targets.are_all_beyond(self.eye, reach)
     }
 
     fn footprint(&self) -> Rect {
@@ -253,6 +250,12 @@ impl<'a> Viewer<'a> {
             Rect::from_center_half_size(self.eye.feet().xz(), Vec2::splat(self.def.touch_distance));
         self.def.zones.iter().fold(touch, |area, zone| area.union(zone.footprint(self.eye)))
     }
+}
+
+/// Metres from its eye or its feet that it senses nothing beyond.
+#[inline]
+fn reach_of(def: &PerceiverDef) -> f32 {
+    def.zones.iter().map(Zone::reach).fold(def.touch_distance, |a, b| if a > b { a } else { b })
 }
 
 pub(super) fn shows_enough(share: f32, faintest: f32) -> bool {
@@ -263,17 +266,21 @@ pub(super) fn frame_targets(
     mut perceivers: InTurn<(Sighted<'static>, &'static Memory, &'static mut SightChecks)>,
     targets: Res<Targets>,
     (defs, relations): (Res<Defs>, Relations),
+    mut farthest: Local<(Option<u64>, f32)>,
 ) {
     let (perceiver_defs, relations) = (defs.of::<PerceiverDef>(), relations.table());
-    let targets = &*targets;
+    if farthest.0 != Some(defs.revision()) {
+        let reach = perceiver_defs.iter().map(|(_, def)| reach_of(def));
+        *farthest = (Some(defs.revision()), reach.fold(reach_of(&default()), f32::max));
+    }
+    let (targets, reach) = (&*targets, farthest.1);
     perceivers.for_each_due(
         Effort::Moderate,
-        |_| true,
-        #[inline(always)]
+        |((_, eye, ..), _, checks)| !checks.0.is_empty() || !targets.are_all_beyond(eye, reach),
         |(sighted, memory, mut checks)| {
             let viewer = Viewer::new(sighted, perceiver_defs, relations);
             let checks = &mut checks.bypass_change_detection().0;
-            if targets.is_empty() || viewer.is_out_of_reach(targets) {
+            if viewer.is_out_of_reach(targets) {
                 return checks.clear();
             }
             checks.iter_mut().for_each(|check| check.frame = None);

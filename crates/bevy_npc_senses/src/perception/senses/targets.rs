@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::{math::bounding::BoundingSphere, prelude::*};
 
-use super::{Perceivable, disguise::Guise};
+use super::{Eye, Perceivable, disguise::Guise};
 use crate::{
     defs::Defs,
     faction::Faction,
@@ -123,11 +123,12 @@ impl Targets {
         &self.samples[target.samples.clone()]
     }
 
-    /// Whether every sample is more than `reach` metres from a place along X or Z.
+    /// Whether every sample is more than `reach` metres from an eye and its feet, along X or Z.
     #[inline]
-    pub(super) fn are_all_beyond(&self, place: Vec3, reach: f32) -> bool {
-        (self.area.min - place.xz()).max(place.xz() - self.area.max).max_element()
-            > reach + self.spread
+    pub(super) fn are_all_beyond(&self, eye: &Eye, reach: f32) -> bool {
+        let (head, feet) = (eye.position().xz(), eye.feet().xz());
+        let gap = (self.area.min - head.max(feet)).max(head.min(feet) - self.area.max);
+        gap.max_element() > reach + self.spread
     }
 
     /// The targets that may have a sample in the rectangle.

@@ -9,7 +9,7 @@ use super::Walls;
 use crate::sim::{Poses, SimId};
 
 /// Metres that a sound's way keeps from any surface.
-const SKIN: f32 = 0.05;
+pub(crate) const SKIN: f32 = 0.05;
 /// Metres past a face that must be open for a height to count as over it.
 const LEDGE: f32 = 1.0;
 /// Metres to which the top of a wall is found.

@@ -13,7 +13,7 @@ use bevy::{
 
 pub use self::{gaps::Opening, sight::SightLine};
 pub(crate) use self::{
-    gaps::{Gap, Openings},
+    gaps::{Gap, Openings, SKIN},
     sight::LastBlocker,
     sound::Muffling,
 };

@@ -137,11 +137,16 @@ impl Walker {
         };
         let to_go = follower.left(own.position) - follower.stop_within;
         // It tries for a place nearer the middle before it settles for the edge of a large huddle.
-        let depth = if self.impatience > SWERVE_AFTER { 32 } else { 3 };
+        let is_held_up = self.impatience > SWERVE_AFTER;
+        let depth = if is_held_up { 32 } else { 3 };
+        let covers_end = |other: &Body| {
+            let radii = own.radius + other.radius;
+            is_held_up && to_go < radii && other.position.distance(follower.end()) < radii
+        };
         let ends_walk = |other: &Body| {
             !other.walking
                 && own.gap(other) < TOUCH
-                && follower.joins_group_at_goal(&own, other, crowd, depth)
+                && (covers_end(other) || follower.joins_group_at_goal(&own, other, crowd, depth))
         };
         if to_go <= ARRIVAL
             || neighbours.iter().any(|other| ends_walk(other))
@@ -203,6 +208,10 @@ impl Walker {
         let gives_way = matches!(response, Some(Response::Stand | Response::MakeRoom(..)));
         if !(gives_way || is_queueing || door.is_some()) {
             return Continue(());
+        }
+        // With its body over the end, it has nothing to come back for.
+        if gives_way && leg.to_go < self.radius && self.right_of_way.blocked > 0.0 {
+            return Break(Progress::Arrived);
         }
         self.bearing = leg.onward;
         self.wait(scene, response, speed);
@@ -329,7 +338,16 @@ impl Walker {
         in_the_open: bool,
     ) -> (Vec2, bool) {
         let (own, place, dt) = (self.body(), self.place, *dt);
-        let squeeze = ((self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0)).max(0.0);
+        // Impatience outlasts its cause, and is no reason to walk into the next body that it meets.
+        let squeezes = self.impatience > SQUEEZE.0
+            && (self.follower.as_ref().is_some_and(|it| it.stalled > SWERVE_AFTER)
+                || neighbours
+                    .iter()
+                    .map(|it| &it.body)
+                    .chain(&self.minded)
+                    .any(|it| own.gap(it) < -ARRIVAL));
+        let squeeze =
+            if squeezes { (self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0) } else { 0.0 };
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);
