@@ -130,3 +130,17 @@ fn such_a_run_saves_and_replays_exactly() {
         "20 a second",
     );
 }
+
+#[test]
+fn a_distant_guard_goes_with_a_deck_that_starts_to_move() {
+    let mut stage = Stage::floor(30.0);
+    let deck = super::platforms::deck(&mut stage, Vec3::Y * 0.6);
+    let guard = stage.settle().guard_at(Vec3::Y * 0.6);
+    anchor_at(&mut stage, at(90.0, 0.0));
+    assert!(is_low(stage.run_for(2.0), guard));
+    for _ in 0..200 {
+        stage.get_mut::<Transform>(deck).translation.x += 0.02;
+        stage.tick();
+    }
+    assert!(apart(stage.position_of(guard), stage.position_of(deck)) < 0.1);
+}

@@ -111,3 +111,11 @@ fn one_on_whom_a_door_is_shut_gets_no_deeper_into_it() {
         });
     }
 }
+
+#[test]
+fn one_struck_down_on_the_games_own_ladder_falls_too() {
+    let (mut stage, _) = loft(DoorState::Open, LinkMover::Game);
+    let agent = stage.agent_at(DOWNSTAIRS);
+    stage.send(agent, UPSTAIRS).run_until(9.0, |stage| stage.position_of(agent).y > 1.5);
+    assert!(stage.insert(agent, Condition::Dead).run_for(1.0).position_of(agent).y < 0.05);
+}

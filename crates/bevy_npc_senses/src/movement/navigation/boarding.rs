@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     physics::Bodies,
-    sim::{LowDetail, Neighbours, Pose, Poses},
+    sim::{InTurn, LowDetail, Neighbours, Pose, Poses},
 };
 
 /// Seconds for which a deck that is no platform must stand before it is baked again.
@@ -117,13 +117,17 @@ pub(super) fn carry_others(
 
 /// Takes on whoever has been put on a platform, or stands or lies on a deck that starts to move.
 pub(super) fn board(
-    mut agents: Query<(&Pose, &mut NavAgent), Without<LowDetail>>,
+    mut agents: InTurn<(&'static Pose, &'static mut NavAgent)>,
     (decks, neighbours): (Res<Decks>, Res<Neighbours>),
     mut laden: ResMut<Laden>,
+    mut commands: Commands,
 ) {
     laden.0.clear();
-    let poses = agents.iter().map(|(pose, _)| pose).filter(|pose| pose.has_fallen());
-    let fallen: Vec<_> = poses.map(|pose| (pose.who().entity, pose.position())).collect();
+    let mut fallen = Vec::new();
+    agents.visit(
+        |it| it.0.has_fallen(),
+        |(pose, _)| fallen.push((pose.who().entity, pose.position())),
+    );
     for deck in decks.0.iter().filter(|deck| deck.is_platform || deck.has_moved()) {
         let near = neighbours.within(deck.before * deck.top, deck.half.length());
         for (entity, feet) in
@@ -140,9 +144,13 @@ pub(super) fn board(
             let is_free = agent.ride.is_none() && agent.fall.is_none() && !agent.is_on_link();
             if is_free && (is_new || is_lifted) {
                 (agent.ride, agent.expected) = (Ride::on(deck, local, feet), feet);
+                commands.entity(entity).try_remove::<LowDetail>();
+                laden.0.push(deck.entity);
             }
         }
     }
-    let rides = agents.iter().filter_map(|(_, agent)| agent.ride.as_ref());
-    laden.0.extend(rides.filter(|ride| ride.stood < PARKED).filter_map(|ride| ride.deck));
+    agents.visit(
+        |(_, agent)| agent.ride.as_ref().is_some_and(|ride| ride.stood < PARKED),
+        |(_, agent)| laden.0.extend(agent.ride.as_ref().and_then(|ride| ride.deck)),
+    );
 }

@@ -69,7 +69,7 @@ pub(super) fn find_footing(
                 && !baking.is_outdated_at(pose.position())
         };
         // A body falls as it drops, or as its ground goes, but not while the game carries it.
-        if pose.has_fallen() && shift > UNMOVED {
+        if pose.has_fallen() && shift > UNMOVED && !agent.is_on_link() {
             (agent.walker, agent.has_stood) =
                 (None, is_on_ground(pose.position(), &walls, &settings));
         } else if pose.has_fallen()

@@ -1,5 +1,7 @@
 //! Areas that the library makes itself: round sentries, and under lifts.
 
+use std::sync::LazyLock;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_npc_senses_nav::Volume;
 use serde::{Deserialize, Serialize};
@@ -22,6 +24,9 @@ const SETTLING: f32 = 1.0;
 const HEADROOM: f32 = 1.0;
 /// What a metre counts as in a shaft that a link ends in, which cannot be forbidden.
 const SHARED_SHAFT: f32 = 100.0;
+
+static SENTRY: LazyLock<DefName> = LazyLock::new(|| "sentry".into());
+static SHAFT: LazyLock<DefName> = LazyLock::new(|| "shaft".into());
 
 /// On an agent that is [`Motion::Rooted`].
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,21 +73,18 @@ impl KeepOuts<'_, '_> {
     /// `before` is what is in force.
     pub fn add_to(&self, passages: &mut Passages, before: &Passages, settings: &NavSettings) {
         let Some(radius) = settings.sizes.first().map(|size| size.agent_radius) else { return };
-        let mut add = |area, kind: &str, cost| {
-            passages.areas.push(area);
-            passages.area_notes.push((DefName::new(kind), cost));
-        };
         let cost = settings.sentry_cost.max(*AREA_COSTS.start()).min(*AREA_COSTS.end());
         for (_, pose, agent, sentry) in self.sentries.iter().sort::<&SimId>() {
             let stands = sentry.is_on_ground && sentry.settling <= 0.0 && agent.ride.is_none();
             let side = agent.radius + radius;
             if let Some(place) = sentry.place.filter(|_| stands && pose.is_up() && side.is_finite())
             {
-                add(
-                    Volume::new(place, Vec3::new(side, STEP, side), Quat::IDENTITY),
-                    "sentry",
-                    cost,
-                );
+                passages.areas.push(Volume::new(
+                    place,
+                    Vec3::new(side, STEP, side),
+                    Quat::IDENTITY,
+                ));
+                passages.area_notes.push((*SENTRY, cost));
             }
         }
         let links = passages.links.iter().zip(&passages.link_notes);
@@ -104,7 +106,7 @@ impl KeepOuts<'_, '_> {
             let is_shared = passages.links.iter().any(|link| holds(link.from) || holds(link.to));
             let cost = if is_shared { SHARED_SHAFT } else { f32::INFINITY };
             passages.areas.push(shaft);
-            passages.area_notes.push(("shaft".into(), cost));
+            passages.area_notes.push((*SHAFT, cost));
         }
     }
 }

@@ -87,10 +87,6 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
     pub fn get(&self, index: u32) -> &Target {
         &self.list[index as usize]
     }

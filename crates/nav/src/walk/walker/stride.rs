@@ -338,16 +338,15 @@ impl Walker {
         in_the_open: bool,
     ) -> (Vec2, bool) {
         let (own, place, dt) = (self.body(), self.place, *dt);
-        // Impatience outlasts its cause, and is no reason to walk into the next body that it meets.
-        let squeezes = self.impatience > SQUEEZE.0
-            && (self.follower.as_ref().is_some_and(|it| it.stalled > SWERVE_AFTER)
-                || neighbours
-                    .iter()
-                    .map(|it| &it.body)
-                    .chain(&self.minded)
-                    .any(|it| own.gap(it) < -ARRIVAL));
-        let squeeze =
-            if squeezes { (self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0) } else { 0.0 };
+        // Impatience outlasts its cause, and is no reason to walk into the next sentry that it meets.
+        let meets_afresh = || {
+            let fixed = neighbours.iter().filter(|it| !it.is_solid).map(|it| &it.body);
+            let gap = fixed.chain(&self.minded).map(|it| own.gap(it)).reduce(f32::min);
+            gap.is_some_and(|gap| gap > -ARRIVAL)
+                && self.follower.as_ref().is_some_and(|it| it.stalled <= SWERVE_AFTER)
+        };
+        let squeeze = (self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0);
+        let squeeze = if squeeze <= 0.0 || meets_afresh() { 0.0 } else { squeeze };
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);
