@@ -122,13 +122,15 @@ fn a_player_who_walks_through_sees_no_overlap_no_jump_and_nobody_past_a_lock() {
 #[test]
 fn such_a_run_saves_and_replays_exactly() {
     use crate::replay::{assert_same, play_out};
-    assert_saves_repeat(&street(16), &[2.3, 3.4, 3.9]);
-    let expected = play_out(&mut scenario(&street(16)), |_| {});
-    assert_same(
-        &play_out(scenario(&street(16)).at_frame_rate(20), |_| {}),
-        &expected,
-        "20 a second",
-    );
+    let others = r#"actors: [
+        (name: "gunman", kind: Gunman, faction: "guards", at: (20, 0, -3)),
+        (name: "gunman2", kind: Gunman, faction: "guards", at: (50, 0, -3)),
+        (name: "civilian", kind: Civilian, at: (30, 0, -3)),
+        (name: "sheep", kind: Sheep, at: (10, 0, -3)),"#;
+    let text = street(16).replace("actors: [", others);
+    assert_saves_repeat(&text, &[2.3, 0.8, 0.9, 1.7, 3.9]);
+    let expected = play_out(&mut scenario(&text), |_| {});
+    assert_same(&play_out(scenario(&text).at_frame_rate(20), |_| {}), &expected, "20 a second");
 }
 
 #[test]

@@ -62,9 +62,12 @@ fn a_body_on_the_deck_takes_only_its_own_room() {
 
 #[test]
 fn two_who_stand_on_a_lift_keep_apart_as_they_get_off() {
-    for (delay, goal) in [(0.5, BELOW), (2.0, BELOW), (2.6, BELOW), (0.5, ABOVE), (4.0, ABOVE)] {
+    let trips = [(0.5, BELOW), (2.0, BELOW), (2.6, BELOW), (0.5, ABOVE), (4.0, ABOVE)];
+    // The second pair are as far as each other from the way off.
+    let starts = [[(-1.5, 0.5), (-0.6, -0.5)], [(-1.2, 0.5), (-1.2, -0.5)]];
+    for ((delay, goal), start) in trips.into_iter().flat_map(|trip| starts.map(|it| (trip, it))) {
         let (mut stage, _) = with_lift();
-        let pair = [(-1.5, 0.5), (-0.6, -0.5)].map(|(x, z)| stage.agent_at(Vec3::new(x, 0.05, z)));
+        let pair = start.map(|(x, z)| stage.agent_at(Vec3::new(x, 0.05, z)));
         stage.run_for(delay).send(pair[0], goal + Vec3::Z).send(pair[1], goal - Vec3::Z);
         stage.run_until(30.0, |stage| {
             assert!(closest(stage, &pair) > 0.54, "{delay} s, to {goal}");

@@ -4,7 +4,9 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Crowd, turns::ChokepointRun};
-use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, access::DoorsAside};
+use crate::{
+    Access, DoorId, LinkId, NavMesh, Path, Place, access::DoorsAside, plane::closest_on_segment,
+};
 
 /// How near a corner, in metres, a walker starts looking for the one after it.
 const CORNER_REACH: f32 = 1.5;
@@ -14,6 +16,9 @@ const LINK_REACH: f32 = 0.25;
 
 /// How far, in metres, a walker that touches no wall strays before it checks its way.
 const MAX_DRIFT: f32 = 0.3;
+
+/// Metres that dear ground must add to its way, for a new path to be worth it.
+const DEAR: f32 = 3.0;
 
 /// Metres of progress that count as headway.
 const HEADWAY: f32 = 0.05;
@@ -177,9 +182,33 @@ impl PathFollower {
             {
                 return false;
             }
+            if self.has_strayed_dearly(mesh, place, access) == Some(true) {
+                return false;
+            }
             self.drift = 0.0;
         }
         true
+    }
+
+    /// Whether it has been jostled to where its way on crosses much dearer ground than its path does.
+    fn has_strayed_dearly(
+        &self,
+        mesh: &NavMesh,
+        place: Place,
+        access: &impl Access,
+    ) -> Option<bool> {
+        let (graph, here) = (&mesh.graph, place.position.xz());
+        let target = self.target().filter(|_| !graph.fords.is_empty())?.xz();
+        let corner =
+            self.path.points.get(..self.target)?.iter().rfind(|point| point.corner)?.position;
+        // On its path it may be on a border, where a trace cannot tell which side it is on.
+        (closest_on_segment(here, corner.xz(), target).distance(here) > MAX_DRIFT).then_some(())?;
+        let surcharge = |from: Place| {
+            let (_, price) = graph.price(from.polygon, from.position.xz(), target, access)?;
+            Some(price - from.position.xz().distance(target))
+        };
+        let own = surcharge(place).filter(|metres| *metres > DEAR)?;
+        Some(own > surcharge(graph.current(Place::off_mesh(corner))?)? + DEAR)
     }
 
     #[inline]

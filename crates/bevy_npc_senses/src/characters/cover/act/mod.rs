@@ -23,7 +23,7 @@ use crate::{
     defs::Defs,
     navigation::{NavAgent, Navigation},
     senses::{Eye, Gaze, Known, Memory, Perceiver, PerceiverDef},
-    sim::{Effort, Pose, Simulation, for_each_parallel},
+    sim::{Effort, InTurn, Pose, Simulation},
 };
 
 #[derive(QueryData)]
@@ -80,53 +80,66 @@ impl<'w, 's> Battlefield<'w, 's> {
 }
 
 /// Before rules are tried: how each one's step is going.
-pub(super) fn review(mut gunmen: Query<(&mut BrainState, GunmanParts)>, field: Battlefield) {
-    for_each_parallel(&mut gunmen, Effort::Moderate, |(mut brain, mut gunman)| {
-        if brain.is_asleep() && gunman.memory.is_blank() {
-            return;
-        }
-        let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
-        if let Some(doer) = doer.filter(|it| it.handed_over.is_none() && gunman.pose.is_active()) {
-            doer.work.outcome = gunman.review(&field.context(&doer, gunman.perceiver));
-        }
-    });
+pub(super) fn review(
+    mut gunmen: InTurn<(&'static mut BrainState, GunmanParts)>,
+    field: Battlefield,
+) {
+    gunmen.for_each_due(
+        Effort::Moderate,
+        |_| true,
+        |(mut brain, mut gunman)| {
+            if brain.is_asleep() && gunman.memory.is_blank() {
+                return;
+            }
+            let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
+            if let Some(doer) =
+                doer.filter(|it| it.handed_over.is_none() && gunman.pose.is_active())
+            {
+                doer.work.outcome = gunman.review(&field.context(&doer, gunman.perceiver));
+            }
+        },
+    );
 }
 
-pub(super) fn act(mut gunmen: Query<(&mut BrainState, GunmanParts)>, field: Battlefield) {
-    for_each_parallel(&mut gunmen, Effort::Moderate, |(mut brain, mut gunman)| {
-        if brain.is_asleep() && gunman.agent.home.is_some() {
-            return;
-        }
-        // `Attack` calls out whoever does its fighting.
-        let calls = !brain.is_doing::<Attack>();
-        let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
-        let Some(doer) = doer.filter(|it| it.handed_over.is_none()) else {
-            return gunman.leave_fight();
-        };
-        if !gunman.pose.is_active() {
-            return;
-        }
-        let context = &field.context(&doer, gunman.perceiver);
-        let enemy = gunman.enemy(context);
-        if let Some(enemy) = enemy.ok().filter(|_| gunman.gunman.fight.enemy_stay.is_none()) {
-            gunman.keep_track(enemy, context);
-        }
-        if doer.elapsed == 0.0 {
-            gunman.begin(doer.work.came_from, context);
-        }
-        match enemy {
-            Ok(enemy) => {
-                if calls {
-                    gunman.call_out(enemy, context);
+pub(super) fn act(mut gunmen: InTurn<(&'static mut BrainState, GunmanParts)>, field: Battlefield) {
+    gunmen.for_each_due(
+        Effort::Moderate,
+        |_| true,
+        |(mut brain, mut gunman)| {
+            if brain.is_asleep() && gunman.agent.home.is_some() {
+                return;
+            }
+            // `Attack` calls out whoever does its fighting.
+            let calls = !brain.is_doing::<Attack>();
+            let doer = brain.bypass_change_detection().doer::<UseCover>(&field.sim);
+            let Some(doer) = doer.filter(|it| it.handed_over.is_none()) else {
+                return gunman.leave_fight();
+            };
+            if !gunman.pose.is_active() {
+                return;
+            }
+            let context = &field.context(&doer, gunman.perceiver);
+            let enemy = gunman.enemy(context);
+            if let Some(enemy) = enemy.ok().filter(|_| gunman.gunman.fight.enemy_stay.is_none()) {
+                gunman.keep_track(enemy, context);
+            }
+            if doer.elapsed == 0.0 {
+                gunman.begin(doer.work.came_from, context);
+            }
+            match enemy {
+                Ok(enemy) => {
+                    if calls {
+                        gunman.call_out(enemy, context);
+                    }
+                    gunman.fight(enemy, context);
                 }
-                gunman.fight(enemy, context);
+                Err(_) => {
+                    gunman.leave_fight();
+                    gunman.stroll(context);
+                }
             }
-            Err(_) => {
-                gunman.leave_fight();
-                gunman.stroll(context);
-            }
-        }
-    });
+        },
+    );
 }
 
 impl GunmanPartsItem<'_, '_> {
