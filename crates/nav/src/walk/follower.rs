@@ -1,6 +1,6 @@
 //! How far along its path a walker is.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Crowd, turns::ChokepointRun};
@@ -190,7 +190,7 @@ impl PathFollower {
         true
     }
 
-    /// Whether it has been jostled to where its way on crosses much dearer ground than its path does.
+    /// Whether it has been jostled to where its way on crosses much dearer ground than by its last corner.
     fn has_strayed_dearly(
         &self,
         mesh: &NavMesh,
@@ -201,14 +201,17 @@ impl PathFollower {
         let target = self.target().filter(|_| !graph.fords.is_empty())?.xz();
         let corner =
             self.path.points.get(..self.target)?.iter().rfind(|point| point.corner)?.position;
+        // With no headway on this path, it would only be given the same again.
+        (self.path.length - self.least_left > 2.0 * MAX_DRIFT).then_some(())?;
         // On its path it may be on a border, where a trace cannot tell which side it is on.
         (closest_on_segment(here, corner.xz(), target).distance(here) > MAX_DRIFT).then_some(())?;
-        let surcharge = |from: Place| {
-            let (_, price) = graph.price(from.polygon, from.position.xz(), target, access)?;
-            Some(price - from.position.xz().distance(target))
+        let surcharge = |from: Place, to: Vec2| {
+            let (_, price) = graph.price(from.polygon, from.position.xz(), to, access)?;
+            Some(price - from.position.xz().distance(to))
         };
-        let own = surcharge(place).filter(|metres| *metres > DEAR)?;
-        Some(own > surcharge(graph.current(Place::off_mesh(corner))?)? + DEAR)
+        let own = surcharge(place, target).filter(|metres| *metres > DEAR)?;
+        let to_corner = surcharge(place, corner.xz()).unwrap_or(0.0);
+        Some(own > to_corner + surcharge(graph.current(Place::off_mesh(corner))?, target)? + DEAR)
     }
 
     #[inline]
