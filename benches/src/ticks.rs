@@ -1,6 +1,9 @@
 //! The whole AI tick for crowds of each kind and size, under the default budgets.
 
-use bevy::{ecs::schedule::MultiThreadedExecutor, prelude::*};
+use bevy::{
+    ecs::{change_detection::ComponentTicks, schedule::MultiThreadedExecutor},
+    prelude::*,
+};
 use bevy_npc_senses::{
     diagnostics::NpcDiagnosticsPlugin, prelude::*, senses::SightLoad, sim::AddToStep,
 };
@@ -129,6 +132,8 @@ fn time_crowd(kind: Kind, count: usize, default_executor: bool) -> Result<Vec<f6
         sight.worst_urgent_delay + TICK,
         sight.worst_delay + TICK
     );
+    let (row, agent) = (bytes_in_tables(app.world_mut(), count), size_of::<NavAgent>());
+    println!("  {row} of those bytes are components, and {agent} are `NavAgent`");
     let heard = aftermath.heard.iter().sum::<usize>();
     let last = aftermath.heard.iter().rposition(|count| *count > 0).map_or(0, |index| index + 1);
     println!("  {heard} heard the explosion, within {last} ticks; digest {:08x}", digest(&mut app));
@@ -230,6 +235,16 @@ fn fill_search_cache(app: &mut App, count: usize) {
             mesh.find_path(&mut scratch, from, to, &open);
         }
     }
+}
+
+/// What the characters' components take in Bevy's tables, for each.
+fn bytes_in_tables(world: &mut World, count: usize) -> usize {
+    let mut characters = world.query_filtered::<EntityRef, With<Perceiver>>();
+    let size = |id| world.components().get_info(id).map_or(0, |info| info.layout().size());
+    let row = |it: EntityRef| -> usize {
+        it.archetype().iter_components().map(|id| size(id) + size_of::<ComponentTicks>()).sum()
+    };
+    characters.iter(world).map(row).sum::<usize>() / count
 }
 
 /// Of where everyone ends up. It must be the same whatever the number of threads.

@@ -283,3 +283,34 @@ fn an_agent_under_a_turned_parent_walks_in_world_space() {
         "{pose:?}"
     );
 }
+
+#[test]
+fn any_change_to_a_collider_that_has_long_been_still_reaches_the_mesh_at_any_frame_rate() {
+    use bevy_rapier3d::prelude::{ColliderDisabled, CollisionGroups, Group, RigidBody, Sensor};
+    const ASIDE: Vec3 = Vec3::new(6.0, 1.5, 0.0);
+    let changes: [fn(&mut Stage, Entity, Entity); 8] = [
+        |stage, _, block| _ = stage.teleport(block, ASIDE),
+        |stage, parent, _| _ = stage.teleport(parent, at(6.0, 0.0)),
+        |stage, _, block| _ = stage.insert(block, Sensor),
+        |stage, _, block| _ = stage.insert(block, ColliderDisabled),
+        |stage, _, block| stage.get_mut::<CollisionGroups>(block).memberships = Group::GROUP_2,
+        |stage, _, block| *stage.get_mut::<Collider>(block) = Collider::ball(0.1),
+        |stage, _, block| stage.get_mut::<Transform>(block).scale = Vec3::splat(0.05),
+        // As many are left as there were.
+        |stage, _, block| _ = stage.despawn(block).block(ASIDE, Vec3::ONE),
+    ];
+    for (rate, (index, change)) in [20, 500]
+        .into_iter()
+        .flat_map(|it| [it; 8].into_iter().zip(changes.into_iter().enumerate()))
+    {
+        let mut stage = Stage::floor(16.0);
+        let groups = CollisionGroups::new(Group::GROUP_1, Group::GROUP_1);
+        stage.world().resource_mut::<bevy_npc_senses::walls::WallSettings>().groups = Some(groups);
+        let parent = stage.spawn((Transform::default(), RigidBody::Fixed));
+        let block = stage.block(Vec3::Y * 1.5, Vec3::splat(3.0));
+        stage.insert(block, (groups, ChildOf(parent))).at_frame_rate(rate).settle().run_for(0.5);
+        assert!(!is_ground(&mut stage, at(1.0, 0.0)));
+        change(&mut stage, parent, block);
+        assert!(is_ground(stage.run_for(0.6), at(1.0, 0.0)), "change {index} at {rate} a second");
+    }
+}

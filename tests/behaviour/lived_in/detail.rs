@@ -146,3 +146,40 @@ fn a_distant_guard_goes_with_a_deck_that_starts_to_move() {
     }
     assert!(apart(stage.position_of(guard), stage.position_of(deck)) < 0.1);
 }
+
+#[test]
+fn the_neighbours_of_any_place_are_those_that_a_look_at_everyone_finds() {
+    use bevy::ecs::entity_disabling::Disabled;
+    use bevy_npc_senses::sim::Neighbours;
+    use rand::{RngExt, SeedableRng};
+    let (mut stage, mut rng) = (Stage::floor(70.0), rand_pcg::Pcg32::seed_from_u64(3));
+    let mut anywhere = || at(rng.random_range(-33.0..33.0), rng.random_range(-33.0..33.0));
+    stage.settle();
+    let guards = [(); 40].map(|()| {
+        let stops = [anywhere(), anywhere()];
+        stage.character((Guard::default(), Patrol::through(stops)), stops[0], Vec3::X)
+    });
+    let (anchor, mut distant) = (anchor_at(&mut stage, at(-30.0, 0.0)), 0);
+    for tick in 0..1200 {
+        stage.teleport(anchor, at(tick as f32 / 20.0 - 30.0, 0.0));
+        let guard = guards[tick / 40];
+        match (tick % 40, tick / 40 % 3) {
+            (0, 0) => _ = stage.despawn(guard),
+            (0, 1) => _ = stage.insert(guard, Disabled),
+            (20, 1) => _ = stage.world().entity_mut(guard).remove::<Disabled>(),
+            (0, _) => _ = stage.teleport(guard, anywhere()),
+            _ => {}
+        }
+        distant += guards.iter().filter(|it| is_low(&stage, **it)).count();
+        let (center, radius) = (anywhere(), [5.0, 20.0, 1e4][tick % 3]);
+        let world = stage.tick().world();
+        let listed = world.resource::<Neighbours>().within(center, radius);
+        let mut listed = Vec::from_iter(listed.map(|it| (it.who, it.position)));
+        let mut poses = world.query::<&Pose>();
+        let all = poses.iter(world).map(|it| (it.who(), it.position()));
+        let mut truth = Vec::from_iter(all.filter(|it| apart(it.1, center) <= radius));
+        [&mut listed, &mut truth].into_iter().for_each(|list| list.sort_by_key(|it| it.0));
+        assert_eq!(listed, truth, "on tick {tick}");
+    }
+    assert!(distant > 15_000, "{distant}");
+}

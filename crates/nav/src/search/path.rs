@@ -2,7 +2,6 @@
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::{DoorId, LinkId, Place, mesh::Graph};
 
@@ -20,8 +19,7 @@ pub struct Path {
     /// The same, with each metre in an area or on a link counted as its cost.
     #[serde(default)]
     pub cost: f32,
-    /// Most paths fit inline, where a walker reads them without a cache miss.
-    pub(crate) points: SmallVec<[Point; 8]>,
+    pub(crate) points: Vec<Point>,
     pub(crate) doors: Vec<DoorCrossing>,
     #[serde(default)]
     #[serde(rename = "pinches")]
@@ -95,7 +93,9 @@ impl Path {
     }
 
     pub(super) fn starting_at(start: Place) -> Self {
-        let mut points = SmallVec::new();
+        /// Enough for most paths.
+        const POINTS: usize = 16;
+        let mut points = Vec::with_capacity(POINTS);
         points.push(Point { position: start.position, distance: 0.0, corner: true, link: None });
         let (doors, chokepoints) = Default::default();
         Self {

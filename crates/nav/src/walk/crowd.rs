@@ -44,6 +44,8 @@ pub(super) struct Member {
     pub is_solid: bool,
     /// Whether it stands for now, although it has somewhere to go.
     pub is_waiting: bool,
+    /// Metres that it will go before it next looks round. Others leave it that much room.
+    pub reserved: f32,
     /// An index into the crowd's pushes, if it claims the right of way.
     push: u32,
 }
@@ -55,7 +57,7 @@ impl Member {
     }
 
     pub fn plain(body: Body) -> Self {
-        Self { body, is_solid: false, is_waiting: false, push: u32::MAX }
+        Self { body, is_solid: false, is_waiting: false, reserved: 0.0, push: u32::MAX }
     }
 }
 
@@ -110,9 +112,24 @@ impl Crowd {
                 self.pushes.push(push);
                 self.pushes.len() as u32 - 1
             });
-            self.add(Member { body, is_solid: true, is_waiting: right_of_way.is_waiting, push });
-            if let Some(way) = walker.chokepoint_run() {
-                self.turns.claim(&body, &way, right_of_way, walker.is_carried());
+            let (is_waiting, coast) = (right_of_way.is_waiting, walker.metres_to_coast());
+            self.add(Member {
+                body,
+                is_solid: true,
+                is_waiting,
+                reserved: coast.unwrap_or(0.0),
+                push,
+            });
+            // A coast begins too far from a narrow way to reach its queue.
+            if coast.is_none()
+                && let Some(way) = walker.chokepoint_run()
+            {
+                self.turns.claim(
+                    &body,
+                    &way,
+                    (right_of_way, walker.held_up()),
+                    walker.is_carried(),
+                );
             }
         });
         others.into_iter().for_each(|body| self.add(Member::plain(body)));
@@ -131,8 +148,9 @@ impl Crowd {
         self.pressed = pressed;
     }
 
-    /// With `Some`, a walker that has room repeats its last step without steering, for as long as
-    /// nobody who moves at this many metres a second could get to it. It is `None` at first.
+    /// With `Some`, a walker that has room repeats its last step without steering: through half the
+    /// space to any walker near it, and for as long as nobody else who moves at this many metres a
+    /// second could get to it. It is `None` at first.
     pub fn allow_coasting(&mut self, top_speed: Option<f32>) {
         self.top_speed = top_speed.filter(|speed| *speed > 0.0);
     }

@@ -1,9 +1,12 @@
 //! How far along its path a walker is.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
-use super::{Body, Crowd, turns::ChokepointRun};
+use super::{
+    Body, Crowd,
+    held_up::{HEADWAY, HeldUp},
+    turns::ChokepointRun,
+};
 use crate::{
     Access, DoorId, LinkId, NavMesh, Path, Place, access::DoorsAside, plane::closest_on_segment,
 };
@@ -20,25 +23,16 @@ const MAX_DRIFT: f32 = 0.3;
 /// Metres that dear ground must add to its way, for a new path to be worth it.
 const DEAR: f32 = 3.0;
 
-/// Metres of progress that count as headway.
-const HEADWAY: f32 = 0.05;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct PathFollower {
-    path: Path,
+    pub path: Path,
     pub stop_within: f32,
     /// The index of the corner being walked to.
-    target: usize,
+    pub target: usize,
     /// Whether its last step left the straight line to its target.
-    strayed: bool,
+    pub strayed: bool,
     /// The metres that it has strayed since the way to its target was last seen to be clear.
-    drift: f32,
-    /// The least way left so far, and the seconds since it last shrank.
-    least_left: f32,
-    pub stalled: f32,
-    /// What waiting for others has added to that.
-    #[serde(default)]
-    pub queued: f32,
+    pub drift: f32,
 }
 
 impl PathFollower {
@@ -46,16 +40,8 @@ impl PathFollower {
         let stop_within = if stop_within > 0.0 { stop_within.min(f32::MAX) } else { 0.0 };
         let end = path.length - stop_within;
         path.chokepoints.retain(|chokepoint| chokepoint.at <= end + HEADWAY);
-        let mut follower = Self {
-            path,
-            stop_within,
-            target: 0,
-            strayed: true,
-            drift: f32::MAX,
-            least_left: f32::MAX,
-            stalled: 0.0,
-            queued: 0.0,
-        };
+        path.points.shrink_to_fit();
+        let mut follower = Self { path, stop_within, target: 0, strayed: true, drift: f32::MAX };
         // A link must be reached on foot first, even if it is the whole path.
         follower.target = follower.next_on_foot().unwrap_or(0);
         follower
@@ -99,6 +85,12 @@ impl PathFollower {
     #[inline]
     pub fn left(&self, position: Vec3) -> f32 {
         self.path.length - self.walked(position)
+    }
+
+    /// Metres until the walk is over.
+    #[inline]
+    pub fn to_go(&self, position: Vec3) -> f32 {
+        self.left(position) - self.stop_within
     }
 
     /// The doors not yet passed that are within this many metres' walk.
@@ -163,7 +155,13 @@ impl PathFollower {
     }
 
     /// Whether the path can still be walked from here, doors aside.
-    pub fn is_clear(&mut self, mesh: &NavMesh, place: Place, access: &impl Access) -> bool {
+    pub fn is_clear(
+        &mut self,
+        mesh: &NavMesh,
+        place: Place,
+        access: &impl Access,
+        held_up: &HeldUp,
+    ) -> bool {
         let access = &DoorsAside(access);
         if self.path.stamp != place.stamp {
             let mut corners =
@@ -182,7 +180,9 @@ impl PathFollower {
             {
                 return false;
             }
-            if self.has_strayed_dearly(mesh, place, access) == Some(true) {
+            // With no headway on this path, it would only be given the same again.
+            let has_got_on = self.path.length - held_up.least_left > 2.0 * MAX_DRIFT;
+            if has_got_on && self.has_strayed_dearly(mesh, place, access) == Some(true) {
                 return false;
             }
             self.drift = 0.0;
@@ -201,8 +201,6 @@ impl PathFollower {
         let target = self.target().filter(|_| !graph.fords.is_empty())?.xz();
         let corner =
             self.path.points.get(..self.target)?.iter().rfind(|point| point.corner)?.position;
-        // With no headway on this path, it would only be given the same again.
-        (self.path.length - self.least_left > 2.0 * MAX_DRIFT).then_some(())?;
         // On its path it may be on a border, where a trace cannot tell which side it is on.
         (closest_on_segment(here, corner.xz(), target).distance(here) > MAX_DRIFT).then_some(())?;
         let surcharge = |from: Place, to: Vec2| {
@@ -236,24 +234,6 @@ impl PathFollower {
             .filter(|(_, point)| (point.position - place.position).xz().dot(onward) > 0.0)
             .find(|(_, point)| mesh.walk_straight(place, point.position, access).is_some());
         found.map(|(index, _)| self.target = index).is_some()
-    }
-
-    #[inline]
-    pub fn note_headway(&mut self, position: Vec3, dt: f32) {
-        let left = self.left(position);
-        if left < self.least_left - HEADWAY {
-            (self.least_left, self.stalled) = (left, 0.0);
-            self.queued = (self.queued - HEADWAY).max(0.0);
-        } else {
-            self.stalled += dt;
-        }
-    }
-
-    /// It waits or gives way, which is no failure to get on unless it lasts for a minute.
-    pub fn note_wait(&mut self, position: Vec3, dt: f32) {
-        const PATIENCE: f32 = 12.0;
-        self.least_left = self.least_left.max(self.left(position));
-        self.queued += dt / PATIENCE;
     }
 
     /// Whether `own` touches a huddle of standing bodies, at most `depth` deep, that reaches to the

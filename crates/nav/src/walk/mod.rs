@@ -6,6 +6,7 @@ mod cells;
 mod crowd;
 mod follower;
 mod free_circle;
+mod held_up;
 mod link;
 mod right_of_way;
 mod steer;

@@ -13,6 +13,7 @@ use super::{
     Body, Crowd,
     avoid::parting_direction,
     crowd::{Member, Neighbours},
+    held_up::HeldUp,
     steer::CLOSEST,
 };
 
@@ -24,11 +25,6 @@ const BERTH: f32 = 0.04;
 const VERGE: f32 = 0.15;
 /// Through how many bodies a claim is handed on.
 const MOST_HOPS: u8 = 24;
-/// Seconds of giving way in vain after which one backs away as well, and after which it is cornered.
-const BACK_OFF: f32 = 0.5;
-const CORNERED: f32 = 2.0;
-/// Seconds for which one who was cornered keeps the right of way, once nobody is in its lane.
-const DESPERATION_LASTS: f32 = 2.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub(super) enum Standing {
@@ -93,35 +89,31 @@ pub(super) enum Response {
 }
 
 /// What a walker remembers of its dealings with others.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct RightOfWay {
     pub push: Option<Push>,
     pub is_waiting: bool,
     /// The far end of the narrow way at which it has its turn, and which way it passes that.
     pub turn: Option<(Vec3, bool)>,
-    /// Seconds for which it has waited for its turn.
-    pub waited: f32,
-    /// More than that of whoever cornered it, and the seconds for which that lasts.
-    pub desperation: u8,
-    desperate_for: f32,
-    /// Seconds for which it has failed to make room.
-    pub blocked: f32,
+}
+
+impl Rank {
+    pub fn of(id: u64, standing: Standing, held_up: &HeldUp) -> Self {
+        Self { desperation: held_up.desperation, standing, id, hops_left: MOST_HOPS }
+    }
 }
 
 impl RightOfWay {
-    pub fn rank(&self, id: u64, standing: Standing) -> Rank {
-        Rank { desperation: self.desperation, standing, id, hops_left: MOST_HOPS }
-    }
-
     /// `room` tells the metres of ground along a vector, up to its length.
     pub fn respond(
-        &mut self,
+        &self,
+        held_up: &mut HeldUp,
         (own, rank, wish): (&Body, Rank, Vec2),
         (crowd, neighbours): (&Crowd, &Neighbours),
         room: impl Fn(Vec2) -> f32,
         dt: f32,
     ) -> Option<Response> {
-        let blocked = std::mem::take(&mut self.blocked);
+        let blocked = std::mem::take(&mut held_up.blocked);
         let is_waiting = own.walking && wish == Vec2::ZERO;
         let claims = neighbours.iter().filter_map(|other| {
             let push = crowd.push_of(other)?;
@@ -145,37 +137,20 @@ impl RightOfWay {
         }
 
         let (is_touching, is_stuck) = (own.gap(other) < VERGE, own.velocity.length() < 0.2);
-        self.blocked =
-            if is_touching && is_stuck { blocked + dt } else { (blocked - dt / 4.0).max(0.0) };
-        if self.blocked > CORNERED && own.walking {
-            self.outrank(push.rank.desperation);
+        held_up.blocked = blocked;
+        if held_up.note_making_room(is_touching && is_stuck, dt) && own.walking {
+            held_up.outrank(push.rank.desperation);
         }
         let (aside, has_room) = step_aside(own, other, push.way, &room);
-        let back = if has_room && self.blocked < BACK_OFF { 0.0 } else { 1.0 };
+        let back = if has_room && !held_up.backs_off() { 0.0 } else { 1.0 };
         let (way, share) = (aside + push.way * back).clamp_length_max(1.0).normalize_and_length();
-        let is_wedged = self.blocked >= BACK_OFF && room(way * own.radius) < own.radius / 3.0;
+        let is_wedged = held_up.backs_off() && room(way * own.radius) < own.radius / 3.0;
         let (way, share) =
             if is_wedged { (way_out(away, push.way, room), 1.0) } else { (way, share) };
         Some(match share > 0.0 {
             true => Response::MakeRoom(handed_on(way, LANE * 0.3), share),
             false => Response::Stand,
         })
-    }
-
-    /// Takes the right of way from anyone who is no more desperate than this.
-    pub fn outrank(&mut self, desperation: u8) {
-        self.desperation = desperation.saturating_add(1);
-        (self.desperate_for, self.blocked) = (DESPERATION_LASTS, 0.0);
-    }
-
-    /// Time passes. Desperation does not while someone is still in its way.
-    pub fn calm_down(&mut self, is_hindered: bool, dt: f32) {
-        if self.desperation > 0 && !is_hindered {
-            self.desperate_for -= dt;
-            if self.desperate_for <= 0.0 {
-                (self.desperation, self.desperate_for) = (0, 0.0);
-            }
-        }
     }
 }
 

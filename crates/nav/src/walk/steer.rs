@@ -55,12 +55,18 @@ pub(super) fn allowed_share(own: &Body, neighbours: &Neighbours, step: Vec2) -> 
 /// those are under `most`.
 fn spaces(own: &Body, neighbours: &Neighbours, most: f32) -> impl Iterator<Item = (Vec2, f32)> {
     neighbours.iter().filter(|other| other.is_solid).filter_map(move |other| {
-        let margin = (own.radius + other.radius) * (1.0 - CLOSEST);
-        let spare = own.gap(other) + margin;
-        let share = spare.max(0.0) / 2.0;
-        // Those who were put inside each other must be free to get out.
-        (spare > -margin && share < most).then(|| (parting_direction(own, other), share))
+        let share = own_half(own, other).filter(|share| *share < most)?;
+        Some((parting_direction(own, other), share))
     })
+}
+
+/// The metres that `own` may move towards another walker. `None` for two who were put inside each
+/// other, and must be free to get out.
+#[inline]
+pub(super) fn own_half(own: &Body, other: &Member) -> Option<f32> {
+    let margin = (own.radius + other.radius) * (1.0 - CLOSEST);
+    let spare = own.gap(other) + margin;
+    (spare > -margin).then(|| (spare - other.reserved).max(0.0) / 2.0)
 }
 
 /// The velocity nearest `wish` that keeps `room` times the usual spacing from each of `others`, but

@@ -6,7 +6,7 @@ use std::{cmp::Ordering, ops::Range};
 
 use glam::Vec3;
 
-use super::{Body, right_of_way::RightOfWay};
+use super::{Body, held_up::HeldUp, right_of_way::RightOfWay};
 use crate::search::ChokepointCrossing;
 
 // Metres before a narrow way at which a walker joins the queue, may be given its turn, and waits.
@@ -102,7 +102,7 @@ impl Turns {
         &mut self,
         body: &Body,
         way: &ChokepointRun,
-        right_of_way: &RightOfWay,
+        (right_of_way, held_up): (&RightOfWay, &HeldUp),
         is_carried: bool,
     ) {
         let Some(first) = way.chokepoints.first() else { return };
@@ -121,10 +121,10 @@ impl Turns {
         self.claims.push(Claim {
             id: body.id,
             radius: body.radius,
-            desperation: right_of_way.desperation,
+            desperation: held_up.desperation,
             is_inside: first.is_joined || distance < MOUTH,
             had_turn: right_of_way.turn == Some((way.last.place, way.last.forwards)),
-            waited: right_of_way.waited,
+            waited: held_up.waited,
             distance,
             lanes: start..self.chokepoints.len(),
             next,

@@ -79,3 +79,24 @@ fn a_stop_a_new_path_or_a_new_speed_tells_on_the_next_step() {
         assert!(turned.abs_diff_eq(Vec3::Z * SPEED, 0.01), "{turned}");
     }
 }
+
+#[test]
+fn one_who_runs_at_a_coasting_walker_leaves_it_the_room_that_it_counted_on() {
+    let mesh = Stage::floor(20.0).bake();
+    for (ticks, gap) in (20..32).flat_map(|ticks| [0.9, 1.1, 1.4].map(|gap| (ticks, gap))) {
+        let ahead = WEST + Vec3::X * gap;
+        let mut walk = Walk::between(&mesh, [(WEST, EAST), (ahead, EAST + Vec3::X)]).coasting(true);
+        (0..ticks).for_each(|_| walk.tick(&open));
+        let back = path(&mesh, walk.position(1), WEST - Vec3::X, &open);
+        walk.walkers[1].follow(back, 0.0);
+        let mut crowd = Crowd::default();
+        crowd.allow_coasting(Some(8.0));
+        for _ in 0..16 {
+            crowd.gather(&walk.walkers, []);
+            for (walker, speed) in walk.walkers.iter_mut().zip([SPEED, 7.0]) {
+                walker.step(&mesh, &crowd, &open, speed, TICK);
+            }
+            assert!(walk.closest_pair() > 0.6 * 0.919, "{ticks}, {gap}: {}", walk.closest_pair());
+        }
+    }
+}

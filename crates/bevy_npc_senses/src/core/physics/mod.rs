@@ -1,6 +1,7 @@
 //! All that the library asks of Rapier. No other module names it, but `scenario`, which builds levels.
 
 mod bodies;
+mod changes;
 mod mend;
 mod part;
 mod saved_shape;
@@ -14,6 +15,7 @@ use bevy_rapier3d::{plugin::PhysicsSet, prelude::CollisionGroups};
 
 pub(crate) use self::{
     bodies::Bodies,
+    changes::{SolidChanges, watch_changes},
     mend::mend,
     part::Part,
     saved_shape::{

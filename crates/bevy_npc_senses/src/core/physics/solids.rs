@@ -76,6 +76,17 @@ impl Solids<'_, '_> {
             && groups.is_none_or(|it| solid.collider.collision_groups().test(it.into()))
     }
 
+    /// Whether it belongs to a body that is not fixed.
+    pub fn can_move(&self, solid: Solid) -> bool {
+        let body = || self.context.single().ok()?.2.bodies.get(solid.collider.parent()?);
+        solid.collider.parent().is_some() && body().is_some_and(|body| !body.is_fixed())
+    }
+
+    /// How many there are. `None` without Rapier.
+    pub fn count(&self) -> Option<usize> {
+        Some(self.context.single().ok()?.1.colliders.len())
+    }
+
     /// Whether it belongs to a dynamic body.
     pub fn is_loose(&self, solid: Solid) -> bool {
         self.motion_if_loose(solid).is_some()

@@ -6,6 +6,7 @@ mod drift;
 mod frame;
 mod grid;
 pub(crate) mod identity;
+mod neighbours;
 mod parallel;
 mod plugin_needs;
 mod pose;
@@ -28,9 +29,10 @@ pub use self::{
     frame::{BodyFrame, Poses},
     grid::Grid,
     identity::{SimId, SimIndex},
+    neighbours::{Neighbour, Neighbours},
     parallel::{Effort, Outbox, for_each_due, for_each_parallel},
     plugin_needs::PluginNeeds,
-    pose::{Condition, Neighbour, Neighbours, Pose, Suspended},
+    pose::{Condition, Pose, Suspended},
     step::AddToStep,
     who::Who,
 };
@@ -161,8 +163,19 @@ impl Simulation {
     #[inline]
     #[doc(hidden)]
     pub fn turns(&self, seconds: f32) -> impl Fn(SimId) -> bool + Copy + use<> {
-        let (tick, period) = (self.tick, u64::from((seconds / self.dt) as u32).max(1));
+        let (tick, period) = (self.tick, self.period(seconds));
         move |id| (tick + id.0).is_multiple_of(period)
+    }
+
+    /// Seconds until [`Self::every`] is next true, after this tick.
+    pub(crate) fn until_turn(&self, seconds: f32, id: SimId) -> f32 {
+        let period = self.period(seconds);
+        (period - (self.tick + id.0) % period) as f32 * self.dt
+    }
+
+    #[inline]
+    fn period(&self, seconds: f32) -> u64 {
+        u64::from((seconds / self.dt) as u32).max(1)
     }
 
     /// A random stream that depends only on the seed, the tick, `id` and `purpose`. It has no
@@ -217,7 +230,7 @@ pub struct Budgets {
     #[reflect(default = "usual_crowd")]
     pub crowd: usize,
     /// Metres a second that others are taken to stay under. An agent in a crowd coasts only for as
-    /// long as nobody so fast could get to it.
+    /// long as nobody so fast, and too far off to be minded, could get to it.
     #[reflect(default = "usual_top_speed")]
     pub top_speed: f32,
     /// Seconds between checks of its post or patrol by a guard in a crowd.
@@ -286,14 +299,13 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Simulation>()
             .init_resource::<SimIndex>()
             .init_resource::<Budgets>()
-            .init_resource::<Neighbours>()
             .init_resource::<DetailSettings>()
             .init_resource::<Turns>()
             .init_resource::<WallSettings>();
         PluginNeeds::of::<Self>(app);
         app.register_type::<(BodyFrame, Condition, Pose, identity::SaveKey, Suspended)>()
             .register_type::<(Budgets, DetailAnchor, DetailSettings, Simulation, WallSettings)>()
-            .add_plugins((drift::plugin, physics::mend));
+            .add_plugins((drift::plugin, neighbours::plugin, physics::mend));
         insert_from_scenes::<SimId>(app);
         for pair in NpcStage::ALL.windows(2) {
             app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
@@ -309,7 +321,7 @@ impl Plugin for SimulationPlugin {
         let prepare = (
             advance_clock,
             pose::read_poses,
-            pose::list_neighbours,
+            neighbours::list_neighbours,
             carrier::find_carriers,
             carrier::check_feet,
         );

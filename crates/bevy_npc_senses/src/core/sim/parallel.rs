@@ -110,8 +110,9 @@ impl<T> Outbox<T> {
 
     /// Empties it. One entity's items keep the order in which it pushed them.
     pub fn drain(&mut self) -> impl Iterator<Item = T> {
-        let items = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Its buffer goes too, or it would stay as large as on the tick when everyone was spawned.
+        let mut items = std::mem::take(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
         items.sort_by_key(|(id, _)| *id);
-        items.drain(..).map(|(_, item)| item)
+        items.into_iter().map(|(_, item)| item)
     }
 }

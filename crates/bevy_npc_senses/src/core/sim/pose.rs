@@ -4,8 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BodyFrame, Drift, Effort, Grid, InTurn, LowDetail, Mount, Poses, Problems, SimId, Simulation,
-    Who,
+    BodyFrame, Drift, Effort, InTurn, LowDetail, Mount, Poses, Problems, SimId, Simulation, Who,
 };
 
 /// Metres in one tick past which a move is a teleport, and gives no velocity.
@@ -193,37 +192,5 @@ pub(super) fn read_poses(
                 pose.mount = None;
             }
         },
-    );
-}
-
-/// A character that is up, as listed in [`Neighbours`].
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Neighbour {
-    /// The character.
-    pub who: Who,
-    /// Its feet.
-    pub position: Vec3,
-}
-
-/// Finds the characters near a place. These are true positions, so a behaviour that plays fair
-/// uses them for friends only.
-#[derive(Resource, Default)]
-pub struct Neighbours(Grid<Neighbour>);
-
-impl Neighbours {
-    /// Those who are up and within `radius` metres on the ground plane, in no set order.
-    pub fn within(&self, center: Vec3, radius: f32) -> impl Iterator<Item = &Neighbour> {
-        let center = center.xz();
-        self.0
-            .around(center - radius, center + radius)
-            .filter(move |other| other.position.xz().distance_squared(center) <= radius * radius)
-    }
-}
-
-pub(super) fn list_neighbours(characters: Query<&Pose>, mut neighbours: ResMut<Neighbours>) {
-    let up = characters.iter().filter(|pose| pose.is_up());
-    neighbours.0.rebuild(
-        up.map(|pose| (pose.position.xz(), Neighbour { who: pose.who, position: pose.position })),
     );
 }

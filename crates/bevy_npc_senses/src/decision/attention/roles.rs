@@ -30,7 +30,7 @@ pub(super) struct Member {
 }
 
 pub(super) fn give_roles(
-    mut characters: Query<(&Pose, &Faction, Option<&NavAgent>, &mut Attention)>,
+    mut characters: Query<(&Pose, &Faction, Option<&NavAgent>, &mut Attention), Without<LowDetail>>,
     agents: Query<(&Pose, &NavAgent)>,
     paths: Option<Paths>,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),

@@ -103,7 +103,9 @@ fn review(
     while let Some((me, mut low)) = takers.fetch_next() {
         if may_lapse(&me, 0.0) {
             low.end_turn(me.transform.translation);
-            low.turn_within(me.agent.time_to_arrive().min(settings.interval), sim.dt());
+            // Those who lapsed together lie together in memory, and so are kept to the same ticks.
+            let usual = sim.until_turn(settings.interval, me.pose.id());
+            low.turn_within(me.agent.time_to_arrive().min(usual), sim.dt());
         } else {
             commands.entity(me.pose.who().entity).try_remove::<LowDetail>();
         }

@@ -96,7 +96,9 @@ fn announce<S: MachineState>(
             continue;
         }
         let (last, called) = (machine.changes.len() - 1, machine.name.take());
-        for (at, Change(from, to, reason, reason_key)) in machine.changes.drain(..).enumerate() {
+        for (at, Change(from, to, reason, reason_key)) in
+            std::mem::take(&mut machine.changes).into_iter().enumerate()
+        {
             let state = called.filter(|_| at == last).unwrap_or_else(|| announcer.name_of(to));
             let label = StateLabel { machine: name, state, reason, reason_key };
             match activity.0.iter_mut().find(|known| known.machine == name) {

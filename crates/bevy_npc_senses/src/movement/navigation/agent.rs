@@ -86,6 +86,8 @@ pub enum NavMode {
 #[reflect(Component, Default)]
 #[require(Pose)]
 #[component(on_add = check_plugin)]
+// What every tick reads comes first, and so shares its cache lines.
+#[repr(C)]
 pub struct NavAgent {
     /// Metres.
     pub radius: f32,
@@ -95,15 +97,18 @@ pub struct NavAgent {
     pub turn_speed: f32,
     /// Whether it opens closed doors, and shuts them behind it.
     pub opens_doors: bool,
-    /// The keys that it carries.
-    pub keys: Vec<DefName>,
     /// Who moves it.
     pub motion: Motion,
-    /// A place that it must be able to walk back to. It takes no one-way link, and follows nobody
-    /// through a door, that would cut it off from there. Guards and gunmen set their own.
+    pub(super) status: NavStatus,
+    /// Ticks that it has been waiting for a path, if it wants one.
+    pub(super) waiting: Option<u32>,
+    /// Where the library last put it, found it, or meant the game to move it to.
+    pub(super) expected: Vec3,
+    pub(super) velocity: Vec3,
+    /// Whether it has been on the mesh since the game last put it somewhere.
     #[serde(default)]
     #[reflect(default)]
-    pub home: Option<Vec3>,
+    pub(super) has_stood: bool,
     /// The name of its [`NavAgentDef`](super::NavAgentDef), which says what areas cost it and which
     /// links it uses.
     #[serde(default = "person")]
@@ -118,24 +123,21 @@ pub struct NavAgent {
     #[serde(default)]
     #[reflect(ignore)]
     pub(super) fall: Option<Box<Fall>>,
+    pub(super) order: Option<Order>,
+    pub(super) facing: Option<Vec3>,
+    #[reflect(ignore)]
+    pub(super) walker: Option<Walker>,
+    /// The keys that it carries.
+    pub keys: Vec<DefName>,
+    /// A place that it must be able to walk back to. It takes no one-way link, and follows nobody
+    /// through a door, that would cut it off from there. Guards and gunmen set their own.
+    #[serde(default)]
+    #[reflect(default)]
+    pub home: Option<Vec3>,
     /// The middle of each link that has failed it, and until when it holds that against it.
     #[serde(default)]
     #[reflect(ignore)]
     pub(super) distrusted: Vec<(Vec3, f64)>,
-    pub(super) order: Option<Order>,
-    pub(super) status: NavStatus,
-    pub(super) facing: Option<Vec3>,
-    /// Ticks that it has been waiting for a path, if it wants one.
-    pub(super) waiting: Option<u32>,
-    #[reflect(ignore)]
-    pub(super) walker: Option<Walker>,
-    /// Where the library last put it, found it, or meant the game to move it to.
-    pub(super) expected: Vec3,
-    pub(super) velocity: Vec3,
-    /// Whether it has been on the mesh since the game last put it somewhere.
-    #[serde(default)]
-    #[reflect(default)]
-    pub(super) has_stood: bool,
 }
 
 fn person() -> DefName {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Motion, NavAgent, NavSettings,
+    platform::STEP,
     walk::{InTransit, put},
 };
 use crate::{
@@ -12,8 +13,6 @@ use crate::{
     walls::{SKIN, Walls},
 };
 
-/// Metres that feet may be above or below the ground that they are on.
-const STEP: f32 = 0.35;
 /// Metres up or down by which the game has moved one, if it has taken over its fall.
 const CAUGHT: f32 = 0.01;
 

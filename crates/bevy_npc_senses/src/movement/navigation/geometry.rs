@@ -11,7 +11,7 @@ use super::{
     loose::{Loose, LooseThings},
 };
 use crate::{
-    physics::{Bodies, Part, PlacedShape, Solid, SolidId, Solids},
+    physics::{Bodies, Part, PlacedShape, Solid, SolidChanges, SolidId, Solids, watch_changes},
     sim::{Carries, Pose, Problems, mix},
     walls::Veil,
 };
@@ -48,6 +48,10 @@ pub(super) struct Geometry {
     /// By the index of Rapier's handle.
     slots: Vec<Option<Slot>>,
     markers_changed: bool,
+    /// How many there were at the last look at them all.
+    count: usize,
+    /// Those that are looked at on every tick: on bodies that move, or with a change held back.
+    restless: Vec<u32>,
     /// Ticks in a row on which there were colliders that Rapier had not seen.
     unseen_for: u32,
     pub added: Vec<Piece>,
@@ -58,7 +62,6 @@ struct Slot {
     id: SolidId,
     rule: Option<NavBaking>,
     present: bool,
-    /// Not boxed, as each is compared with its collider on every tick.
     baked: Option<Baked>,
 }
 
@@ -83,16 +86,17 @@ impl Geometry {
 /// Which rule a collider falls under is cached, until any of the markers comes or goes.
 pub(super) fn watch_markers(app: &mut App) {
     type Markers = (NavBaking, Door, Veil, Pose, Carries, Platform);
-    app.add_observer(|_: On<Insert, Markers>, mut geometry: ResMut<Geometry>| {
-        geometry.markers_changed = true
-    })
-    .add_observer(|_: On<Remove, Markers>, mut geometry: ResMut<Geometry>| {
-        geometry.markers_changed = true
-    });
+    app.add_plugins(watch_changes)
+        .add_observer(|_: On<Insert, Markers>, mut geometry: ResMut<Geometry>| {
+            geometry.markers_changed = true
+        })
+        .add_observer(|_: On<Remove, Markers>, mut geometry: ResMut<Geometry>| {
+            geometry.markers_changed = true
+        });
 }
 
 pub(super) fn find_changes(
-    (solids, bodies): (Solids, Bodies),
+    (solids, bodies, mut changes): (Solids, Bodies, SolidChanges),
     markers: Query<
         (
             Option<&ChildOf>,
@@ -107,7 +111,7 @@ pub(super) fn find_changes(
     (mut geometry, mut loose, laden): (ResMut<Geometry>, ResMut<LooseThings>, Res<Laden>),
 ) {
     loose.all.clear();
-    let Some(all) = solids.all() else { return };
+    let Some((all, total)) = solids.all().zip(solids.count()) else { return };
     let rule_of = |mut entity: Entity| loop {
         let (parent, rule, door, veil, (character, body, platform)) = markers.get(entity).ok()?;
         if let Some(rule) = rule
@@ -118,11 +122,20 @@ pub(super) fn find_changes(
         }
         entity = parent?.parent();
     };
-    let Geometry { slots, markers_changed, unseen_for, added, removed } = &mut *geometry;
+    let Geometry { slots, markers_changed, count, restless, unseen_for, added, removed } =
+        &mut *geometry;
     let any_unseen = bodies.unseen().any(|entity| rule_of(entity) != Some(NavBaking::Never));
     *unseen_for = if any_unseen { unseen_for.saturating_add(1) } else { 0 };
     let markers_changed = std::mem::take(markers_changed);
-    for solid in all {
+    let is_same_set = std::mem::replace(count, total) == total;
+    let few = changes
+        .since_last_tick()
+        .filter(|_| is_same_set && !markers_changed && !solids.settings.is_changed());
+    let mut due = std::mem::take(restless);
+    due.extend(few.iter().flatten().map(|id| id.index()));
+    due.sort_unstable();
+    due.dedup();
+    let mut look_at = |solid: Solid| {
         let (id, index, rule) = (solid.id, solid.id.index() as usize, || rule_of(solid.entity()));
         if slots.len() <= index {
             slots.resize_with(index + 1, || None);
@@ -136,7 +149,11 @@ pub(super) fn find_changes(
         if markers_changed || slot.id != id {
             (slot.id, slot.rule) = (id, rule());
         }
-        slot.present = true;
+        slot.present = few.is_none();
+        let is_laden = laden.0.contains(&solid.entity());
+        if is_laden || solids.can_move(solid) && slot.rule != Some(NavBaking::Never) {
+            restless.push(id.index());
+        }
         let wanted = match slot.rule {
             Some(rule) => rule == NavBaking::Always && solid.is_enabled(),
             None if solid.is_sensor() || !solids.admits(solid) => false,
@@ -150,10 +167,9 @@ pub(super) fn find_changes(
                 motion.is_none()
             }
         };
-        let is_kept =
-            |baked: &Baked| baked.shape.is_current(solid) || laden.0.contains(&solid.entity());
+        let is_kept = |baked: &Baked| is_laden || baked.shape.is_current(solid);
         if slot.baked.as_ref().map_or(!wanted, |baked| wanted && is_kept(baked)) {
-            continue;
+            return;
         }
         removed.extend(slot.baked.take().into_iter().flat_map(|baked| baked.pieces));
         if wanted {
@@ -161,7 +177,11 @@ pub(super) fn find_changes(
             added.extend_from_slice(&baked.pieces);
             slot.baked = Some(baked);
         }
+    };
+    if few.is_some() {
+        return due.into_iter().filter_map(|index| solids.at_index(index)).for_each(look_at);
     }
+    all.for_each(&mut look_at);
     for slot in slots {
         if let Some(gone) = slot.take_if(|slot| !std::mem::take(&mut slot.present)) {
             removed.extend(gone.baked.into_iter().flat_map(|baked| baked.pieces));

@@ -40,8 +40,9 @@ pub(super) fn plan_paths(
     mut agents: InTurn<(&'static Pose, &'static mut NavAgent)>,
     paths: Paths,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
-    (mut jobs, mut shared): (Local<Vec<Job>>, Local<SharedSearch>),
+    mut shared: Local<SharedSearch>,
 ) {
+    let mut jobs = Vec::new();
     agents.visit(
         |(pose, agent)| agent.waiting.is_some() && pose.is_active(),
         |(pose, mut agent)| {
@@ -60,6 +61,9 @@ pub(super) fn plan_paths(
     let (searches, quick) = (budgets.paths.max(1), budgets.quick_paths);
     if jobs.len() > searches && quick > 0 {
         shared.plan(&mut jobs, &agent_of, &paths, crowd_share(agents.count(), quick));
+    } else {
+        // Its flood may have covered the whole level.
+        *shared = default();
     }
     jobs.sort_unstable_by_key(|job| (job.is_seen_to(), Reverse(job.waited), job.who));
     let unplanned = jobs.partition_point(|job| !job.is_seen_to());
@@ -69,7 +73,7 @@ pub(super) fn plan_paths(
         plan_straight(rest, &agent_of, &paths, (quick, sim.tick()));
     }
 
-    for job in jobs.drain(..) {
+    for job in jobs {
         let is_due = job.plan.is_some() || job.waited == 1;
         let Some(Ok((_, agent))) = is_due.then(|| agents.get_mut(job.who.entity)) else { continue };
         let agent = agent.into_inner();

@@ -5,8 +5,15 @@
 use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, Walker, stride::Scene};
-use crate::{Access, NavMesh, plane::lift, walk::crowd::NOTICE};
+use super::{Progress, SIDESTEP_SPEED, Walker, stride::Scene};
+use crate::{
+    Access, NavMesh,
+    plane::lift,
+    walk::{
+        crowd::{MAX_NEIGHBOURS, Member, NOTICE},
+        steer::own_half,
+    },
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Coast {
@@ -26,13 +33,25 @@ impl Walker {
         way: f32,
     ) -> Option<f32> {
         let (top_speed, own, pace) = (crowd.top_speed?, self.body(), velocity.length());
-        let room = neighbours.iter().map(|other| own.gap(other)).fold(NOTICE, f32::min);
-        let seconds = (room / (pace + top_speed)).min(way / pace) - dt;
-        (seconds >= *dt && self.minded.is_empty() && self.shunned.is_none()).then(|| {
+        // With a full list, there may be more just beyond the last.
+        let unseen = neighbours.get(MAX_NEIGHBOURS - 1).map_or(NOTICE, |last| own.gap(last));
+        let until_met = |other: &&Member| match other.is_solid {
+            true => own_half(&own, other).unwrap_or(0.0) / pace.max(SIDESTEP_SPEED),
+            false => own.gap(other) / (pace + top_speed),
+        };
+        let most = (unseen / (pace + top_speed)).min(way / pace);
+        let seconds = neighbours.iter().map(until_met).fold(most, f32::min) - dt;
+        (seconds >= *dt && self.hazards.is_none()).then(|| {
             self.anti_jitter.steady(velocity, false, seconds);
             self.coast = Some(Coast { seconds, velocity, speed });
             seconds
         })
+    }
+
+    /// The most that it will go before it steers again, if it is coasting.
+    #[inline]
+    pub(in crate::walk) fn metres_to_coast(&self) -> Option<f32> {
+        self.coast.map(|coast| coast.velocity.length() * coast.seconds)
     }
 
     /// [`Self::step`] at its quickest: it coasts on within its polygon, or else gives `None` and does
@@ -54,10 +73,8 @@ impl Walker {
     #[inline(always)]
     fn coasting(&self, mesh: &NavMesh, speed: f32, dt: f32) -> Option<Vec2> {
         let coast = self.coast.as_ref()?;
-        let is_undisturbed = coast.speed == speed
-            && self.place.stamp == mesh.graph.stamp
-            && self.minded.is_empty()
-            && self.shunned.is_none();
+        let is_undisturbed =
+            coast.speed == speed && self.place.stamp == mesh.graph.stamp && self.hazards.is_none();
         (is_undisturbed && coast.seconds >= dt && dt > 0.0).then_some(coast.velocity)
     }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Progress, Walker, stride::ARRIVAL};
-use crate::{Access, NavMesh, walk::right_of_way::RightOfWay};
+use crate::{Access, NavMesh};
 
 impl Walker {
     /// Whether it stands at ease, or has only plain walking for this many metres: no door and no link.
@@ -19,24 +19,27 @@ impl Walker {
 
     /// Metres until its walk is over, if it has one.
     pub fn distance_to_go(&self) -> Option<f32> {
-        self.follower.as_ref().map(|it| it.left(self.place.position) - it.stop_within)
+        self.follower.as_ref().map(|it| it.to_go(self.place.position))
     }
 
     /// Goes this many metres along its path at once, through anyone in the way. It stops at a link,
     /// and at any door that is not `open`.
     pub fn glide(&mut self, mesh: &NavMesh, open: &impl Access, mut metres: f32) -> Progress {
-        (self.coast, self.impatience, self.right_of_way) = (None, 0.0, RightOfWay::default());
-        (self.velocity, self.bearing) = (Vec3::ZERO, Vec2::ZERO);
+        self.relax();
+        (self.coast, self.velocity, self.bearing) = (None, Vec3::ZERO, Vec2::ZERO);
         let Some(follower) = &mut self.follower else { return Progress::Idle };
         let graph = &mesh.graph;
-        match graph.current(self.place).filter(|place| follower.is_clear(mesh, *place, open)) {
+        match graph
+            .current(self.place)
+            .filter(|place| follower.is_clear(mesh, *place, open, &self.held_up))
+        {
             Some(place) => self.place = place,
             None => return Progress::OffPath,
         }
         while let Some(corner) = follower.target() {
             let from = self.place.position;
             let onward = (corner - from).xz();
-            let to_go = (follower.left(from) - follower.stop_within).max(0.0);
+            let to_go = follower.to_go(from).max(0.0);
             let stride = onward.clamp_length_max(metres.min(to_go).max(0.0));
             let trace = graph.trace(self.place.polygon, from.xz(), from.xz() + stride, open);
             self.place = graph.place(trace.polygon, trace.end);
@@ -51,8 +54,7 @@ impl Walker {
                 break;
             }
         }
-        follower.note_headway(self.place.position, 0.0);
-        if follower.left(self.place.position) - follower.stop_within > ARRIVAL {
+        if follower.to_go(self.place.position) > ARRIVAL {
             return Progress::Walking;
         }
         self.follower = None;

@@ -12,7 +12,7 @@ use crate::{
         avoid::{Limits, parting_direction},
         crowd::NOTICE,
         follower::PathFollower,
-        right_of_way::{Response, RightOfWay, Standing},
+        right_of_way::{Response, Standing},
         steer::keep_apart,
     },
 };
@@ -21,8 +21,6 @@ use crate::{
 const SLIGHT: f32 = 0.01;
 /// Seconds after last making room at which it goes back.
 const LINGER: f32 = 1.0;
-/// Seconds without headway after which it gives up an errand.
-const GIVE_UP: f32 = 3.0;
 
 impl Walker {
     pub(super) fn stand(
@@ -89,7 +87,8 @@ impl Walker {
         let goal = Place::off_mesh(to);
         let path = SCRATCH.with_borrow_mut(|it| mesh.find_path(it, self.place, goal, open));
         if path.links().next().is_none() && path.length > 0.0 {
-            (self.follower, self.is_on_errand) = (Some(PathFollower::new(path, 0.0)), true);
+            self.take_up(PathFollower::new(path, 0.0));
+            self.is_on_errand = true;
         } else {
             // With no way out, it tries again only after lingering.
             self.spot = mesh.graph.is_forbidden(self.place.polygon, open).then_some((to, 0.0));
@@ -104,10 +103,9 @@ impl Walker {
         dt: f32,
     ) {
         let progress = self.walk(mesh, crowd, open, SIDESTEP_SPEED, dt);
-        let is_futile = self.follower.as_ref().is_none_or(|follower| follower.stalled > GIVE_UP);
-        if progress != Progress::Walking || is_futile {
+        if progress != Progress::Walking || self.held_up.gives_up_errand() {
             (self.follower, self.is_on_errand) = (None, false);
-            (self.impatience, self.right_of_way) = (0.0, RightOfWay::default());
+            self.relax();
             let spot = self.spot.filter(|_| progress == Progress::OffPath);
             self.spot = spot.map(|(spot, _)| (spot, 0.0));
         }

@@ -3,7 +3,9 @@
 mod coasting;
 mod gliding;
 mod idling;
+mod saved;
 mod stride;
+mod yielding;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -14,16 +16,15 @@ use super::{
     anti_jitter::AntiJitter,
     follower::PathFollower,
     free_circle::FreeCircle,
+    held_up::HeldUp,
     link,
-    right_of_way::{LANE, Push, RightOfWay, Standing},
+    right_of_way::{LANE, Push, Rank, RightOfWay, Standing},
     turns::ChokepointRun,
 };
 use crate::{Access, DoorId, LinkId, NavMesh, Path, Place, plane::lift};
 
 /// How fast a standing body steps aside, in metres a second.
 const SIDESTEP_SPEED: f32 = 1.2;
-/// Seconds after which one on a link goes on whoever is in its way, as it cannot turn back.
-const LINK_PATIENCE: f32 = 10.0;
 
 /// What a step came to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,53 +45,49 @@ pub enum Progress {
 }
 
 /// Everything about one agent's walk.
+// What a coasting step reads comes first, and so shares its cache lines.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "saved::Walker", into = "saved::Walker")]
+#[repr(C)]
 pub struct Walker {
     id: u64,
     radius: f32,
     height: f32,
     place: Place,
     velocity: Vec3,
-    #[serde(rename = "journey")]
-    follower: Option<PathFollower>,
-    /// The walk that it last broke off, and where.
-    #[serde(default)]
-    broken_off: Option<Box<(PathFollower, Vec3)>>,
-    /// The link that it is on, and that link's far end.
-    link: Option<(LinkId, Vec3)>,
-    /// The height that it crosses that link at, and the seconds for which it has waited on it.
-    #[serde(default)]
-    link_top: Option<f32>,
-    #[serde(default)]
-    link_wait: f32,
-    #[serde(default)]
-    is_carried: bool,
-    /// Roughly the seconds for which others have held it up.
-    impatience: f32,
-    #[serde(default)]
-    #[serde(rename = "poise")]
-    anti_jitter: AntiJitter,
-    #[serde(default)]
     bearing: Vec2,
-    #[serde(default)]
-    #[serde(rename = "manners")]
-    right_of_way: RightOfWay,
-    /// Where it stood idle before it made way, and the seconds since it last had to.
-    #[serde(default)]
-    spot: Option<(Vec3, f32)>,
-    /// Whether its path is of its own making: back to that spot, or out of a forbidden area.
-    #[serde(default)]
-    is_on_errand: bool,
-    #[serde(default)]
+    hazards: Option<Box<Hazards>>,
+    link: Option<Box<OnLink>>,
     coast: Option<Coast>,
-    /// Bodies that are not in the crowd, and that it avoids in its next step.
-    #[serde(skip)]
-    minded: Vec<Body>,
-    /// A place, and the metres that it keeps from it in its next step.
-    #[serde(skip)]
-    shunned: Option<(Vec2, f32)>,
-    #[serde(skip)]
     free_circle: FreeCircle,
+    is_carried: bool,
+    /// Whether its path is of its own making: back to its spot, or out of a forbidden area.
+    is_on_errand: bool,
+    follower: Option<PathFollower>,
+    right_of_way: RightOfWay,
+    held_up: HeldUp,
+    anti_jitter: AntiJitter,
+    /// Where it stood idle before it made way, and the seconds since it last had to.
+    spot: Option<(Vec3, f32)>,
+    /// The walk that it last broke off, and where.
+    broken_off: Option<Box<(PathFollower, Vec3)>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct OnLink {
+    id: LinkId,
+    end: Vec3,
+    /// The height that it crosses at.
+    top: Option<f32>,
+}
+
+/// What it has been told to keep clear of in its next step.
+#[derive(Debug, Clone, Default, PartialEq)]
+struct Hazards {
+    /// Those that are not in the crowd.
+    bodies: Vec<Body>,
+    /// A place, and the metres to keep from it.
+    place: Option<(Vec2, f32)>,
 }
 
 impl Walker {
@@ -102,22 +99,19 @@ impl Walker {
             height,
             place,
             velocity: Vec3::ZERO,
-            follower: None,
-            broken_off: None,
-            link: None,
-            link_top: None,
-            link_wait: 0.0,
-            is_carried: false,
-            impatience: 0.0,
-            right_of_way: RightOfWay::default(),
-            spot: None,
-            is_on_errand: false,
-            coast: None,
-            minded: Vec::new(),
-            anti_jitter: AntiJitter::default(),
             bearing: Vec2::ZERO,
-            shunned: None,
+            hazards: None,
+            link: None,
+            coast: None,
             free_circle: FreeCircle::default(),
+            is_carried: false,
+            is_on_errand: false,
+            follower: None,
+            right_of_way: RightOfWay::default(),
+            held_up: HeldUp::default(),
+            anti_jitter: AntiJitter::default(),
+            spot: None,
+            broken_off: None,
         }
     }
 
@@ -141,12 +135,17 @@ impl Walker {
 
     /// In its next step, no dodge takes it within `distance` metres of a place.
     pub fn keep_away_from(&mut self, place: Vec3, distance: f32) {
-        self.shunned = Some((place.xz(), distance));
+        self.hazards.get_or_insert_default().place = Some((place.xz(), distance));
     }
 
     /// In its next step, it also goes round a body that is not in the crowd. Two are minded at most.
     pub fn avoid_body(&mut self, body: Body) {
-        self.minded.push(body);
+        self.hazards.get_or_insert_default().bodies.push(body);
+    }
+
+    #[inline]
+    fn outsiders(&self) -> &[Body] {
+        self.hazards.as_ref().map_or(&[], |it| &it.bodies)
     }
 
     /// Whether it stands in a queue, or is making room for someone.
@@ -173,15 +172,25 @@ impl Walker {
     pub fn relocate(&mut self, place: Place) {
         if place != self.place || self.is_carried {
             (self.place, self.free_circle, self.coast) = (place, FreeCircle::default(), None);
-            (self.link, self.link_top, self.link_wait, self.is_carried) = (None, None, 0.0, false);
+            self.leave_link();
             self.follower.iter_mut().for_each(|follower| follower.stray(f32::MAX));
         }
     }
 
     /// Walks a path until at most `stop_within` metres of it are left.
     pub fn follow(&mut self, path: Path, stop_within: f32) {
-        self.follower = Some(PathFollower::new(path, stop_within));
-        (self.spot, self.is_on_errand, self.broken_off, self.coast) = (None, false, None, None);
+        self.take_up(PathFollower::new(path, stop_within));
+        (self.spot, self.is_on_errand, self.broken_off) = (None, false, None);
+    }
+
+    fn take_up(&mut self, follower: PathFollower) {
+        (self.follower, self.coast) = (Some(follower), None);
+        self.held_up.set_out();
+    }
+
+    /// Forgets its dealings with others.
+    fn relax(&mut self) {
+        (self.right_of_way, self.held_up) = Default::default();
     }
 
     /// Drops its path. On a link, it first goes on to the far end.
@@ -201,7 +210,7 @@ impl Walker {
         {
             follower.stop_within = follower.stop_within.max(stop_within);
             follower.stray(f32::MAX);
-            (self.follower, self.coast) = (Some(follower), None);
+            self.take_up(follower);
         }
     }
 
@@ -225,28 +234,28 @@ impl Walker {
     /// The link that it is on.
     #[inline]
     pub fn on_link(&self) -> Option<LinkId> {
-        self.link.map(|(link, _)| link)
+        self.link.as_ref().map(|link| link.id)
     }
 
     /// The far end of the link that it is on.
     pub fn link_end(&self) -> Option<Vec3> {
-        self.link.map(|(_, end)| end)
+        self.link.as_ref().map(|link| link.end)
     }
 
     /// Crosses the link that it is on by going up to this height in metres, across, and down.
     pub fn cross_link_at(&mut self, height: f32) {
-        self.link_top = self.link.map(|_| height).filter(|height| height.is_finite());
+        self.link.iter_mut().for_each(|link| link.top = height.is_finite().then_some(height));
     }
 
     /// Where it would be after this many metres of its link, or at its next turn if that is sooner.
     pub fn ahead_on_link(&self, metres: f32) -> Option<Vec3> {
-        Some(link::stride(self.place.position, self.link_end()?, self.link_top, metres))
+        self.link.as_ref().map(|it| link::stride(self.place.position, it.end, it.top, metres))
     }
 
     /// Goes back along the link that it is on, to `start`, and drops its path.
     pub fn turn_back(&mut self, start: Vec3) {
         self.stop();
-        (self.link, self.link_top) = (self.link.map(|(link, _)| (link, start)), None);
+        self.link.iter_mut().for_each(|link| (link.end, link.top) = (start, None));
     }
 
     /// Something else has moved it here, off the mesh, such as a lift or an animation. It takes no
@@ -258,11 +267,18 @@ impl Walker {
 
     /// Puts it at the far end of the link that it is on.
     pub fn end_link(&mut self, mesh: &NavMesh) {
-        if let Some((_, end)) = self.link.take() {
+        if let Some(end) = self.link_end() {
             self.place = Place::off_mesh(end);
             self.place = mesh.graph.current(self.place).unwrap_or(self.place);
-            (self.link_top, self.link_wait, self.is_carried) = (None, 0.0, false);
+            self.leave_link();
         }
+    }
+
+    fn leave_link(&mut self) {
+        if self.link.take().is_some() {
+            self.held_up.stalled = 0.0;
+        }
+        self.is_carried = false;
     }
 
     /// Moves for `dt` seconds at up to `speed` metres a second, as seen from above. `open` tells
@@ -303,14 +319,14 @@ impl Walker {
     ) -> Progress {
         let before = self.place.position;
         self.bearing = Vec2::ZERO;
-        let progress = if let Some((link, end)) = self.link {
-            self.cross_link(mesh, crowd, end, speed / open.link_cost(link).max(1.0), dt);
+        let progress = if let Some(link) = self.on_link() {
+            self.cross_link(mesh, crowd, speed / open.link_cost(link).max(1.0), dt);
             self.idle_or(Progress::Walking)
         } else if self.is_carried {
-            self.right_of_way = RightOfWay::default();
+            self.stand_aside();
             self.idle_or(Progress::Walking)
         } else if !self.find_ground(mesh, speed.max(SIDESTEP_SPEED) * dt) {
-            self.right_of_way = RightOfWay::default();
+            self.stand_aside();
             self.idle_or(Progress::OffPath)
         } else if self.is_on_errand {
             self.run_errand(mesh, crowd, open, dt);
@@ -323,16 +339,22 @@ impl Walker {
             progress
         };
         self.velocity = (self.place.position - before) / dt;
-        self.shunned = None;
-        self.minded.clear();
+        self.hazards = None;
         if self.bearing == Vec2::ZERO {
             self.bearing = self.velocity.xz();
         }
         if progress == Progress::Arrived {
-            (self.follower, self.impatience, self.right_of_way) =
-                (None, 0.0, RightOfWay::default());
+            self.follower = None;
+            self.relax();
         }
         progress
+    }
+
+    /// Off the mesh, it gives up every claim.
+    fn stand_aside(&mut self) {
+        self.right_of_way = RightOfWay::default();
+        (self.held_up.waited, self.held_up.blocked) = (0.0, 0.0);
+        (self.held_up.desperation, self.held_up.desperate_for) = (0, 0.0);
     }
 
     /// Whether it is on the mesh. Its free circle is renewed if a stride might leave it.
@@ -345,18 +367,17 @@ impl Walker {
         true
     }
 
-    fn cross_link(&mut self, mesh: &NavMesh, crowd: &Crowd, end: Vec3, speed: f32, dt: f32) {
-        let own = self.body();
-        let to = link::stride(own.position, end, self.link_top, speed * dt);
-        let rank = self.right_of_way.rank(self.id, Standing::OnLink);
+    fn cross_link(&mut self, mesh: &NavMesh, crowd: &Crowd, speed: f32, dt: f32) {
+        let Some((end, to)) = self.link_end().zip(self.ahead_on_link(speed * dt)) else { return };
+        let (own, rank) = (self.body(), Rank::of(self.id, Standing::OnLink, &self.held_up));
         let (way, length) = (end - own.position).xz().normalize_and_length();
         self.right_of_way.push = Some(Push { rank, way, length: length.min(LANE), insists: true })
             .filter(|_| own.position.distance(end) < self.height + 2.0 * link::OVERHANG);
         if self.is_carried {
             return;
         }
-        if self.link_wait < LINK_PATIENCE && link::is_blocked(&own, to, crowd) {
-            self.link_wait += dt;
+        if !self.held_up.barges_over_link() && link::is_blocked(&own, to, crowd) {
+            self.held_up.stalled += dt;
             return;
         }
         self.place = Place::off_mesh(to);
@@ -380,6 +401,10 @@ impl Walker {
         self.is_carried
     }
 
+    pub(super) fn held_up(&self) -> &HeldUp {
+        &self.held_up
+    }
+
     pub(super) fn right_of_way(&self) -> &RightOfWay {
         &self.right_of_way
     }
@@ -387,7 +412,8 @@ impl Walker {
     #[inline]
     pub(super) fn chokepoint_run(&self) -> Option<ChokepointRun<'_>> {
         // One who is stopped on a link still has its turn there.
-        let crossed = || self.link.and(self.broken_off.as_deref()).map(|(follower, _)| follower);
+        let crossed =
+            || self.link.as_ref().and(self.broken_off.as_deref()).map(|(follower, _)| follower);
         self.follower.as_ref().or_else(crossed)?.chokepoint_run(self.place.position)
     }
 }

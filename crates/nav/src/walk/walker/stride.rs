@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Progress, SIDESTEP_SPEED, Walker};
+use super::{OnLink, Progress, Walker};
 use crate::{
     Access, DoorId, NavMesh, Place,
     plane::lift,
@@ -12,7 +12,8 @@ use crate::{
         Body, Crowd,
         avoid::Limits,
         crowd::{Member, NOTICE, Neighbours},
-        right_of_way::{LANE, Push, Response, Standing},
+        held_up::Hindrance,
+        right_of_way::Standing,
         steer::{allowed_share, avoid, keep_apart, walls_near},
     },
 };
@@ -21,17 +22,6 @@ use crate::{
 pub(super) const ARRIVAL: f32 = 0.02;
 /// Bodies with less space between them than this, in metres, are touching.
 const TOUCH: f32 = 0.1;
-/// Seconds without headway before a walker is stuck.
-const STUCK_AFTER: f32 = 5.0;
-/// Seconds without headway after which it outranks those who would otherwise go first.
-const DESPAIR_AFTER: f32 = 3.5;
-/// Seconds of being held up after which it claims the right of way.
-const INSIST_AFTER: f32 = 0.8;
-/// A held-up walker starts to squeeze past a body that makes no room after the first of these
-/// times, in seconds, and needs no room at all by the second.
-const SQUEEZE: (f32, f32) = (1.5, 4.0);
-/// How many times as soon it does either when there is no way round.
-const HEMMED_IN: f32 = 2.5;
 /// The share of its speed that a dodge must keep among walls, where one that gains nothing is futile.
 const LEADS_ON: f32 = 0.05;
 /// Metres a second that a held-up walker gains in a second, so that it does not twitch at each gap.
@@ -40,10 +30,6 @@ const PICK_UP: f32 = 10.0;
 const OPEN: f32 = 0.6;
 /// Radians by which a held-up walker turns aside first, so that a jam in the open becomes a roundabout.
 const SWERVE: f32 = 0.8;
-/// Seconds of being held up after which it swerves in full.
-const SWERVE_AFTER: f32 = 0.3;
-/// Seconds without headway after which a walker is held up, however briskly it dodges to and fro.
-const DITHER: f32 = 1.0;
 /// How near a closed door on its path, in metres, a held-up walker counts as waiting for it.
 const QUEUE_LENGTH: f32 = 4.0;
 /// Seconds in which one who files in behind another makes up a gap.
@@ -59,22 +45,22 @@ pub(super) struct Scene<'a, A> {
 }
 
 /// The straight stretch that a walker is on.
-struct Leg {
+pub(super) struct Leg {
     /// From its feet to the corner, as seen from above.
-    onward: Vec2,
+    pub onward: Vec2,
     /// Metres left of the whole walk.
-    to_go: f32,
-    standing: Standing,
+    pub to_go: f32,
+    pub standing: Standing,
     /// Metres that its turn at a narrow way lets it go on for now.
     allowance: f32,
 }
 
 /// What a walker would do if it were alone.
-struct Wish {
-    velocity: Vec2,
-    is_queueing: bool,
+pub(super) struct Wish {
+    pub velocity: Vec2,
+    pub is_queueing: bool,
     /// The shut door that it stands against.
-    door: Option<DoorId>,
+    pub door: Option<DoorId>,
 }
 
 impl Walker {
@@ -120,8 +106,8 @@ impl Walker {
         progress
     }
 
-    fn is_alone(&self, scene: &Scene<impl Access>) -> bool {
-        scene.neighbours.is_empty() && self.minded.is_empty()
+    pub(super) fn is_alone(&self, scene: &Scene<impl Access>) -> bool {
+        scene.neighbours.is_empty() && self.outsiders().is_empty()
     }
 
     fn next_corner(
@@ -131,13 +117,13 @@ impl Walker {
         let (own, place) = (self.body(), self.place);
         let Some(follower) = &mut self.follower else { return Break(Progress::Idle) };
         follower.round_corners(mesh, place, *open);
-        let is_clear = follower.is_clear(mesh, place, *open);
+        let is_clear = follower.is_clear(mesh, place, *open, &self.held_up);
         let Some(target) = follower.target().filter(|_| is_clear) else {
             return Break(Progress::OffPath);
         };
-        let to_go = follower.left(own.position) - follower.stop_within;
+        let to_go = follower.to_go(own.position);
         // It tries for a place nearer the middle before it settles for the edge of a large huddle.
-        let is_held_up = self.impatience > SWERVE_AFTER;
+        let is_held_up = self.held_up.is_impatient();
         let depth = if is_held_up { 32 } else { 3 };
         let covers_end = |other: &Body| {
             let radii = own.radius + other.radius;
@@ -150,20 +136,18 @@ impl Walker {
         };
         if to_go <= ARRIVAL
             || neighbours.iter().any(|other| ends_walk(other))
-            || self.minded.iter().any(ends_walk)
+            || self.hazards.iter().flat_map(|it| &it.bodies).any(ends_walk)
         {
             return Break(Progress::Arrived);
         }
         let (standing, allowance) = self.take_turn(crowd, *dt);
-        if let Some(follower) = self.follower.as_mut().filter(|_| allowance > 0.0) {
-            self.link = follower.take_link(own.position);
+        let follower = self.follower.as_mut().filter(|_| allowance > 0.0);
+        if let Some((id, end)) = follower.and_then(|it| it.take_link(own.position)) {
+            (self.link, self.held_up.stalled) =
+                (Some(Box::new(OnLink { id, end, top: None })), 0.0);
+            return Break(Progress::Walking);
         }
-        match self.link {
-            Some(_) => Break(Progress::Walking),
-            None => {
-                Continue(Leg { onward: (target - own.position).xz(), to_go, standing, allowance })
-            }
-        }
+        Continue(Leg { onward: (target - own.position).xz(), to_go, standing, allowance })
     }
 
     fn wish(&self, scene: &Scene<impl Access>, leg: &Leg, speed: f32, in_the_open: bool) -> Wish {
@@ -185,43 +169,6 @@ impl Walker {
         faced.find(|door| self.doors_ahead(QUEUE_LENGTH).any(|ahead| ahead == *door))
     }
 
-    /// Settles the right of way, and breaks if it is not to walk on.
-    fn give_way(
-        &mut self,
-        scene: &Scene<impl Access>,
-        leg: &Leg,
-        &Wish { velocity: wish, is_queueing, door }: &Wish,
-        speed: f32,
-    ) -> ControlFlow<Progress> {
-        // Its place in the file comes before any rank, or it would block the one that it waits for.
-        let standing = if is_queueing { Standing::Walking } else { leg.standing };
-        let is_alone = self.is_alone(scene);
-        let response = if is_alone { None } else { self.respond(scene, standing, wish) };
-        self.right_of_way.is_waiting = is_queueing;
-        self.right_of_way.push = match response {
-            Some(Response::GoOn(push)) => Some(push),
-            None if !is_alone => {
-                self.claim_lane(standing, wish, leg.onward.length().max(LANE / 2.0).min(leg.to_go))
-            }
-            _ => None,
-        };
-        let gives_way = matches!(response, Some(Response::Stand | Response::MakeRoom(..)));
-        if !(gives_way || is_queueing || door.is_some()) {
-            return Continue(());
-        }
-        // With its body over the end, it has nothing to come back for.
-        if gives_way && leg.to_go < self.radius && self.right_of_way.blocked > 0.0 {
-            return Break(Progress::Arrived);
-        }
-        self.bearing = leg.onward;
-        self.wait(scene, response, speed);
-        Break(match (door, &self.follower) {
-            (Some(door), _) => Progress::AtDoor(door),
-            (_, Some(it)) if it.queued > STUCK_AFTER => Progress::Stuck,
-            _ => Progress::Walking,
-        })
-    }
-
     fn coast_if_free(
         &mut self,
         scene: &Scene<impl Access>,
@@ -231,102 +178,15 @@ impl Walker {
     ) {
         if scene.crowd.top_speed.is_some()
             && (leg.standing, leg.allowance) == (Standing::Walking, f32::MAX)
-            && self.is_at_ease()
+            && self.held_up.is_at_ease()
+            && self.right_of_way.push.is_none()
+            && !self.is_on_errand
             && let Some(seconds) =
                 self.start_coast(scene, (velocity, speed), leg.onward.length().min(leg.to_go))
             && let Some(follower) = self.follower.as_mut().filter(|_| velocity != wish)
         {
             follower.stray(velocity.distance(wish) * seconds);
         }
-    }
-
-    /// Whether it has nothing to keep count of from step to step.
-    fn is_at_ease(&self) -> bool {
-        self.impatience == 0.0
-            && self.right_of_way.push.is_none()
-            && self.right_of_way.desperation == 0
-            && !self.is_on_errand
-            && self.follower.as_ref().is_some_and(|it| it.stalled < SWERVE_AFTER)
-    }
-
-    /// Its standing among others, and the metres that it may go on for now.
-    fn take_turn(&mut self, crowd: &Crowd, dt: f32) -> (Standing, f32) {
-        let usual = match self.impatience > INSIST_AFTER && !self.is_on_errand {
-            true => Standing::HeldUp,
-            false => Standing::Walking,
-        };
-        let way = self.chokepoint_run();
-        let Some((end, left, is_through)) = way.map(|it| (*it.last, it.left(), it.is_through()))
-        else {
-            (self.right_of_way.turn, self.right_of_way.waited) = (None, 0.0);
-            return (usual, f32::MAX);
-        };
-        let turn = crowd.turns.of(self.id).filter(|_| !is_through);
-        let is_given = turn.is_some_and(|turn| turn.is_given);
-        self.right_of_way.turn = is_given.then_some((end.place, end.forwards));
-        if is_through {
-            self.right_of_way.waited = 0.0;
-        } else if !is_given && self.right_of_way.is_waiting {
-            self.right_of_way.waited += dt;
-        }
-        let standing = if is_given || is_through { Standing::InTurn(-left) } else { usual };
-        (standing, turn.map_or(f32::MAX, |turn| turn.allowance))
-    }
-
-    #[inline]
-    pub(super) fn respond(
-        &mut self,
-        Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
-        standing: Standing,
-        wish: Vec2,
-    ) -> Option<Response> {
-        if neighbours.iter().all(|other| crowd.push_of(other).is_none()) {
-            self.right_of_way.blocked = 0.0;
-            return None;
-        }
-        let (own, place, rank) =
-            (self.body(), self.place, self.right_of_way.rank(self.id, standing));
-        let room = |way: Vec2| {
-            let end = mesh.graph.slide(place, way, *open).0.position;
-            (end - place.position).xz().dot(way.normalize_or_zero())
-        };
-        self.right_of_way.respond((&own, rank, wish), (crowd, neighbours), room, *dt)
-    }
-
-    /// `straight` is the metres for which it keeps to its wish.
-    fn claim_lane(&self, standing: Standing, wish: Vec2, straight: f32) -> Option<Push> {
-        let is_desperate = self.right_of_way.desperation > 0;
-        let way = wish.try_normalize()?;
-        (standing > Standing::Walking || is_desperate).then(|| Push {
-            rank: self.right_of_way.rank(self.id, standing),
-            way,
-            length: straight.min(LANE),
-            insists: is_desperate || self.impatience > INSIST_AFTER,
-        })
-    }
-
-    /// Stands, or makes room.
-    fn wait(&mut self, scene: &Scene<impl Access>, response: Option<Response>, speed: f32) {
-        match response {
-            Some(Response::MakeRoom(push, share)) => {
-                self.make_room(scene, push, speed.max(SIDESTEP_SPEED) * share)
-            }
-            _ => _ = self.anti_jitter.steady(Vec2::ZERO, false, scene.dt),
-        }
-        self.right_of_way.is_waiting |= response.is_some();
-        self.right_of_way.calm_down(false, scene.dt);
-        self.impatience = (self.impatience - scene.dt / 2.0).max(0.0);
-        self.follower.iter_mut().for_each(|it| it.note_wait(self.place.position, scene.dt));
-    }
-
-    pub(super) fn make_room(&mut self, scene: &Scene<impl Access>, push: Push, speed: f32) {
-        let (own, dt) = (self.body(), scene.dt);
-        let mut limits = walls_near(scene.mesh, self.place, speed, dt);
-        keep_apart(&mut limits, &own, &scene.neighbours, speed, dt);
-        let velocity = limits.nearest_allowed(push.way * speed, speed);
-        let velocity = self.anti_jitter.steady(velocity, true, dt);
-        self.move_at(scene, velocity, Vec2::ZERO, false);
-        self.right_of_way.push = Some(push);
     }
 
     /// The velocity that its neighbours allow, and whether there is no way round them.
@@ -341,20 +201,19 @@ impl Walker {
         // Impatience outlasts its cause, and is no reason to walk into the next sentry that it meets.
         let meets_afresh = || {
             let fixed = neighbours.iter().filter(|it| !it.is_solid).map(|it| &it.body);
-            let gap = fixed.chain(&self.minded).map(|it| own.gap(it)).reduce(f32::min);
-            gap.is_some_and(|gap| gap > -ARRIVAL)
-                && self.follower.as_ref().is_some_and(|it| it.stalled <= SWERVE_AFTER)
+            let gap = fixed.chain(self.outsiders()).map(|it| own.gap(it)).reduce(f32::min);
+            gap.is_some_and(|gap| gap > -ARRIVAL) && self.held_up.is_getting_on()
         };
-        let squeeze = (self.impatience - SQUEEZE.0) / (SQUEEZE.1 - SQUEEZE.0);
+        let squeeze = self.held_up.squeeze();
         let squeeze = if squeeze <= 0.0 || meets_afresh() { 0.0 } else { squeeze };
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);
-        if let Some((shunned, distance)) = self.shunned {
-            let (away, apart) = (own.position.xz() - shunned).normalize_and_length();
+        if let Some((hazard, distance)) = self.hazards.as_ref().and_then(|it| it.place) {
+            let (away, apart) = (own.position.xz() - hazard).normalize_and_length();
             limits.add_wall(away, (apart - distance).max(0.0) / dt);
         }
-        let swerve = SWERVE * (self.impatience / SWERVE_AFTER).min(1.0) * (1.0 - squeeze);
+        let swerve = SWERVE * self.held_up.swerve() * (1.0 - squeeze);
         let is_open = |dodge: Vec2| {
             let step = dodge.normalize_or_zero() * own.radius;
             in_the_open
@@ -365,13 +224,13 @@ impl Walker {
         };
         let push = self.right_of_way.push;
         let stays = |other: &&Member| push.is_none_or(|push| !push.moves(other, crowd));
-        let minded = self.minded.iter().copied().map(Member::plain);
-        let others = neighbours.iter().copied().filter(stays).copied().chain(minded);
+        let outsiders = self.outsiders().iter().copied().map(Member::plain);
+        let others = neighbours.iter().copied().filter(stays).copied().chain(outsiders);
         let (dodge, is_hemmed_in) =
             avoid(limits, &own, others, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
         let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
         self.bearing = self.anti_jitter.bearing(wish);
-        let is_wary = self.impatience > SWERVE_AFTER;
+        let is_wary = self.held_up.is_impatient();
         let fastest = if is_wary { own.velocity.length() + PICK_UP * dt } else { speed };
         let steadied = self.anti_jitter.steady(dodge.clamp_length_max(fastest), has_room, dt);
         (steadied, is_hemmed_in || !in_the_open && steadied == Vec2::ZERO)
@@ -425,42 +284,44 @@ impl Walker {
         is_hemmed_in: bool,
     ) -> Progress {
         let (own, dt) = (self.body(), *dt);
-        let Some(follower) = &mut self.follower else { return Progress::Idle };
-        let held_up = (own.position - before).xz().dot(wish) < 0.3 * wish.length_squared() * dt;
+        let Some(follower) = &self.follower else { return Progress::Idle };
+        let is_slowed = (own.position - before).xz().dot(wish) < 0.3 * wish.length_squared() * dt;
         let is_pushing = self.right_of_way.push.is_some_and(|push| {
             push.insists
                 && neighbours.iter().any(|it| it.is_solid && push.clearance(&own, it) < TOUCH)
         });
-        self.right_of_way.calm_down(is_pushing, dt);
+        if !is_pushing {
+            self.held_up.calm_down(dt);
+        }
         let closed = |&door: &DoorId| !open.may_pass(door);
         // Someone who is only standing in the way is no queue.
-        let is_queueing = held_up && neighbours.iter().any(|other| other.walking);
+        let is_queueing = is_slowed && neighbours.iter().any(|other| other.walking);
         let awaited = || follower.doors_ahead(before, QUEUE_LENGTH).find(closed);
         let door = (is_queueing || bumped.is_some()).then(awaited).flatten();
         // One who is kept from the door by another may ask it to move, but not squeeze past it.
         if let Some(door) = door.filter(|_| bumped.is_some()) {
-            (follower.stalled, self.impatience) = (0.0, 0.0);
+            (self.held_up.stalled, self.held_up.impatience) = (0.0, 0.0);
             return Progress::AtDoor(door);
         }
-        if held_up && bumped.is_some() {
+        if is_slowed && bumped.is_some() {
             let is_in_doorway = follower.left(own.position) < own.radius;
             return if is_in_doorway { Progress::Arrived } else { Progress::OffPath };
         }
-        let change = match held_up || follower.stalled > DITHER {
-            true if is_hemmed_in => HEMMED_IN * dt,
-            true => dt,
-            false if is_pushing => 0.0,
-            false => -dt / 2.0,
+        let hindrance = match is_slowed || self.held_up.dithers() {
+            true if is_hemmed_in => Hindrance::HemmedIn,
+            true => Hindrance::Slowed,
+            false if is_pushing => Hindrance::Pushing,
+            false => Hindrance::None,
         };
-        self.impatience = (self.impatience + change).clamp(0.0, SQUEEZE.1);
+        self.held_up.note_step(hindrance, dt);
         if let Some(door) = door {
-            follower.stalled = 0.0;
+            self.held_up.stalled = 0.0;
             return Progress::AtDoor(door);
         }
-        follower.note_headway(own.position, if speed > 0.0 { dt } else { 0.0 });
-        if is_pushing && follower.stalled > DESPAIR_AFTER && self.right_of_way.desperation == 0 {
-            self.right_of_way.outrank(0);
+        self.held_up.note_headway(follower.left(own.position), if speed > 0.0 { dt } else { 0.0 });
+        if is_pushing && self.held_up.despairs() {
+            self.held_up.outrank(0);
         }
-        if follower.stalled > STUCK_AFTER { Progress::Stuck } else { Progress::Walking }
+        if self.held_up.is_stuck() { Progress::Stuck } else { Progress::Walking }
     }
 }
