@@ -88,10 +88,13 @@ fn guards_who_told_each_other_still_calm_down() {
 }
 
 #[test]
-fn the_fight_ends_when_the_enemy_is_dead_or_gone() {
+fn the_fight_ends_when_the_enemy_is_dead_or_the_game_ends_the_hunt() {
     let ends: [fn(&mut Stage, Entity); 2] = [
         |stage, player| _ = stage.insert(player, Condition::Dead),
-        |stage, player| _ = stage.despawn(player),
+        |stage, player| {
+            stage.command(|commands| commands.end_hunt(player));
+            stage.despawn(player);
+        },
     ];
     for end in ends {
         let mut stage = open_floor();
@@ -99,6 +102,7 @@ fn the_fight_ends_when_the_enemy_is_dead_or_gone() {
         stage.run_until_state(guard, GuardState::Combat, 3.0);
         end(&mut stage, player);
         stage.run_until_state(guard, GuardState::Routine, 0.1);
+        assert_eq!(stage.run_for(1.0).state_of::<GuardState>(guard), GuardState::Routine);
     }
 }
 

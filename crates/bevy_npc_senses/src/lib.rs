@@ -211,8 +211,8 @@ pub mod prelude {
         routine::{Patrol, Post, Waypoint},
         save::{LoadAppExt, PartOfLevel, SaveAppExt, Snapshot},
         senses::{
-            Alertness, AlertnessChanged, Disguise, Gaze, HeadBone, Memory, Noticed, Perceivable,
-            Perceiver, Sense, Spotted, Stimulus, Watcher, Watching,
+            Alertness, AlertnessChanged, Disguise, EndHunt, Gaze, HeadBone, Memory, Noticed,
+            Perceivable, Perceiver, Sense, Spotted, Stimulus, Watcher, Watching,
         },
         sim::{Condition, DetailAnchor, NpcStage, Pose, Problems, Simulation, Suspended},
         walls::{Glass, Soundproof, Veil},

@@ -38,6 +38,7 @@ pub fn make_trouble(
 ) {
     for (pose, intruder, mut agent) in intruders.iter_mut().filter(|(pose, ..)| pose.is_up()) {
         if sim.since(intruder.arrived) >= VISIT {
+            commands.end_hunt(pose.who().entity);
             commands.entity(pose.who().entity).despawn();
         } else if agent.goal().is_none() || agent.status().is_over() {
             agent.stop();

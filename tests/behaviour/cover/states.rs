@@ -202,6 +202,7 @@ fn a_guard_who_is_also_a_gunman_fights_from_cover_and_otherwise_keeps_his_routin
     vanish(&mut stage, player);
     stage.run_until_state(guard, GuardState::Pursue, 14.0);
     assert_eq!((stage.state_of(guard), stage.cover_of(guard)), (Wander, None));
+    stage.command(|commands| commands.end_hunt(player));
     stage.despawn(player).run_for(15.0);
     assert!(apart(stage.position_of(guard), SOUTH) < 0.4);
     assert_eq!(stage.get::<Gaze>(guard).offset, Vec3::ZERO);

@@ -52,7 +52,7 @@ fn closest(stage: &Stage, agents: &[Entity]) -> f32 {
 
 /// Fails unless a scenario goes on the same from a save made after each of these waits, in seconds.
 #[track_caller]
-fn assert_saves_repeat(text: &str, waits: &[f32]) {
+pub fn assert_saves_repeat(text: &str, waits: &[f32]) {
     use bevy_npc_senses::scenario::Happening;
 
     use crate::{

@@ -1,12 +1,17 @@
 //! Light, evidence, alarms, disguises, civilians, barks, blows and the ways of sound.
 
 mod alarms;
+mod blind_fights;
+mod bodies;
 mod civilians;
 mod disguises;
 mod evidence;
 mod light;
+mod locked_in;
+mod props;
 mod repeating;
 mod sound;
+mod trespass;
 mod unease;
 
 use bevy::prelude::*;
@@ -47,6 +52,12 @@ impl Story<'_> {
         let mut stage = self.begin();
         assert_eq!(stage.run_for(seconds).problems(), [""; 0]);
         stage
+    }
+
+    /// Fails unless it goes on the same from saves made all through it.
+    #[track_caller]
+    fn assert_saves_repeat(self, seconds: f32) {
+        crate::lived_in::assert_saves_repeat(&self.text(seconds), &[seconds / 5.3; 4]);
     }
 
     fn fault(self) -> String {

@@ -115,3 +115,40 @@ fn a_def_lets_a_loud_noise_through_a_closed_door_weakened() {
         32.0
     );
 }
+
+#[test]
+fn the_loudest_route_wins_and_marking_a_wall_soundproof_never_makes_a_noise_louder() {
+    let mut rng = rand_pcg::Pcg32::seed_from_u64(2);
+    for _ in 0..6 {
+        let mut stage = Stage::floor(24.0);
+        // The last stands on the first.
+        let low = rng.random_range(1.8..2.5);
+        let walls = [
+            (-1.0, 0.0, low),
+            (2.0, 0.0, rng.random_range(1.8..4.0)),
+            (-1.0, low, rng.random_range(0.3..1.5)),
+        ];
+        let walls = walls.map(|(x, foot, height)| {
+            stage.block(Vec3::new(x, foot + height / 2.0, 0.0), Vec3::new(0.3, height, 24.0))
+        });
+        let listener = stage.settle().perceiver_at(at(rng.random_range(3.0..6.0), 0.0));
+        let strength = |stage: &mut Stage, def: &str| {
+            stage.defs(&format!(r#"interests: {{"ping": (notice_radius: 60, height: 1.6, duplicate_radius: 0, {def})}}"#));
+            let ping = stage.tick().point(Interest::at("ping", at(-3.0, 0.0)));
+            match stage.tick().why(listener, ping).verdict {
+                bevy_npc_senses::why::Verdict::Sensed { strength, .. } => strength,
+                _ => 0.0,
+            }
+        };
+        let (over, either) = (strength(&mut stage, "through_walls: 0"), strength(&mut stage, ""));
+        assert!(over > 0.5 && (either - over).abs() < 0.01, "{over}, {either}");
+        for (index, wall) in walls.into_iter().enumerate() {
+            let marked = strength(stage.insert(wall, Soundproof), "");
+            assert!(
+                if index < 2 { marked == 0.0 } else { 0.0 < marked && marked < over },
+                "{index}: {marked}"
+            );
+            stage.world().entity_mut(wall).remove::<Soundproof>();
+        }
+    }
+}

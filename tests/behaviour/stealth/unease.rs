@@ -77,3 +77,14 @@ fn a_hunt_is_spoken_from_start_to_end() {
     );
     assert_eq!(stage.times("enters Search").len(), 1);
 }
+
+#[test]
+fn unease_multiplies_the_keenness_that_the_game_has_set_and_leaves_it_so() {
+    let mut stage = Stage::floor(30.0);
+    let guard = stage.character(Guard::from_def("watchman"), Vec3::ZERO, Vec3::Z);
+    stage.get_mut::<Perceiver>(guard).set_keenness(2.0);
+    stage.settle().emit("firecracker", at(5.0, 0.0)).run_for(15.0);
+    assert_eq!(stage.get::<Perceiver>(guard).keenness(), 2.6);
+    stage.get_mut::<bevy_npc_senses::guard::Unease>(guard).clear();
+    assert_eq!(stage.run_for(0.1).get::<Perceiver>(guard).keenness(), 2.0);
+}

@@ -1,6 +1,6 @@
 //! Walking up to a trespasser, warning them, and turning on one who stays.
 
-use bevy::prelude::*;
+use bevy::{math::FloatOrd, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::Body;
@@ -8,13 +8,15 @@ use crate::{
     bark::Voice,
     brain::{BrainActivity, Doing, Progress, Situation},
     defs::def_kind,
+    faction::{Relation, Relations},
     machine::because,
-    senses::Memory,
-    sim::{Outbox, Simulation},
+    navigation::NavAgent,
+    senses::{Impression, Memory, WarnedOff},
+    sim::{Outbox, Simulation, Who},
 };
 
 def_kind! {
-    /// Walks up to a trespasser and warns them. One who stays becomes its enemy.
+    /// Walks up to each trespasser and warns them. One who stays becomes its enemy, unless they are a friend.
     pub struct ChallengeConfig in "Challenge" {
         /// Metres a second.
         speed: f32 = 2.2 => 0.1..=100.0,
@@ -24,6 +26,8 @@ def_kind! {
         challenge_time: f32 = 6.0 => 0.0..=600.0,
         /// Seconds that the trespasser then has.
         warning_time: f32 = 5.0 => 0.0..=600.0,
+        /// Seconds for which a character who has been warned keeps off restricted ground.
+        stay_out_time: f32 = 120.0 => 0.0..=86_400.0,
         /// Seconds before it is done, if the trespasser leaves at once.
         steady_time: f32 = 1.0 => 0.0..=600.0,
     }
@@ -32,8 +36,11 @@ def_kind! {
 /// Warns a trespasser.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Challenge {
-    /// Seconds into the state at which the warning runs out.
-    pub warning_ends: Option<f32>,
+    /// Whom it has warned, and the seconds into the state at which each one's time runs out. A save may
+    /// not say who.
+    pub warned: Vec<(Option<Who>, f32)>,
+    /// Whom it is walking up to, and the seconds into the state at which it set out.
+    pub approaching: Option<(Who, f32)>,
 }
 
 impl BrainActivity for Challenge {
@@ -60,33 +67,63 @@ pub struct Warned {
 
 pub(super) fn challenge(
     mut guards: Doing<Challenge, (Body, &mut Memory, Option<&mut Voice>)>,
-    sim: Res<Simulation>,
-    mut warned: MessageWriter<Warned>,
+    walkers: Query<(), (With<NavAgent>, With<Memory>)>,
+    (sim, relations): (Res<Simulation>, Relations),
+    (mut warned, mut commands): (MessageWriter<Warned>, Commands),
 ) {
     let mut warnings = Outbox::default();
     guards.for_each(|doer, (mut body, mut memory, voice)| {
-        let Some(seen) = memory.trespasser() else { return };
-        let (trespasser, position, seen_at) = (seen.who.entity, seen.position, seen.seen_at);
-        let (config, elapsed) = (doer.config, doer.elapsed);
+        let (config, work, elapsed) = (doer.config, doer.work, doer.elapsed);
+        let (guard, present) =
+            (body.pose.who().entity, Vec::from_iter(memory.trespassers().cloned()));
+        let Some(seen) = work.next_of(&present) else { return };
         if !body.is_rooted() {
-            body.agent.go_near(position, config.challenge_distance, config.speed);
+            body.agent.go_near(seen.position, config.challenge_distance, config.speed);
         }
         let is_there = body.is_rooted() || body.agent.status().is_over();
-        let way = position - body.pose.position();
-        body.agent.face(is_there.then_some(way));
-        body.look_towards(position);
-        match doer.work.warning_ends {
-            None if is_there || elapsed >= config.challenge_time => {
-                doer.work.warning_ends = Some(elapsed + config.warning_time);
+        body.agent.face(is_there.then_some(seen.position - body.pose.position()));
+        body.look_towards(seen.position);
+        if work.due_for(seen).is_none() {
+            let since = work.approaching.filter(|it| it.0 == seen.who).map_or(elapsed, |it| it.1);
+            work.approaching = Some((seen.who, since));
+            if is_there || elapsed - since >= config.challenge_time {
+                let (trespasser, seconds) = (seen.who.entity, config.warning_time);
+                work.warned.push((Some(seen.who), elapsed + seconds));
+                work.approaching = None;
                 voice.into_iter().for_each(|mut voice| voice.say("get_out"));
-                let (guard, seconds) = (body.pose.who().entity, config.warning_time);
-                warnings.push(body.pose.id(), Warned { guard, trespasser, seconds });
+                let until = sim.now() + f64::from(config.stay_out_time);
+                warnings.push(body.pose.id(), (Warned { guard, trespasser, seconds }, until));
             }
-            Some(due) if elapsed >= due && seen_at == sim.now() => {
-                memory.turn_on(trespasser, position)
+        }
+        let is_overdue = |it: &&Impression| work.due_for(it).is_some_and(|due| elapsed >= due);
+        for it in present.iter().filter(is_overdue).filter(|it| it.seen_at == sim.now()) {
+            match relations.between(guard, it.who.entity) {
+                Some(Relation::Friendly) => memory.excuse(it.who.entity),
+                _ => memory.turn_on(it.who.entity, it.position),
             }
-            _ => {}
         }
     });
-    warned.write_batch(warnings.drain());
+    for (warning, until) in warnings.drain() {
+        if walkers.contains(warning.trespasser) {
+            commands.entity(warning.trespasser).try_insert(WarnedOff { until });
+        }
+        warned.write(warning);
+    }
+}
+
+impl Challenge {
+    fn due_for(&self, trespasser: &Impression) -> Option<f32> {
+        self.warned.iter().find(|(who, _)| *who == Some(trespasser.who)).map(|(_, due)| *due)
+    }
+
+    /// Forgets those who have left, and gives the one to attend to: any not yet warned, and else the one
+    /// with the least time left.
+    fn next_of<'a>(&mut self, present: &'a [Impression]) -> Option<&'a Impression> {
+        for (who, _) in &mut self.warned {
+            *who = who.or(present.first().map(|it| it.who));
+        }
+        self.warned.retain(|(who, _)| present.iter().any(|it| Some(it.who) == *who));
+        let is_put_off = |it: &Impression| self.approaching.is_none_or(|(who, _)| who != it.who);
+        present.iter().min_by_key(|it| (self.due_for(it).map(FloatOrd), is_put_off(it)))
+    }
 }

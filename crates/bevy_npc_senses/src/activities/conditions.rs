@@ -4,20 +4,23 @@ use bevy::prelude::*;
 use serde::Deserialize;
 
 use super::{
-    ActivityMemory, GameAttacks, Inspect, Nerves, equip_with,
+    ActivityMemory, Attack, GameAttacks, Inspect, Nerves, equip_with,
     flee::{Flight, Plan, PlansAhead},
+    raise_alarm::cause_in_view,
     search,
 };
 use crate::{
     brain::{BrainCondition, Situation},
-    combat::OwnTactics,
+    combat::{OwnTactics, reason_to_attack},
     machine::{Reason, because},
 };
 
 /// The manual's page on brains says what each means.
 #[derive(Deserialize)]
 pub(super) enum AboutActivities {
+    TracksEnemy,
     CauseForAlarm,
+    SeesCauseForAlarm,
     SawItHappen,
     TaskMoved,
     TacticsGoOn,
@@ -32,6 +35,11 @@ impl BrainCondition for AboutActivities {
     fn holds(&self, me: &Situation) -> bool {
         let numbers = me.temperament();
         match self {
+            Self::TracksEnemy => me.memory.threat().is_some_and(|threat| {
+                let range = || me.config::<Attack>().map_or(f32::MAX, |it| it.attack_range);
+                threat.is_tracked() && threat.position.distance(me.pose.position()) <= range()
+            }),
+            Self::SeesCauseForAlarm => cause_in_view(me).is_some(),
             Self::CauseForAlarm => calls_for_alarm(me),
             // A witness needs no closer look.
             Self::SawItHappen => me.task().is_some_and(|(task, _)| {
@@ -54,6 +62,7 @@ impl BrainCondition for AboutActivities {
 
     fn reason(&self, me: &Situation) -> Option<Reason> {
         match self {
+            Self::TracksEnemy => reason_to_attack(me.memory.threat()?.sense),
             Self::SawItHappen => Some(because("saw_fall", "it saw it happen")),
             Self::TaskMoved => Some(because("trail_leads_on", "the trail leads on")),
             Self::Startled => Some(because("was_startled", "something startled it")),

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, equip_with,
-    investigate::{NO_NEARER, NOTHING_LEFT, TOO_LONG, WELL_WITHIN},
+    investigate::{NO_NEARER, NOTHING_LEFT, TOO_LONG, WELL_WITHIN, is_in_reach},
 };
 use crate::{
-    attention::Attention,
+    attention::{Attention, Task},
     brain::{BrainActivity, Doing, Progress, Situation},
     defs::{DefName, Defs, Names, Rule, def_kind, named},
     interest::InterestDef,
@@ -18,6 +18,7 @@ use crate::{
     routine::Post,
     senses::Memory,
     sim::SimId,
+    walls::Walls,
 };
 
 /// Where to walk.
@@ -104,7 +105,7 @@ type Knowledge = (&'static Memory, Option<&'static mut Attention>, Option<&'stat
 
 pub(super) fn go_to(
     mut walkers: Doing<GoTo, (Body, Knowledge, &mut PlaceSeeker)>,
-    defs: Res<Defs>,
+    (defs, walls): (Res<Defs>, Walls),
 ) {
     walkers.for_each(|doer, (mut body, (memory, mut attention, post), mut seeker)| {
         let (config, work) = (doer.config, doer.work);
@@ -148,8 +149,12 @@ pub(super) fn go_to(
             }
             None => body.agent.go_near(goal, config.within, config.speed),
         }
+        let reaches = |task: &Task| {
+            is_in_reach(body.eye, task, defs.of::<InterestDef>().get(task.def), &walls)
+        };
         work.outcome = match body.agent.status() {
             NavStatus::Arrived => Some(Outcome::Arrived),
+            NavStatus::Short if task.is_some_and(reaches) => Some(Outcome::Arrived),
             status if status.is_over() => Some(Outcome::FellShort),
             _ => (doer.elapsed - work.since > config.walk_timeout).then_some(Outcome::TooLong),
         };

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{ActivityMemory, Body, equip_with, investigate::NOTHING_LEFT};
+use super::{
+    ActivityMemory, Body, equip_with,
+    investigate::{NOTHING_LEFT, is_in_reach},
+};
 use crate::{
     attention::Attention,
     brain::{BrainActivity, Doing, Progress, Situation, Then},
@@ -61,8 +64,13 @@ impl BrainActivity for Inspect {
             task.position.distance(me.pose.position()) <= def.arrival_distance
         });
         // One who has not walked at all has reached a point that lies at its feet.
-        let has_reached =
-            me.walk() == NavStatus::Arrived || me.walk() == NavStatus::Idle && is_beside;
+        let has_reached = match me.walk() {
+            NavStatus::Idle => is_beside,
+            NavStatus::Short => {
+                me.task().is_some_and(|(task, def)| is_in_reach(me.eye, task, def, me.walls()))
+            }
+            walk => walk == NavStatus::Arrived,
+        };
         Self { spot: me.task().map(|(task, _)| task.position), has_reached }
     }
 
@@ -100,8 +108,10 @@ pub(super) fn inspect(
         let Some(task) = attention.task() else { return };
         let interest = defs.of::<InterestDef>().get(task.def);
         body.turn_to(task.position + Vec3::Y * interest.height);
-        if interest.need.is_none() && doer.elapsed > interest.inspect_time * memory.inspection / 2.0
-        {
+        if interest.need.is_some() {
+            // A prop is no reason to stare at the floor.
+            body.gaze.look_ahead();
+        } else if doer.elapsed > interest.inspect_time * memory.inspection / 2.0 {
             body.sweep(doer.config.search_sweep, doer.config.sweep_time, doer.elapsed);
         }
     });

@@ -52,7 +52,10 @@ impl BrainActivity for Investigate {
             {
                 Progress::Running
             }
-            NavStatus::Arrived => Progress::Done(because("reached_point", "it reached the point")),
+            NavStatus::Arrived => Progress::Done(REACHED),
+            NavStatus::Short if is_in_reach(me.eye, task, def, me.walls()) => {
+                Progress::Done(REACHED)
+            }
             walk if walk.is_over() => Progress::Failed(NO_NEARER),
             _ if is_stock && me.elapsed() > config.walk_timeout => Progress::Failed(TOO_LONG),
             _ => Progress::Running,
@@ -60,6 +63,7 @@ impl BrainActivity for Investigate {
     }
 }
 
+const REACHED: Reason = because("reached_point", "it reached the point");
 pub(super) const NOTHING_LEFT: Reason =
     because("nothing_left", "there is nothing left to look into");
 pub(super) const NO_NEARER: Reason = because("no_nearer", "it can get no nearer");
@@ -69,6 +73,15 @@ pub(super) const TOO_LONG: Reason = because("walk_too_long", "the walk took too 
 fn is_beside(eye: &Eye, task: &Task, def: &InterestDef, walls: &Walls) -> bool {
     let in_the_way = walls.solid_between(eye.position(), task.position + Vec3::Y * def.height);
     in_the_way.is_none() || in_the_way == task.source.map(|source| source.entity)
+}
+
+/// For one who can get no nearer: whether it can reach the point from here, as across a table.
+pub(super) fn is_in_reach(eye: &Eye, task: &Task, def: &InterestDef, walls: &Walls) -> bool {
+    /// Metres below its feet, and above its eyes.
+    const STRETCH: (f32, f32) = (0.5, 1.2);
+    task.position.xz().distance(eye.feet().xz()) <= def.arrival_distance + def.reach
+        && (eye.feet().y - STRETCH.0..=eye.position().y + STRETCH.1).contains(&task.position.y)
+        && is_beside(eye, task, def, walls)
 }
 
 pub(super) fn investigate(

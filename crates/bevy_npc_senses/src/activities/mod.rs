@@ -4,11 +4,13 @@
 mod attack;
 mod challenge;
 mod conditions;
+mod crouch;
 mod flee;
 mod follow;
 mod go_to;
 mod inspect;
 mod investigate;
+mod locked_in;
 mod make_noise;
 mod overwatch;
 mod panel_run;
@@ -44,6 +46,7 @@ pub use self::{
 use crate::{
     alarm::AlarmPlugin,
     brain::{Brain, BrainAppExt, BrainCorePlugin},
+    evidence::PutRight,
     navigation::{Motion, NavAgent, NavigationPlugin},
     save::SaveAppExt,
     senses::{Eye, Gaze, SensesPlugin},
@@ -83,7 +86,9 @@ impl Plugin for ActivitiesPlugin {
             .save_component::<ActivityMemory>("npc_activity_memory")
             .add_message::<Warned>()
             .add_conditions::<conditions::AboutActivities>()
-            .add_activity::<Routine, _>(routine::keep_routine)
+            .add_activity::<Routine, _>(routine::keep_routine.pipe(locked_in::call_for_key))
+            .add_message::<PutRight>()
+            .add_observer(locked_in::let_out)
             .add_activity::<wander::Wander, _>(wander::wander)
             .add_activity::<go_to::GoTo, _>(go_to::go_to)
             .add_activity::<follow::Follow, _>(follow::follow)
@@ -96,7 +101,7 @@ impl Plugin for ActivitiesPlugin {
             .add_activity::<Pursue, _>(pursue::pursue)
             .add_activity::<Challenge, _>(challenge::challenge)
             .add_activity::<RaiseAlarm, _>(raise_alarm::raise_alarm)
-            .add_plugins((search::plugin, startle::plugin, flee::plugin));
+            .add_plugins((crouch::plugin, search::plugin, startle::plugin, flee::plugin));
     }
 }
 
@@ -109,6 +114,8 @@ pub struct ActivityMemory {
     pub leg: Option<(usize, Vec3)>,
     /// When it may call out again.
     pub next_call: f64,
+    /// When it may call for a key again.
+    pub next_help: f64,
     pub alarms: HeardAlarms,
     /// These scale its walk and its inspections, as unease does.
     pub pace: f32,
@@ -117,7 +124,14 @@ pub struct ActivityMemory {
 
 impl Default for ActivityMemory {
     fn default() -> Self {
-        Self { leg: None, next_call: 0.0, alarms: default(), pace: 1.0, inspection: 1.0 }
+        Self {
+            leg: None,
+            next_call: 0.0,
+            next_help: 0.0,
+            alarms: default(),
+            pace: 1.0,
+            inspection: 1.0,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{ActivityMemory, Body, BodyItem, attack::ENEMY_GONE};
+use super::{ActivityMemory, Body, BodyItem, attack::ENEMY_GONE, crouch::Crouching};
 use crate::{
     brain::{BrainActivity, Doing, Progress, Situation},
     combat::{Actions, Calling},
@@ -67,11 +67,11 @@ impl BrainActivity for Pursue {
 }
 
 pub(super) fn pursue(
-    mut pursuers: Doing<Pursue, (Body, &Memory, &mut ActivityMemory)>,
+    mut pursuers: Doing<Pursue, (Body, &Memory, &mut ActivityMemory, Has<Crouching>)>,
     (neighbours, relations): (Res<Neighbours>, Relations),
     (actions, sim): (Res<Actions>, Res<Simulation>),
 ) {
-    pursuers.for_all(|doer, (mut body, memory, mut own)| {
+    pursuers.for_all(|doer, (mut body, memory, mut own, is_crouching)| {
         let (config, Some(threat)) = (doer.config, memory.threat()) else { return };
         let calling = Calling::new(config.call, config.call_interval, config.lose_time);
         actions.call_out(body.pose, threat, calling, &mut own.next_call, &sim);
@@ -80,7 +80,11 @@ pub(super) fn pursue(
         }
         let is_turning_to_hit = doer.elapsed < config.hit_look_time
             && threat.has_hurt_within(config.hit_look_time, &sim);
-        if body.is_rooted() || is_turning_to_hit {
+        if is_crouching && threat.visible {
+            // Another step may take it past the mouth of the vent.
+            body.agent.stop();
+            body.turn_to(threat.aim);
+        } else if body.is_rooted() || is_turning_to_hit {
             body.turn_to(threat.aim);
         } else {
             // Were it to shrink again, two who overtake each other would stop and start by turns.

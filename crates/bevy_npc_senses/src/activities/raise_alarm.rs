@@ -18,7 +18,7 @@ use crate::{
     interest::InterestDef,
     machine::because,
     navigation::Paths,
-    senses::{Memory, Sense, Stimulus},
+    senses::{Lead, Leads, Memory, Sense, Stimulus},
     sim::{Outbox, SimId, Simulation, Who},
 };
 
@@ -101,6 +101,17 @@ pub fn news_of(position: Vec3) -> Stimulus {
     Stimulus::new(None, position, Sense::Report).with_awareness(1.0)
 }
 
+/// A body or the like that it has just seen, and for which no alarm has been raised.
+pub(super) fn cause_in_view<'a>(me: &Situation<'a>) -> Option<&'a Lead> {
+    me.get::<Leads>()?.iter().find(|lead| {
+        let is_covered =
+            |it: &ActivityMemory| it.alarms.cover(lead.position, lead.appeared, me.temperament());
+        lead.seen_at.is_some()
+            && me.defs.of::<InterestDef>().get(lead.def).raises_alarm
+            && !me.get().is_some_and(is_covered)
+    })
+}
+
 impl RaiseAlarm {
     /// Whether it, or another, has raised this alarm.
     fn is_over(&self, heard: &HeardAlarms, numbers: &Temperament) -> bool {
@@ -116,9 +127,11 @@ impl BrainActivity for RaiseAlarm {
 
     fn start(_: &RaiseAlarmConfig, me: &Situation) -> Self {
         let task = me.task().map(|(task, _)| task);
+        let seen = || cause_in_view(me).map(|it| (it.position, (it.incident, it.appeared)));
+        let cause = task.map(|it| (it.position, (it.incident, it.appeared))).or_else(seen);
         Self {
-            spot: task.map(|task| task.position).or(me.memory.threat().map(|it| it.position)),
-            cause: task.map(|task| (task.incident, task.appeared)),
+            spot: cause.map(|it| it.0).or(me.memory.threat().map(|it| it.position)),
+            cause: cause.map(|it| it.1),
             ..default()
         }
     }

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{ActivityMemory, Body};
 use crate::{
     brain::{BrainActivity, BrainState, Doer, Next, Situation},
-    defs::def_kind,
+    defs::{DefName, def_kind, named},
+    interest::InterestDef,
+    navigation::NavStatus,
     routine::{Pacing, Patrol, Post},
-    sim::{Budgets, Effort, InTurn, LowDetail, Simulation},
+    sim::{Budgets, Effort, InTurn, LowDetail, Outbox, Simulation},
 };
 
 def_kind! {
@@ -20,6 +22,10 @@ def_kind! {
         routine_sweep: f32 = 0.0 => 0.0..=180.0,
         /// Seconds for one sweep to both sides.
         sweep_time: f32 = 4.0 => 0.1..=600.0,
+        /// The noise with which it calls for a key, when a locked door is in its way.
+        help: Option<DefName> = Some("locked_in".into()) => named::<InterestDef>(),
+        /// Seconds between such calls.
+        help_interval: f32 = 20.0 => 1.0..=3600.0,
     }
 }
 
@@ -51,6 +57,7 @@ impl BrainActivity for Routine {
     }
 }
 
+/// Gives those whose walks have fallen short, and who may call for help, in order of id.
 pub(super) fn keep_routine(
     mut characters: InTurn<(
         &'static mut BrainState,
@@ -61,7 +68,8 @@ pub(super) fn keep_routine(
     )>,
     (budgets, sim): (Res<Budgets>, Res<Simulation>),
     commands: ParallelCommands,
-) {
+) -> Vec<Entity> {
+    let mut balked = Outbox::default();
     let is_crowd = characters.count() > budgets.crowd;
     let is_due = sim.turns(budgets.routine_interval);
     characters.for_each_due(
@@ -82,6 +90,9 @@ pub(super) fn keep_routine(
             let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
             let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
             let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());
+            if body.agent.status() == NavStatus::Short && sim.now() >= memory.next_help {
+                balked.push(body.pose.id(), body.pose.who().entity);
+            }
             let speed = config.speed * memory.pace;
             let pacing = Pacing::new(&mut work.wait_until, elapsed, speed);
             let leg = match (patrol, post.filter(|post| post.is_taken())) {
@@ -110,4 +121,5 @@ pub(super) fn keep_routine(
             body.sweep(config.routine_sweep, config.sweep_time, elapsed);
         },
     );
+    balked.drain().collect()
 }

@@ -4,8 +4,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
     faction::{Relation, Relations},
-    navigation::NavAgent,
-    sim::Neighbours,
+    sim::{Neighbours, Pose},
     walls::Walls,
 };
 
@@ -18,6 +17,7 @@ pub struct FiringLine<'w, 's> {
     walls: Walls<'w, 's>,
     relations: Relations<'w, 's>,
     neighbours: Res<'w, Neighbours>,
+    bodies: Query<'w, 's, &'static Pose>,
 }
 
 impl FiringLine<'_, '_> {
@@ -27,13 +27,13 @@ impl FiringLine<'_, '_> {
             && self.walls.solid_between(from, toward).is_none()
     }
 
-    /// An ally of `shooter` who stands on the line. Allies are taken to be of the default agent size.
+    /// An ally of `shooter` who stands on the line.
     fn ally_in_the_way(&self, shooter: Entity, from: Vec3, toward: Vec3) -> Option<Entity> {
         let is_ally = |other| {
             other != shooter && self.relations.between(shooter, other) == Some(Relation::Friendly)
         };
         let line = toward - from;
-        let on_line = |feet: Vec3, radius: f32, height: f32| {
+        let on_line = |feet: Vec3, (radius, height): (f32, f32)| {
             let share = ((feet - from).xz().dot(line.xz())
                 / line.xz().length_squared().max(f32::EPSILON))
             .clamp(0.0, 1.0);
@@ -41,12 +41,14 @@ impl FiringLine<'_, '_> {
             nearest.xz().distance(feet.xz()) < radius + MARGIN
                 && (-MARGIN..height + MARGIN).contains(&(nearest.y - feet.y))
         };
-        let usual = NavAgent::default();
-        let near = self
-            .neighbours
-            .within(from.midpoint(toward), line.length() / 2.0 + usual.radius + MARGIN);
+        let widest = self.neighbours.widest();
+        let near =
+            self.neighbours.within(from.midpoint(toward), line.length() / 2.0 + widest + MARGIN);
         let blockers = near.filter(|other| {
-            on_line(other.position, usual.radius, usual.height) && is_ally(other.who.entity)
+            let build = || self.bodies.get(other.who.entity).map(Pose::build);
+            on_line(other.position, (widest, f32::MAX))
+                && build().is_ok_and(|build| on_line(other.position, build))
+                && is_ally(other.who.entity)
         });
         blockers.map(|other| other.who).min().map(|who| who.entity)
     }

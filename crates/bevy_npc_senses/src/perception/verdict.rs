@@ -105,6 +105,8 @@ pub enum Verdict {
         /// The faction that it seems to be of.
         seems: DefName,
     },
+    /// It is a call for a key that the character does not have.
+    NoKey,
 }
 
 impl Verdict {
@@ -153,6 +155,7 @@ impl Verdict {
             }
             Self::Private => "it was meant for someone else",
             Self::FromAlly => "it is no distraction, as its own side made it",
+            Self::NoKey => "the character has no key to that door",
             Self::NotNeeded => "the character has no need of it",
             Self::AlreadyInspected => "it has already been inspected",
             Self::Duplicate { def, at } => {

@@ -177,7 +177,7 @@ impl PersonItem<'_, '_> {
         let may_run = is_first
             || was_bound_for.is_some_and(|refuge| refuge.kind != Kind::Away)
             || self.is_pressed(flight);
-        let refuge = flight.refuges.choose(self, flight.threat.position, flight.def, may_run);
+        let refuge = flight.refuges.choose(self, &flight.threat, flight.def, may_run);
         if refuge.map(|it| it.who) != was_bound_for.map(|it| it.who) {
             self.work.timer = None;
         }

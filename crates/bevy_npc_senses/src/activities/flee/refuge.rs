@@ -11,12 +11,12 @@ use crate::{
     faction::{Faction, FactionDef, Relation, Relations},
     light::Lights,
     navigation::{
-        Paths,
+        Paths, Sentry,
         mesh::{Path, Place},
     },
     places::{Anchors, Claims, Offer, Places, Purpose, Question, Use, ring},
     routine::Post,
-    senses::{Eye, PerceiverDef},
+    senses::{Eye, Known, Perceiver, PerceiverDef, Sense},
     sim::{Neighbours, Pose, Problems, Who},
     walls::Walls,
 };
@@ -48,6 +48,7 @@ pub(super) struct Refuge {
 #[derive(SystemParam)]
 pub(super) struct Refuges<'w, 's> {
     guards: Query<'w, 's, (&'static Pose, &'static Eye, Option<&'static Post>), With<Attacker>>,
+    helpers: Query<'w, 's, (&'static Pose, &'static Perceiver, Has<Sentry>), With<Attacker>>,
     pub panels: Panels<'w, 's>,
     places: Places<'w, 's>,
     claims: Res<'w, Claims>,
@@ -78,6 +79,17 @@ impl<'w, 's> Refuges<'w, 's> {
         me != guard && is_friend(me, guard)
     }
 
+    /// Whether a guard would hear it, and could act. A sentry will do only if no guard walks.
+    fn can_help(&self, person: &PersonItem, guard: &Pose) -> bool {
+        let senses = self.defs.of::<PerceiverDef>();
+        let heeds = |(pose, perceiver, _): &(&Pose, &Perceiver, bool)| {
+            senses.get(perceiver.def).hearing > 0.0 && self.trusts(person, pose)
+        };
+        self.helpers.get(guard.who().entity).ok().filter(heeds).is_some_and(|(.., is_rooted)| {
+            !is_rooted || !self.helpers.iter().any(|other| !other.2 && heeds(&other))
+        })
+    }
+
     /// Those within some metres, whichever way it faces.
     fn guards_within(&self, person: &PersonItem, metres: f32) -> Vec<(Who, Vec3)> {
         let (me, eye) = (person.pose, person.eye.position());
@@ -87,7 +99,7 @@ impl<'w, 's> Refuges<'w, 's> {
             let (distance, face) = (pose.position().distance(me.position()), their_eye.position());
             pose.is_active()
                 && distance <= metres
-                && self.trusts(person, pose)
+                && self.can_help(person, pose)
                 && self.walls().solid_between(eye, face).is_none()
                 && distance <= senses.range_in(self.lights.at(face))
         });
@@ -108,7 +120,7 @@ impl<'w, 's> Refuges<'w, 's> {
     /// It knows where the posts are, but not who is at them.
     fn places(&self, person: &PersonItem, def: &FleeConfig) -> Vec<(Kind, Who, Vec3)> {
         let posts = self.guards.iter().filter_map(|(pose, _, post)| {
-            let post = post.filter(|post| post.is_taken() && self.trusts(person, pose))?;
+            let post = post.filter(|post| post.is_taken() && self.can_help(person, pose))?;
             Some((Kind::Post, pose.who(), post.position))
         });
         let is_ours = |theirs: Faction| {
@@ -125,22 +137,35 @@ impl<'w, 's> Refuges<'w, 's> {
     pub fn choose(
         &self,
         person: &PersonItem,
-        threat: Vec3,
+        threat: &Known,
         def: &FleeConfig,
         may_just_run: bool,
     ) -> Option<Refuge> {
-        let here = person.agent.place()?.position;
-        let mut routes =
-            Routes { paths: &self.places.paths, person, here, threat, def, ways_out: None };
+        let (here, paths) = (person.agent.place()?.position, &self.places.paths);
+        let routes = |clearance| Routes {
+            paths,
+            person,
+            here,
+            threat: threat.position,
+            clearance,
+            def,
+            ways_out: None,
+        };
+        // A body, or word of one, is kept clear of if it can be, but bars no way.
+        let is_body = threat.who.is_none() && matches!(threat.sense, Sense::Sight | Sense::Report);
+        let mut tries: Vec<_> =
+            [def.keep_clear].into_iter().chain(is_body.then_some(0.0)).map(routes).collect();
         let guards = || {
             let seen = self.guards_in_view(person).into_iter();
             seen.map(|(who, place)| (Kind::Guard, who, place)).collect()
         };
         let help = match person.work.has_found_help {
             true => None,
-            false => routes.best(guards()).or_else(|| routes.best(self.places(person, def))),
+            false => tries
+                .iter_mut()
+                .find_map(|it| it.best(guards()).or_else(|| it.best(self.places(person, def)))),
         };
-        help.or_else(|| may_just_run.then(|| routes.away(self)).flatten())
+        help.or_else(|| tries.iter().filter(|_| may_just_run).find_map(|it| it.away(self)))
     }
 }
 
@@ -150,6 +175,8 @@ struct Routes<'a, 'w, 's, 'p, 'q> {
     person: &'a PersonItem<'p, 'q>,
     here: Vec3,
     threat: Vec3,
+    /// Metres that a safe way keeps from the threat.
+    clearance: f32,
     def: &'a FleeConfig,
     /// Safe paths to places round about, once they have been needed.
     ways_out: Option<Vec<Path>>,
@@ -222,7 +249,7 @@ impl Routes<'_, '_, '_, '_, '_> {
 
     fn is_safe(&self, legs: &[&Path]) -> bool {
         let corners = legs.iter().flat_map(|leg| leg.points());
-        !passes_near(corners, self.threat, self.def.keep_clear, self.paths.walls())
+        !passes_near(corners, self.threat, self.clearance, self.paths.walls())
     }
 }
 
@@ -240,7 +267,7 @@ impl Purpose for Routes<'_, '_, '_, '_, '_> {
     }
 
     fn toll(&self, _: usize, _: Place, route: &dyn Fn() -> Vec<Vec3>) -> Option<f32> {
-        (!passes_near(route().into_iter(), self.threat, self.def.keep_clear, self.paths.walls()))
+        (!passes_near(route().into_iter(), self.threat, self.clearance, self.paths.walls()))
             .then_some(0.0)
     }
 }

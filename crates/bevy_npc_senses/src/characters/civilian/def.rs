@@ -16,6 +16,8 @@ def_kind! {
         nav_agent: Option<DefName> = None => named::<NavAgentDef>(),
         /// Metres a second on its rounds.
         walk_speed: f32 = 1.2 => 0.1..=100.0,
+        /// Metres a second on its way to a place that meets a need.
+        investigate_speed: f32 = 1.2 => 0.1..=100.0,
         /// Metres a second in flight.
         run_speed: f32 = 4.0 => 0.1..=100.0,
         /// Seconds for which it stops and stares when it is startled.
@@ -38,6 +40,8 @@ def_kind! {
         calm_time: f32 = 20.0 => 0.0..=3600.0,
         /// Seconds for which it stays wary then.
         wary_time: f32 = 30.0 => 0.0..=3600.0,
+        /// The noise with which it calls for a key, when a locked door keeps it from its post or round.
+        help: Option<DefName> = Some("locked_in".into()) => named::<InterestDef>(),
         /// The point that it leaves while it is down or dead.
         body: Option<DefName> = Some("body".into()) => named::<InterestDef>(),
     }

@@ -41,6 +41,10 @@ pub enum CivilianState {
     Down,
     /// A state that its brain has added. [`BrainState`](crate::brain::BrainState) has the name.
     Custom,
+    /// Walking to a place that meets one of its needs.
+    GoToProp,
+    /// Using that place.
+    UseProp,
 }
 
 /// Someone who does not fight. It keeps a post or a patrol as a guard does. Its faction is

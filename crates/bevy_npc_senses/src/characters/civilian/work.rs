@@ -42,7 +42,7 @@ pub(super) fn split_into_brain(
         CivilianState::Startled => resumed.with(Startle { until: timer }),
         CivilianState::Flee => resumed.with(Flee),
         CivilianState::Cower => resumed.with(Cower),
-        CivilianState::Down | CivilianState::Custom => resumed.with(Wait),
+        _ => resumed.with(Wait),
     };
     parts.set("npc_brain_work", &brain)?;
     parts.set("npc_activity_memory", &ActivityMemory { leg, ..default() })?;

@@ -60,7 +60,7 @@ def_kind! {
         shot_interval: f32 = 0.9 => 0.02..=600.0,
         /// Whether it strikes and does not shoot. It then rests for `shot_interval` after each blow.
         melee: bool = false,
-        /// Seconds for which it stands and winds up before a blow.
+        /// Seconds for which it winds up before a blow.
         wind_up: f32 = 0.6 => 0.0..=600.0,
         /// The noise of its shots.
         shot: Option<DefName> = Some("gunshot".into()) => named::<InterestDef>(),
@@ -118,7 +118,7 @@ def_kind! {
         wake_reach: f32 = 2.5 => 0.0..=100.0,
         /// Whether it has a `Voice`.
         barks: bool = false,
-        /// Metres that the torch carries which it holds while searching. At 0 it has none.
+        /// Metres that the torch carries which it lights for a search. At 0 it has none.
         torch_range: f32 = 0.0 => 0.0..=1000.0,
         /// The torch's whole opening angle.
         torch_degrees: f32 = 60.0 => 1.0..=360.0,
@@ -134,6 +134,12 @@ def_kind! {
         challenge_time: f32 = 6.0 => 0.0..=600.0,
         /// Seconds after the warning at which someone who is still there becomes its enemy.
         warning_time: f32 = 5.0 => 0.0..=600.0,
+        /// Seconds for which a character whom it has warned keeps off restricted ground.
+        stay_out_time: f32 = 120.0 => 0.0..=86_400.0,
+        /// The noise with which it calls for a key, when a locked door keeps it from its post or round.
+        help: Option<DefName> = Some("locked_in".into()) => named::<InterestDef>(),
+        /// Seconds between such calls.
+        help_interval: f32 = 20.0 => 1.0..=3600.0,
         /// Whether it keeps count of evidence, and so has an `Unease`.
         unease: bool = false,
         /// The weight of evidence at which it is `Uneasy`.

@@ -82,7 +82,7 @@ pub(super) fn apply_def(
     if work.kit.unease && !def.unease {
         (memory.pace, memory.inspection) = (1.0, 1.0);
         brain.set_flag(WANTS_SEARCH, false);
-        perceiver.set_keenness(1.0);
+        perceiver.set_edge(1.0);
     }
     work.kit.change_to(Kit::of(def), &mut commands.entity(fitted.entity));
     work.kit = Kit::of(def);

@@ -12,7 +12,7 @@ use crate::{
     defs::{DefName, Defs},
     faction::{Relation, Relations},
     interest::{InterestDef, InterestPoint},
-    save::SaveAppExt,
+    save::{LoadAppExt, SaveAppExt, SaveError, SavedParts},
     senses::{Eye, Leads, Memory, Perceiver},
     sim::{AddToStep, Neighbours, Outbox, PluginNeeds, Pose, SimId, Simulation},
     walls::Walls,
@@ -112,9 +112,22 @@ impl Plugin for UneasePlugin {
         app.register_type::<Unease>()
             .add_message::<UneaseChanged>()
             .save_component::<Unease>("npc_unease")
+            .migrate_component("npc_unease", 1, hand_back_keenness)
             .add_systems(Annotate, annotate)
             .add_to_step(GuardSet::Choose, systems.before(super::own_activity::pass_on));
     }
+}
+
+/// Version 1 kept its factor on sight where the game keeps its own.
+fn hand_back_keenness(unease: Unease, parts: &mut SavedParts) -> Result<(), SaveError> {
+    if let Some(mut perceiver) = parts.get::<Perceiver>("perceiver")?
+        && unease.level != UneaseLevel::Calm
+    {
+        perceiver.set_edge(perceiver.keenness());
+        perceiver.set_keenness(1.0);
+        parts.set("perceiver", &perceiver)?;
+    }
+    parts.set("npc_unease", &unease)
 }
 
 fn pass_on(
@@ -211,7 +224,7 @@ fn weigh(
         let has_cause = has_noticed || brain.has_flag(wants_search);
         brain.set_flag(wants_search, has_cause && level == UneaseLevel::Alarmed && !is_hunting);
         if level != UneaseLevel::Calm || level != unease.level {
-            perceiver.set_keenness(sight);
+            perceiver.set_edge(sight);
         }
         if level != unease.level {
             if has_noticed && level > unease.level && !is_hunting {

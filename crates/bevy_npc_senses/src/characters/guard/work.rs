@@ -114,17 +114,22 @@ pub(super) fn split_into_brain(old: GuardWorkV1, parts: &mut SavedParts) -> Resu
             tried: notes.tried,
             working_until: timer,
         }),
-        GuardState::Combat => resumed.with(Attack { next_shot: timer }),
+        GuardState::Combat => resumed.with(Attack { next_shot: timer, ..default() }),
         GuardState::Pursue => resumed.with(Pursue { room: notes.room }),
         GuardState::LookRound => resumed.with(LookRound(seeker)),
         GuardState::Search => resumed.with(Search(seeker)),
-        GuardState::Challenge => resumed.with(Challenge { warning_ends: timer }),
+        GuardState::Challenge => resumed.with(Challenge {
+            warned: timer.map(|due| (None, due)).into_iter().collect(),
+            approaching: None,
+        }),
         GuardState::Down | GuardState::Custom => resumed.with(Wait),
     };
     brain.set_flag(WANTS_SEARCH, mood.wants_search);
     let Mood { pace, inspection, .. } = mood;
     parts.set("npc_brain_work", &brain)?;
-    parts
-        .set("npc_activity_memory", &ActivityMemory { leg, next_call, alarms, pace, inspection })?;
+    parts.set(
+        "npc_activity_memory",
+        &ActivityMemory { leg, next_call, alarms, pace, inspection, ..default() },
+    )?;
     parts.set("guard_work", &GuardWork { unrooted, kit })
 }

@@ -34,6 +34,7 @@ pub struct Neighbours {
     /// Those in full detail move on most ticks, so their grid is made afresh on each.
     near: Grid<Neighbour>,
     far: Distant,
+    widest: f32,
 }
 
 impl Neighbours {
@@ -44,6 +45,11 @@ impl Neighbours {
         let far = (!self.far.cells.is_empty()).then(|| self.far.around(min, max));
         let all = self.near.around(min, max).chain(far.into_iter().flatten());
         all.filter(move |other| other.position.xz().distance_squared(center) <= radius * radius)
+    }
+
+    /// The greatest radius among those in full detail, in metres.
+    pub(crate) fn widest(&self) -> f32 {
+        self.widest
     }
 }
 
@@ -107,7 +113,10 @@ pub(super) fn list_neighbours(
     moved: Query<(Entity, &Pose), (With<LowDetail>, Changed<Pose>)>,
     mut neighbours: ResMut<Neighbours>,
 ) {
-    neighbours.near.rebuild(near.iter().filter_map(Neighbour::of).map(|it| (it.position.xz(), it)));
+    let mut widest = Pose::USUAL_BUILD.0;
+    let near = near.iter().inspect(|pose| widest = widest.max(pose.build().0));
+    neighbours.near.rebuild(near.filter_map(Neighbour::of).map(|it| (it.position.xz(), it)));
+    neighbours.widest = widest;
     for entity in std::mem::take(&mut neighbours.far.unsettled) {
         neighbours.far.file(entity, far.get(entity).ok().and_then(Neighbour::of));
     }

@@ -54,6 +54,9 @@ pub struct Pose {
     placed: bool,
     up: bool,
     suspended: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[reflect(ignore)]
+    build: Option<(f32, f32)>,
     /// Kept from its rotation, or zero until the next tick.
     #[serde(skip)]
     #[reflect(ignore)]
@@ -119,6 +122,19 @@ impl Pose {
     /// Whether it is known to be down or dead.
     pub fn has_fallen(&self) -> bool {
         self.is_read() && !self.up
+    }
+
+    /// A person's radius and height, in metres.
+    pub(crate) const USUAL_BUILD: (f32, f32) = (0.3, 1.8);
+
+    /// Its radius and height in metres: its agent's, or else a person's.
+    #[inline]
+    pub(crate) fn build(&self) -> (f32, f32) {
+        self.build.unwrap_or(Self::USUAL_BUILD)
+    }
+
+    pub(crate) fn set_build(&mut self, build: (f32, f32)) {
+        self.build = Some(build).filter(|it| *it != Self::USUAL_BUILD && (it.0 + it.1).is_finite());
     }
 
     /// Where its feet are if its origin is here, in the world.

@@ -4,13 +4,17 @@ use std::cmp::Reverse;
 
 use bevy::prelude::*;
 
-use super::{Attention, Ending, Role, Task, TaskOutcome};
+use super::{Attention, Ending, Role, Task, TaskOutcome, Wants, props};
 use crate::{
     defs::{DefTable, Defs},
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
+    navigation::{NavAgent, Paths},
     senses::{Lead, Leads, Memory},
-    sim::{Condition, Effort, LowDetail, Outbox, Pose, SimId, SimIndex, Simulation, for_each_due},
+    sim::{
+        Budgets, Condition, Effort, LowDetail, Outbox, Pose, SimId, SimIndex, Simulation,
+        for_each_due,
+    },
     verdict::Verdict,
 };
 
@@ -25,7 +29,7 @@ impl Attention {
         now: f64,
     ) -> Result<(), Verdict> {
         let current = self.task.as_ref();
-        if current.is_some_and(|task| task.incident == lead.incident) {
+        if current.is_some_and(|task| task.incident == lead.incident) || self.passes_over(def) {
             return Ok(());
         }
         if lead.dismissed {
@@ -54,6 +58,10 @@ impl Attention {
         } else {
             Ok(())
         }
+    }
+
+    fn passes_over(&self, def: &InterestDef) -> bool {
+        self.wants == Some(Wants::Needs) && def.need.is_none()
     }
 
     /// The incident of the need that it is using, which nobody else may.
@@ -110,10 +118,18 @@ pub(super) fn end_tasks(
 
 pub(super) fn choose_tasks(
     mut characters: Query<
-        (&Pose, &Faction, &Memory, &Condition, Option<&Needs>, &mut Attention, &mut Leads),
+        (
+            &Pose,
+            &Faction,
+            &Memory,
+            (&Condition, Option<&Needs>, Option<&NavAgent>),
+            &mut Attention,
+            &mut Leads,
+        ),
         Without<LowDetail>,
     >,
     (incidents, index, defs, sim): (Res<Incidents>, Res<SimIndex>, Res<Defs>, Res<Simulation>),
+    (paths, budgets): (Option<Paths>, Res<Budgets>),
 ) {
     let defs = defs.of::<InterestDef>();
     let occupied: Vec<_> =
@@ -121,8 +137,10 @@ pub(super) fn choose_tasks(
     for_each_due(
         &mut characters,
         Effort::Slight,
-        |(.., attention, leads)| !leads.0.is_empty() || attention.task.is_some(),
-        |(pose, &faction, memory, &condition, needs, mut attention, mut leads)| {
+        |(.., attention, leads)| {
+            !leads.0.is_empty() || attention.task.is_some() || attention.needy_since.is_some()
+        },
+        |(pose, &faction, memory, (&condition, needs, agent), mut attention, mut leads)| {
             let fighting = memory.threat().is_some();
             let stands = |lead: &Lead| {
                 let wanted = |need| {
@@ -135,7 +153,17 @@ pub(super) fn choose_tasks(
             leads.0.retain(stands);
             let is_done = |task: &Task| incidents.is_done(task.incident, faction);
             attention.review_task(&leads, defs, fighting, is_done);
-            attention.take_best(&mut leads, pose, defs, fighting, &occupied, &sim);
+            let (distraction, free) =
+                attention.sort_out(&mut leads, pose, defs, fighting, &occupied, &sim);
+            // Each place makes itself known once in an interval, so it waits to learn of them all.
+            attention.needy_since =
+                (!free.is_empty()).then(|| attention.needy_since.unwrap_or(sim.now()));
+            let has_waited =
+                attention.needy_since.is_some_and(|it| sim.since(it) >= budgets.recheck_interval);
+            let prop = || props::nearest(free, pose.position(), agent.zip(paths.as_ref()));
+            if let Some(lead) = distraction.or_else(|| has_waited.then(prop)?).cloned() {
+                attention.take(&lead, &leads, defs, &sim);
+            }
         },
     );
 }
@@ -160,58 +188,60 @@ impl Attention {
         }
     }
 
-    /// Switches to the best lead that it may. `occupied` are the needs that are in use.
-    fn take_best(
-        &mut self,
-        leads: &mut Leads,
+    /// The best distraction that it may switch to, and the places that it may meet a need at. `occupied`
+    /// are those in use.
+    fn sort_out<'a>(
+        &self,
+        leads: &'a mut Leads,
         pose: &Pose,
         defs: &DefTable<InterestDef>,
         fighting: bool,
         occupied: &[SimId],
         sim: &Simulation,
-    ) {
+    ) -> (Option<&'a Lead>, Vec<&'a Lead>) {
         // A lead is kept through the next tick, when this runs again.
         let next_tick = sim.now() + 1.5 * f64::from(sim.dt());
         let current = self.task.as_ref().map(|task| task.incident);
-        let mut best = None;
-        for lead in &mut leads.0 {
+        let (mut best, mut free) = (None, Vec::new());
+        for lead in leads.0.iter_mut().filter(|lead| !self.passes_over(defs.get(lead.def))) {
             let def = defs.get(lead.def);
             let verdict =
                 self.weigh(lead, def, fighting, occupied.contains(&lead.incident), sim.now());
             if matches!(verdict, Ok(()) | Err(Verdict::CoolingDown { .. })) {
                 lead.kept_until = lead.kept_until.max(next_tick);
             }
-            if verdict.is_ok() && current != Some(lead.incident) {
-                // Among equals the newest, then the nearest. Bits order as non-negative floats do.
-                let nearness = Reverse(lead.position.distance_squared(pose.position()).to_bits());
-                best = best.max(Some((
-                    def.need.is_none(),
-                    def.priority,
-                    lead.appeared.to_bits(),
-                    nearness,
-                    Reverse(lead.incident),
-                    lead.def,
-                )));
+            if verdict.is_err() || current == Some(lead.incident) {
+                continue;
+            }
+            // Among equals the newest, then the nearest. Bits order as non-negative floats do.
+            let nearness = Reverse(lead.position.distance_squared(pose.position()).to_bits());
+            let rank = (def.priority, lead.appeared.to_bits(), nearness, Reverse(lead.incident));
+            if def.need.is_some() {
+                free.push(&*lead);
+            } else if best.is_none_or(|(other, _)| rank > other) {
+                best = Some((rank, &*lead));
             }
         }
-        if let Some((.., Reverse(incident), def)) = best {
-            let blank = Task {
-                incident,
-                def,
-                position: Vec3::ZERO,
-                source: None,
-                priority: 0,
-                need: None,
-                unattended: 0.0,
-                appeared: 0.0,
-                seen_at: None,
-                role: None,
-                taken: sim.now(),
-            };
-            self.end_task(TaskOutcome::Outranked);
-            self.task = refresh(blank, leads, defs);
-            self.free_at = sim.now() + f64::from(self.cooldown);
-        }
+        (best.map(|(_, lead)| lead), free)
+    }
+
+    fn take(&mut self, lead: &Lead, leads: &Leads, defs: &DefTable<InterestDef>, sim: &Simulation) {
+        let blank = Task {
+            incident: lead.incident,
+            def: lead.def,
+            position: Vec3::ZERO,
+            source: None,
+            priority: 0,
+            need: None,
+            unattended: 0.0,
+            appeared: 0.0,
+            seen_at: None,
+            role: None,
+            taken: sim.now(),
+        };
+        self.end_task(TaskOutcome::Outranked);
+        (self.task, self.needy_since) = (refresh(blank, leads, defs), None);
+        self.free_at = sim.now() + f64::from(self.cooldown);
     }
 }
 

@@ -2,6 +2,7 @@
 //! task, and is given a role in it. Guards use this, and so can a game's own behaviour.
 
 mod choice;
+mod props;
 mod roles;
 
 use bevy::prelude::*;
@@ -66,10 +67,25 @@ pub struct Attention {
     /// When it may switch again.
     free_at: f64,
     announced: Option<(SimId, Role)>,
+    /// Since when it has known of a place that meets a need, while it has yet to choose one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[reflect(ignore)]
+    needy_since: Option<f64>,
+    /// What its brain's rules ask about, if any do.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(crate) wants: Option<Wants>,
     /// What has ended in this tick's `Assign`, until it is announced there.
     #[serde(skip)]
     #[reflect(ignore)]
     ended: Option<Box<(Task, TaskOutcome)>>,
+}
+
+/// The tasks that a character takes. It must not hold one that it would never act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Wants {
+    Needs,
+    Anything,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -81,7 +97,16 @@ enum Ending {
 
 impl Default for Attention {
     fn default() -> Self {
-        Self { cooldown: 1.0, task: None, ending: None, free_at: 0.0, announced: None, ended: None }
+        Self {
+            cooldown: 1.0,
+            task: None,
+            ending: None,
+            free_at: 0.0,
+            announced: None,
+            needy_since: None,
+            wants: None,
+            ended: None,
+        }
     }
 }
 

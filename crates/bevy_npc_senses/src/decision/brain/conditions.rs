@@ -6,8 +6,8 @@ use serde::Deserialize;
 use super::{BrainCondition, Situation};
 use crate::{
     alarm::Alarms,
-    attention::{Attention, Role},
-    combat::{passes_near, reason_to_fight},
+    attention::{Attention, Role, Wants},
+    combat::{passes_near, reason_to_attack, reason_to_fight},
     defs::DefName,
     faction::{Faction, Relation},
     interest::InterestKind,
@@ -107,7 +107,8 @@ impl BrainCondition for Basic {
 
     fn reason(&self, me: &Situation) -> Option<Reason> {
         Some(match self {
-            Self::SeesEnemy => because("sees_enemy", "it sees the enemy"),
+            Self::SeesEnemy => reason_to_attack(me.memory.threat()?.sense)
+                .unwrap_or(because("sees_enemy", "it sees the enemy")),
             Self::KnowsEnemy => reason_to_fight(me.memory.threat()?.sense),
             Self::Suspects if suspect(me)?.sense == Sense::Sight => {
                 because("half_saw", "it half saw someone")
@@ -136,11 +137,15 @@ impl BrainCondition for Basic {
     }
 
     fn equip(&self, character: &mut EntityWorldMut) {
-        if matches!(
-            self,
-            Self::HasTask | Self::TaskIs(_) | Self::NewTask | Self::Investigator | Self::HasNeed
-        ) {
-            character.insert_if_new(Attention::default());
+        let wants = match self {
+            Self::HasTask | Self::TaskIs(_) | Self::NewTask | Self::Investigator => Wants::Anything,
+            Self::HasNeed => Wants::Needs,
+            _ => return,
+        };
+        if let Some(mut attention) =
+            character.insert_if_new(Attention::default()).get_mut::<Attention>()
+        {
+            attention.wants = attention.wants.max(Some(wants));
         }
     }
 }

@@ -11,13 +11,14 @@ use super::{
     cast::Part,
     def::DEEPEST,
     program::{Program, Shared, State},
-    state::Work,
+    state::{Loan, Work},
     vocabulary::Vocabulary,
 };
 use crate::{
     attention::Attention,
     defs::{DefName, Defs, FieldInfo},
     faction::Faction,
+    interest::Needs,
     machine::Machine,
     navigation::NavAgent,
     routine::Post,
@@ -58,7 +59,8 @@ pub(super) fn plugin(app: &mut App) {
                 fitting.due.push(it.entity);
             },
         )
-        .add_to_step(PrepareSet::Bodies, fit_all.run_if(is_due).in_set(Fit));
+        .add_to_step(PrepareSet::Bodies, fit_all.run_if(is_due).in_set(Fit))
+        .add_to_step(PrepareSet::Bodies, check_needs.after(Fit));
     watch::<Brain>(app, |_, _| true);
 }
 
@@ -111,6 +113,7 @@ fn fit(world: &mut World, entity: Entity, vocabulary: &Vocabulary) -> Option<()>
     let program = part.as_ref().and_then(|part| program_for(world, part, vocabulary));
     let now = world.resource::<Simulation>().now();
     let mut character = world.get_entity_mut(entity).ok()?;
+    character.get_mut::<Attention>().into_iter().for_each(|mut attention| attention.wants = None);
     program.iter().for_each(|program| program.equip(&mut character));
     let cast = vocabulary.cast_of(character.as_readonly());
     // An activity may have made it one of another kind.
@@ -134,12 +137,19 @@ fn fit(world: &mut World, entity: Entity, vocabulary: &Vocabulary) -> Option<()>
     }
     let brain = character.world().resource::<Defs>().of::<BrainDef>().find(program.name)?;
     let (senses, faction) = (brain.senses.or(program.find(|it| it.senses)), brain.faction);
-    if let Some((mut perceiver, senses)) = character.get_mut::<Perceiver>().zip(senses)
-        && perceiver.def != senses
-    {
-        perceiver.def = senses;
-    }
-    NavAgent::take_def(&mut character.get_mut()?, program.find(|it| it.nav_agent));
+    let mut loans = character.get_mut::<BrainState>()?.loans.take().unwrap_or_default();
+    lend(
+        character.get_mut::<Perceiver>()?.map_unchanged(|it| &mut it.def),
+        senses,
+        &mut loans.senses,
+    );
+    let nav_agent = program.find(|it| it.nav_agent);
+    lend(
+        character.get_mut::<NavAgent>()?.map_unchanged(|it| &mut it.def),
+        nav_agent,
+        &mut loans.nav_agent,
+    );
+    character.get_mut::<BrainState>()?.loans = Some(loans).filter(|it| **it != default());
     let pose = character.get::<Pose>().filter(|pose| pose.is_up());
     if let Some(here) = pose.map(|it| Post { position: it.position(), facing: it.facing() })
         && let Some(mut post) = character.get_mut::<Post>().filter(|post| !post.is_taken())
@@ -151,6 +161,26 @@ fn fit(world: &mut World, entity: Entity, vocabulary: &Vocabulary) -> Option<()>
     }
     world.trigger(BrainFitted { entity });
     Some(())
+}
+
+/// Gives a component the def that a brain names. Once none does, it has its own back, unless the game
+/// has changed it since.
+fn lend(mut def: Mut<DefName>, wanted: Option<DefName>, loan: &mut Option<Loan>) {
+    let own = loan.take().filter(|loan| loan.lent == *def).map_or(*def, |loan| loan.own);
+    *loan = wanted.filter(|lent| *lent != own).map(|lent| Loan { own, lent });
+    def.set_if_neq(wanted.unwrap_or(own));
+}
+
+fn check_needs(
+    needy: Query<(NameOrEntity, &Needs), (Changed<Needs>, With<Brain>, Without<Attention>)>,
+    problems: Res<Problems>,
+) {
+    for (character, _) in needy.iter().filter(|(_, needs)| !needs.0.is_empty()) {
+        problems.report_once("unheeded needs", || {
+            let name = Problems::name(character.entity, character.name);
+            format!("{name} has `Needs`, but its brain never acts on them: give that a rule with `HasNeed`")
+        });
+    }
 }
 
 fn program_for(world: &mut World, part: &Part, vocabulary: &Vocabulary) -> Option<Shared> {

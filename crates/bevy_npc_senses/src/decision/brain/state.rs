@@ -55,6 +55,9 @@ pub struct BrainState {
     /// The def that its brain has given it.
     #[reflect(ignore)]
     pub(super) lent_def: Option<DefName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[reflect(ignore)]
+    pub(super) loans: Option<Box<Loans>>,
     #[reflect(ignore)]
     pub(super) work: Work,
     /// Where it is in the brain that its state runs. Flags are kept by the outermost alone.
@@ -82,6 +85,19 @@ pub struct BrainState {
     #[serde(skip)]
     #[reflect(ignore)]
     pub(super) flips: u8,
+}
+
+/// The defs that its brain has put in place of its own.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Loans {
+    pub senses: Option<Loan>,
+    pub nav_agent: Option<Loan>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Loan {
+    pub own: DefName,
+    pub lent: DefName,
 }
 
 /// A state that the game has forced.

@@ -17,7 +17,7 @@ pub fn is_aimed(pose: &Pose, at: Vec3, tolerance: f32) -> bool {
 }
 
 impl FiringLine<'_, '_> {
-    /// `None` unless the enemy is in view, within `range` metres and `tolerance` degrees. Then it is
+    /// `None` unless the enemy is in view or tracked, within `range` metres and `tolerance` degrees. Then it is
     /// whether the line from the eye is clear.
     #[doc(hidden)]
     pub fn take_aim(
@@ -26,7 +26,7 @@ impl FiringLine<'_, '_> {
         enemy: &Known,
         (range, tolerance): (f32, f32),
     ) -> Option<bool> {
-        let bears = enemy.visible
+        let bears = (enemy.visible || enemy.is_tracked())
             && enemy.position.distance(pose.position()) <= range
             && is_aimed(pose, enemy.position, tolerance);
         bears.then(|| self.is_clear(pose.who().entity, eye.position(), enemy.aim))

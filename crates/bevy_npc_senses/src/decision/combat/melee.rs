@@ -50,6 +50,8 @@ pub struct Melee {
 struct Order {
     target: Entity,
     in_reach: bool,
+    /// Metres.
+    reach: f32,
     wind_up: f32,
     rest: f32,
 }
@@ -58,7 +60,14 @@ impl Melee {
     /// Call it on each tick of a fight, in [`NpcStage::Decide`](crate::sim::NpcStage::Decide). A blow
     /// takes `wind_up` seconds, and the next starts `rest` seconds after it at the earliest.
     pub fn press(&mut self, enemy: &Known, in_reach: bool, wind_up: f32, rest: f32) {
-        self.order = enemy.entity().map(|target| Order { target, in_reach, wind_up, rest });
+        let reach = f32::MAX;
+        self.order = enemy.entity().map(|target| Order { target, in_reach, reach, wind_up, rest });
+    }
+
+    /// After [`Self::press`]: the blow misses an enemy who is really more than this many metres away,
+    /// wherever they were believed to be.
+    pub fn limit_reach(&mut self, metres: f32) {
+        self.order.iter_mut().for_each(|order| order.reach = metres);
     }
 
     /// Whether a blow is on its way.
@@ -69,13 +78,17 @@ impl Melee {
 
 pub(super) fn take_turns(
     mut fighters: Query<(&Pose, &mut Melee)>,
-    sim: Res<Simulation>,
+    (targets, sim): (Query<&Pose>, Res<Simulation>),
     (mut wind_ups, mut strikes): (MessageWriter<WindUp>, MessageWriter<Strike>),
 ) {
     let mut engaged = Vec::new();
     for (pose, mut melee) in &mut fighters {
-        match melee.bypass_change_detection().order.take() {
-            Some(order) => engaged.push((pose.who(), melee, order)),
+        let order = melee.bypass_change_detection().order.take();
+        match order.and_then(|order| Some((order, targets.get(order.target).ok()?))) {
+            Some((order, target)) => {
+                let is_there = target.position().distance(pose.position()) <= order.reach;
+                engaged.push((pose.who(), melee, (order, is_there)))
+            }
             None if melee.is_winding_up() => melee.blow_at = None,
             None => {}
         }
@@ -83,12 +96,12 @@ pub(super) fn take_turns(
     // Those in mid-blow hold their turns. Of the rest, whoever has waited longest is next.
     engaged.sort_by_key(|(who, melee, _)| (!melee.is_winding_up(), melee.ready_at.to_bits(), *who));
     let mut under_attack = Vec::new();
-    for (who, mut melee, Order { target, in_reach, wind_up, rest }) in engaged {
+    for (who, mut melee, (Order { target, in_reach, wind_up, rest, .. }, is_there)) in engaged {
         let attacker = who.entity;
         match melee.blow_at {
             Some(due) if sim.now() >= due => {
                 (melee.blow_at, melee.ready_at) = (None, sim.now() + f64::from(rest));
-                strikes.write(Strike { attacker, target, lands: in_reach });
+                strikes.write(Strike { attacker, target, lands: in_reach && is_there });
             }
             Some(_) => {}
             None if in_reach && sim.now() >= melee.ready_at && !under_attack.contains(&target) => {

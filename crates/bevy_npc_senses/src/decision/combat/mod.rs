@@ -83,7 +83,19 @@ pub fn reason_to_fight(sense: Sense) -> Reason {
         Sense::Hearing => because("heard_trouble", "it heard trouble"),
         Sense::Damage => because("was_hit", "it was hit"),
         Sense::Report => because("was_told", "an ally told it of trouble"),
+        Sense::Touch => because("felt_enemy", "it felt the enemy"),
         _ => because("sensed_enemy", "it sensed the enemy"),
+    }
+}
+
+/// Why a character attacks an enemy that it has located in this way.
+#[doc(hidden)]
+pub fn reason_to_attack(sense: Sense) -> Option<Reason> {
+    match sense {
+        Sense::Sight => None,
+        Sense::Touch => Some(because("feels_enemy", "it feels the enemy")),
+        Sense::Hearing => Some(because("hears_enemy", "it hears the enemy")),
+        _ => Some(because("senses_enemy", "it senses the enemy")),
     }
 }
 

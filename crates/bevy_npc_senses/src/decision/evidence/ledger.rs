@@ -13,7 +13,7 @@ use crate::{
     faction::{Faction, Relation, Relations},
     interest::{EmitInterest, Interest, InterestPoint},
     light::Lamp,
-    navigation::{Door, DoorState, DoorUsed, NavAgent},
+    navigation::{Decks, Door, DoorState, DoorUsed, NavAgent},
     save::{Authored, Patched},
     senses::Perceiver,
     sim::{Pose, Poses, SimId, Simulation, Who},
@@ -24,6 +24,8 @@ use crate::{
 const OVERHEAD: f32 = 2.6;
 /// Metres below a lamp that its floor is looked for.
 const TALLEST_LAMP: f32 = 12.0;
+/// Metres within which a prop shows by its own motion whether it is on a platform.
+const IN_PLACE: f32 = 0.5;
 
 #[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
@@ -46,6 +48,9 @@ struct Entry {
     point: Option<Vec3>,
     /// Whether someone who belongs made the last change.
     is_excused: bool,
+    /// Whether a platform carries it.
+    #[serde(default)]
+    rides: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +58,24 @@ enum State {
     Door(DoorState),
     Lamp(bool),
     Item,
+}
+
+impl Entry {
+    /// Its proper place goes with a platform, if the thing was last seen to. One that only hangs over
+    /// the platform's way does not.
+    fn ride(&mut self, decks: &Decks, place: Option<Vec3>) {
+        let Some(carried) = decks.carry(self.position) else { return };
+        if let Some(place) = place.filter(|_| self.point.is_none()) {
+            let [if_carried, if_still] = [carried, self.position].map(|it| it.distance(place));
+            // A thief's grab says nothing about the platform.
+            if if_carried.min(if_still) < IN_PLACE {
+                self.rides = if_carried < if_still;
+            }
+        }
+        if self.rides {
+            self.position = carried;
+        }
+    }
 }
 
 impl State {
@@ -92,7 +115,7 @@ impl Things<'_, '_> {
                 let doorway = door.doorway(thing, parent, &self.poses);
                 (State::Door(door.state()), doorway.map_or(origin, |it| it.center))
             }
-            (_, Some(lamp), _) => (State::Lamp(lamp.lit), origin),
+            (_, Some(lamp), _) => (State::Lamp(lamp.lit && !lamp.broken), origin),
             _ => (State::Item, origin),
         })
     }
@@ -109,7 +132,8 @@ impl Things<'_, '_> {
 pub(super) fn compare(
     mut marked: Query<(Entity, &SimId, &mut Expected)>,
     (things, relations, sim): (Things, Relations, Res<Simulation>),
-    (characters, points): (Query<&SimId, With<Perceiver>>, Query<(Entity, &InterestPoint)>),
+    (characters, decks): (Query<&SimId, With<Perceiver>>, Option<Res<Decks>>),
+    mut points: Query<(Entity, &mut InterestPoint)>,
     (mut used, factions): (MessageReader<DoorUsed>, Query<&Faction>),
     mut ledger: ResMut<Ledger>,
     mut commands: Commands,
@@ -119,6 +143,7 @@ pub(super) fn compare(
         let own = points.iter().filter(|(_, it)| it.def() == entry.def && it.position() == place);
         own.for_each(|(point, _)| commands.cancel_interest(point));
     };
+    let mut moved = Vec::new();
     // A new run hands out the same ids again.
     if std::mem::replace(&mut ledger.time, sim.now()) > sim.now() {
         ledger.entries.values_mut().for_each(|entry| cancel(entry, &mut commands));
@@ -138,6 +163,7 @@ pub(super) fn compare(
                 known_up_to: default(),
                 point: None,
                 is_excused: false,
+                rides: false,
             };
             ledger.entries.insert(id, entry).iter_mut().for_each(|old| cancel(old, &mut commands));
         }
@@ -160,6 +186,8 @@ pub(super) fn compare(
         if now.is_some() {
             entry.known_up_to = newest.copied().unwrap_or_default();
         }
+        let before = entry.position;
+        decks.iter().for_each(|decks| entry.ride(decks, now.map(|(_, place)| place)));
         let is_right = match (entry.norm, now) {
             (State::Item, Some((_, place))) => {
                 expected.is_ok_and(|(.., it)| place.distance(entry.position) <= it.leeway)
@@ -180,9 +208,16 @@ pub(super) fn compare(
                 _ => Interest::on(entry.def, entry.thing.entity).placed(place),
             };
             commands.emit(interest.meant_for(entry.faction));
+        } else if let Some(place) = entry.point.as_mut().filter(|_| entry.position != before) {
+            let to = *place + (entry.position - before);
+            moved.push((entry.def, std::mem::replace(place, to), to));
         }
         is_kept
     });
+    for (def, from, to) in moved {
+        let own = points.iter_mut().filter(|(_, it)| it.def() == def && it.position() == from);
+        own.for_each(|(_, mut point)| point.move_to(to));
+    }
 }
 
 pub(super) fn put_right(
@@ -202,6 +237,9 @@ pub(super) fn put_right(
     else {
         return;
     };
+    if thing.1.as_ref().is_some_and(|lamp| lamp.broken) {
+        return;
+    }
     messages.write(PutRight { by: ended.entity, thing: entry.thing.entity });
     match (entry.norm, thing) {
         (_, (.., true)) => {}

@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Access, AreaId, DoorId, LinkId, NoWayBack};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Door, DoorState, NavAgent, NavAgentDef, Navigation, link::LinkNote};
 use crate::defs::{DefName, Defs};
 
@@ -41,10 +43,36 @@ impl Keyring<'_> {
     }
 }
 
+/// An agent that keeps off ground where its faction may not be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outsider {
+    pub faction: DefName,
+    /// Until it is warned, it crosses such ground where there is no good way round.
+    pub is_warned: bool,
+}
+
+impl NavAgent {
+    pub(crate) fn heed_bounds(agent: &mut Mut<Self>, outsider: Option<Outsider>) {
+        if agent.outsider != outsider {
+            agent.outsider = outsider;
+            agent.plan_afresh();
+        }
+    }
+
+    /// All that decides what links and areas cost it.
+    #[inline]
+    pub(super) fn habits(&self) -> Habits {
+        (self.def, self.outsider)
+    }
+}
+
+pub(super) type Habits = (DefName, Option<Outsider>);
+
 /// The doors that `doors` allows, less `traps`, and the links and areas of an agent's def.
 pub(super) struct AgentAccess<'a, D> {
     navigation: &'a Navigation,
     def: DefName,
+    outsider: Option<Outsider>,
     doors: D,
     traps: NoWayBack,
     distrusted: &'a [(Vec3, f64)],
@@ -72,7 +100,17 @@ impl<D: Fn(DoorId) -> bool + Sync> Access for AgentAccess<'_, D> {
 
     fn area_cost(&self, area: AreaId) -> f32 {
         let note = self.navigation.passages.area_notes.get(area.0 as usize);
-        note.map_or(1.0, |&(kind, cost)| self.navigation.agent_def(self.def).cost_of(kind, cost))
+        let Some(&(kind, cost)) = note else { return 1.0 };
+        let cost_of = |cost| self.navigation.agent_def(self.def).cost_of(kind, cost);
+        let restricted = &self.navigation.passages.restricted;
+        let Ok(index) = restricted.binary_search_by_key(&area.0, |it| it.0) else {
+            return cost_of(cost);
+        };
+        let (_, factions, cost) = &restricted[index];
+        match self.outsider.filter(|it| !factions.contains(&it.faction)) {
+            Some(outsider) => cost_of(if outsider.is_warned { f32::INFINITY } else { *cost }),
+            None => 1.0,
+        }
     }
 }
 
@@ -114,7 +152,7 @@ impl Navigation {
         let doors =
             move |door| self.lock(door).is_some_and(|it| keyring.can_pass(it.state, it.key));
         let (traps, distrusted) = (self.no_way_back(agent), &agent.distrusted[..]);
-        AgentAccess { traps, distrusted, ..self.access_by(agent.def, doors) }
+        AgentAccess { traps, distrusted, ..self.access_by(agent.habits(), doors) }
     }
 
     /// The least that a metre of any ground counts as for an agent.
@@ -127,14 +165,21 @@ impl Navigation {
     /// Whether two agents have one mesh, and the same use of its doors, links and areas. Where their
     /// homes are is left aside.
     pub(crate) fn get_about_alike(&self, a: &NavAgent, b: &NavAgent) -> bool {
-        (a.def, a.opens_doors, &a.keys) == (b.def, b.opens_doors, &b.keys)
+        (a.habits(), a.opens_doors, &a.keys) == (b.habits(), b.opens_doors, &b.keys)
             && a.distrusted == b.distrusted
             && self.size_of(a) == self.size_of(b)
     }
 
     /// The links and areas of a def, with these doors.
-    pub(super) fn access_by<D>(&self, def: DefName, doors: D) -> AgentAccess<'_, D> {
-        AgentAccess { navigation: self, def, doors, traps: NoWayBack::default(), distrusted: &[] }
+    pub(super) fn access_by<D>(&self, (def, outsider): Habits, doors: D) -> AgentAccess<'_, D> {
+        AgentAccess {
+            navigation: self,
+            def,
+            outsider,
+            doors,
+            traps: NoWayBack::default(),
+            distrusted: &[],
+        }
     }
 
     fn agent_def(&self, name: DefName) -> &NavAgentDef {
@@ -168,7 +213,7 @@ impl Navigation {
         };
         let find = || {
             let (home, mesh) = (agent.home.filter(|_| has_traps())?, self.mesh_for(agent)?);
-            let access = self.access_by(agent.def, |door| self.lock(door).is_some_and(lasts));
+            let access = self.access_by(agent.habits(), |door| self.lock(door).is_some_and(lasts));
             Some(mesh.no_way_back(agent.place()?, self.footing(mesh, home)?, &access))
         };
         find().unwrap_or_default()

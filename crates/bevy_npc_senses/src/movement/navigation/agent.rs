@@ -8,7 +8,10 @@ use bevy_npc_senses_nav::{Body, DoorId, Place, Walker};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Crossing, LinkMover, NavFailure, Navigation, access::Keyring, boarding::Ride, fall::Fall,
+    Crossing, Door, DoorState, LinkMover, NavFailure, Navigation,
+    access::{Keyring, Outsider},
+    boarding::Ride,
+    fall::Fall,
 };
 use crate::{
     defs::DefName,
@@ -134,6 +137,9 @@ pub struct NavAgent {
     #[serde(default)]
     #[reflect(default)]
     pub home: Option<Vec3>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[reflect(ignore)]
+    pub(super) outsider: Option<Outsider>,
     /// The middle of each link that has failed it, and until when it holds that against it.
     #[serde(default)]
     #[reflect(ignore)]
@@ -188,7 +194,7 @@ impl Order {
 
 impl Default for NavAgent {
     fn default() -> Self {
-        Self::sized(0.3, 1.8)
+        Self::sized(Pose::USUAL_BUILD.0, Pose::USUAL_BUILD.1)
     }
 }
 
@@ -207,6 +213,7 @@ impl NavAgent {
             crossing: None,
             ride: None,
             fall: None,
+            outsider: None,
             distrusted: Vec::new(),
             order: None,
             status: NavStatus::Idle,
@@ -228,6 +235,11 @@ impl NavAgent {
     pub fn with_key(mut self, key: impl Into<DefName>) -> Self {
         self.keys.push(key.into());
         self
+    }
+
+    /// Whether it can unlock a door.
+    pub fn has_key_to(&self, door: &Door) -> bool {
+        self.keyring().can_pass(DoorState::Locked, door.key)
     }
 
     /// Walks to `goal`, or as near as it can get, at `speed` metres a second.

@@ -233,10 +233,7 @@ impl BakedFiles<'_, '_> {
                 let cause = match hashes.iter().filter(|it| !is_held(it)).count() {
                     0 => continue,
                     _ if self.tiles(size).next().is_none() => {
-                        format!(
-                            "it has no mesh for the size of radius {} in `NavSettings`",
-                            size.agent_radius
-                        )
+                        format!("it has no mesh for the size of radius {}", size.agent_radius)
                     }
                     count => format!("{count} of {} tiles differ", hashes.len()),
                 };

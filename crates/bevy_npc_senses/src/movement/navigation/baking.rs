@@ -28,6 +28,19 @@ pub(super) struct Baking {
 }
 
 impl Baking {
+    /// Starts on a mesh for a size that the game has not listed.
+    pub fn add_size(
+        &mut self,
+        size: BakeSettings,
+        navigation: &mut Navigation,
+        geometry: &Geometry,
+        problems: &Problems,
+    ) {
+        self.bakers.push(MeshBaker::new(size.clone(), geometry, problems));
+        navigation.meshes.push(Arc::new(NavMesh::new(size)));
+        (navigation.added_sizes, navigation.is_settled) = (navigation.added_sizes + 1, false);
+    }
+
     /// Whether the ground at a position is about to change.
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
         self.is_waiting
@@ -213,7 +226,8 @@ pub(super) fn bake(
             .is_ok()
     };
     let sizes = settings.sizes.iter().filter(usable);
-    if sizes.clone().eq(baking.bakers.iter().map(|baker| &baker.settings)) {
+    let listed = &baking.bakers[..baking.bakers.len() - navigation.added_sizes];
+    if sizes.clone().eq(listed.iter().map(|baker| &baker.settings)) {
         for baker in &mut baking.bakers {
             removed.iter().for_each(|piece| baker.place(piece, false, &problems));
             added.iter().for_each(|piece| baker.place(piece, true, &problems));
@@ -222,7 +236,7 @@ pub(super) fn bake(
         baking.bakers =
             sizes.clone().map(|size| MeshBaker::new(size.clone(), &geometry, &problems)).collect();
         navigation.meshes = sizes.cloned().map(NavMesh::new).map(Arc::new).collect();
-        navigation.new_passages = true;
+        (navigation.added_sizes, navigation.new_passages) = (0, true);
     }
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
@@ -280,6 +294,8 @@ pub(super) struct Saved {
     revision: u64,
     passages: Passages,
     sizes: Vec<SavedSize>,
+    #[serde(default)]
+    added_sizes: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -317,10 +333,11 @@ pub(super) fn save(world: &mut World) -> Saved {
         revision: navigation.revision,
         passages: navigation.passages.clone(),
         sizes: sizes.collect(),
+        added_sizes: navigation.added_sizes,
     }
 }
 
-pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Saved) {
+pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes, added_sizes }: Saved) {
     let (mut bakers, mut meshes) = (Vec::new(), Vec::new());
     for size in sizes {
         let mut baker = MeshBaker::new(size.settings.clone(), world.resource(), world.resource());
@@ -351,4 +368,5 @@ pub(super) fn restore(world: &mut World, Saved { revision, passages, sizes }: Sa
     let mut navigation = world.resource_mut::<Navigation>();
     (navigation.meshes, navigation.passages, navigation.revision) = (meshes, passages, revision);
     navigation.link_doors = link_doors;
+    navigation.added_sizes = added_sizes.min(navigation.meshes.len().saturating_sub(1));
 }

@@ -22,10 +22,10 @@ pub(super) fn glide(
         let is_walking = marked.status.is_under_way() && !marked.is_in_transit();
         if let Some((mesh, order)) = navigation.mesh_for(&marked).zip(marked.order)
             && is_walking
-            && let agent = &mut *marked
+            && let (habits, agent) = (marked.habits(), &mut *marked)
             && let Some(walker) = &mut agent.walker
         {
-            let shut = navigation.access_by(agent.def, |_: DoorId| false);
+            let shut = navigation.access_by(habits, |_: DoorId| false);
             let progress = walker.glide(mesh, &shut, order.speed * seconds);
             let (from, to) = (agent.expected, walker.place().position);
             way = way.or(Some(walker.bearing()));
@@ -57,7 +57,7 @@ impl NavAgent {
     ) -> bool {
         let speed = self.order.map_or(0.0, |order| order.speed);
         let metres = speed * seconds + settings.door_reach + APPROACH;
-        let access = navigation.access_by(self.def, |_: DoorId| false);
+        let access = navigation.access_by(self.habits(), |_: DoorId| false);
         let ground = self.walker.as_ref().zip(navigation.mesh_for(self));
         !self.is_in_transit()
             && match self.motion {

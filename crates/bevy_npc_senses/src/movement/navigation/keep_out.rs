@@ -1,4 +1,4 @@
-//! Areas that the library makes itself: round sentries, and under lifts.
+//! Areas that the library makes itself: round sentries, under lifts, and on restricted ground.
 
 use std::sync::LazyLock;
 
@@ -28,9 +28,16 @@ const SHARED_SHAFT: f32 = 100.0;
 static SENTRY: LazyLock<DefName> = LazyLock::new(|| "sentry".into());
 static SHAFT: LazyLock<DefName> = LazyLock::new(|| "shaft".into());
 
+static RESTRICTED: LazyLock<DefName> = LazyLock::new(|| "restricted".into());
+
+/// Ground where only some factions may be, in an order that is the same in every run.
+#[derive(Resource, Default)]
+pub(crate) struct OffLimits(pub Vec<(Volume, Vec<DefName>)>);
+
 /// On an agent that is [`Motion::Rooted`].
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Sentry {
+#[doc(hidden)]
+pub struct Sentry {
     /// `None` until its first tick.
     place: Option<Vec3>,
     /// Seconds until it counts as standing still.
@@ -67,13 +74,24 @@ pub(super) fn watch_sentries(
 pub(super) struct KeepOuts<'w, 's> {
     sentries: Query<'w, 's, (&'static SimId, &'static Pose, &'static NavAgent, &'static Sentry)>,
     decks: Res<'w, Decks>,
+    off_limits: Res<'w, OffLimits>,
 }
 
 impl KeepOuts<'_, '_> {
     /// `before` is what is in force.
     pub fn add_to(&self, passages: &mut Passages, before: &Passages, settings: &NavSettings) {
         let Some(radius) = settings.sizes.first().map(|size| size.agent_radius) else { return };
-        let cost = settings.sentry_cost.max(*AREA_COSTS.start()).min(*AREA_COSTS.end());
+        let [cost, trespass_cost] = [settings.sentry_cost, settings.trespass_cost]
+            .map(|cost| cost.max(*AREA_COSTS.start()).min(*AREA_COSTS.end()));
+        for (volume, factions) in &self.off_limits.0 {
+            passages.restricted.push((
+                passages.areas.len() as u32,
+                factions.clone(),
+                trespass_cost,
+            ));
+            passages.areas.push(steadied(*volume, before));
+            passages.area_notes.push((*RESTRICTED, 1.0));
+        }
         for (_, pose, agent, sentry) in self.sentries.iter().sort::<&SimId>() {
             let stands = sentry.is_on_ground && sentry.settling <= 0.0 && agent.ride.is_none();
             let side = agent.radius + radius;
@@ -92,13 +110,7 @@ impl KeepOuts<'_, '_> {
         let rides = || rides.clone().map(|(link, _)| [link.from, link.to]);
         for deck in self.decks.0.iter().filter(|deck| deck.is_platform) {
             let Some(shaft) = shaft_of(deck, rides(), radius, settings) else { continue };
-            // Rounding moves a deck a little as it rises, which must not lay the mesh out again.
-            let is_same = |old: &&Volume| {
-                old.center.distance(shaft.center) < SHIFT
-                    && old.half_size.distance(shaft.half_size) < SHIFT
-                    && old.rotation.angle_between(shaft.rotation) < SHIFT
-            };
-            let shaft = *before.areas.iter().find(is_same).unwrap_or(&shaft);
+            let shaft = steadied(shaft, before);
             let holds = |end: Vec3| {
                 let local = shaft.rotation.inverse() * (end - shaft.center);
                 local.abs().cmple(shaft.half_size + Vec3::Y * STEP).all()
@@ -109,6 +121,17 @@ impl KeepOuts<'_, '_> {
             passages.area_notes.push((*SHAFT, cost));
         }
     }
+}
+
+/// The area in force, if it is about the same. Rounding moves things a little, which must not lay the
+/// mesh out again.
+fn steadied(area: Volume, before: &Passages) -> Volume {
+    let is_same = |old: &&Volume| {
+        old.center.distance(area.center) < SHIFT
+            && old.half_size.distance(area.half_size) < SHIFT
+            && old.rotation.angle_between(area.rotation) < SHIFT
+    };
+    *before.areas.iter().find(is_same).unwrap_or(&area)
 }
 
 /// The room under a deck that goes straight up and down, as its stops or a link's ends show.

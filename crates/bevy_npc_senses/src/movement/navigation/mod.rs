@@ -28,6 +28,7 @@ mod riding;
 mod root_motion;
 mod seats;
 mod shuttle;
+mod sizes;
 mod walk;
 
 use std::sync::Arc;
@@ -41,6 +42,9 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "scenario")]
 pub(crate) use self::def::AREA_COSTS;
+pub(crate) use self::{
+    access::Outsider, keep_out::OffLimits, paths::POLYGONS_AHEAD, platform::Decks, walk::put,
+};
 pub use self::{
     agent::{Motion, NavAgent, NavMode, NavStatus},
     area::NavArea,
@@ -49,6 +53,7 @@ pub use self::{
     door::{DoorUsed, NavLink},
     fall::Fell,
     geometry::NavBaking,
+    keep_out::Sentry,
     link::{Crossing, LinkKind, LinkMover, LinkUsed},
     link_survey::GeneratedLinks,
     paths::{NavFailure, Paths, with_flood},
@@ -57,7 +62,6 @@ pub use self::{
     root_motion::RootMotion,
     shuttle::{Called, Shuttle},
 };
-pub(crate) use self::{paths::POLYGONS_AHEAD, walk::put};
 pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},
@@ -85,6 +89,10 @@ pub struct NavSettings {
     /// One mesh is baked for each size, smallest first. An agent uses the first that it fits.
     #[reflect(ignore)]
     pub sizes: Vec<BakeSettings>,
+    /// Whether a mesh is also baked for an agent that is over 0.1 m wider in radius than the last of
+    /// those, as a sheep is by default. If not, it uses the last, and its sides go through walls.
+    #[reflect(default = "usual_adds_sizes")]
+    pub adds_sizes: bool,
     /// Ticks from a change in the colliders until its tiles take effect.
     pub bake_delay: u64,
     /// Whether a tick waits for a tile that is due. If not, there is no hitch and no exact replay.
@@ -135,6 +143,17 @@ pub struct NavSettings {
     /// What a metre counts as where an agent would brush a sentry: an area of the kind "sentry".
     #[reflect(default = "usual_sentry_cost")]
     pub sentry_cost: f32,
+    /// What a metre counts as on ground where a character may not be: an area of the kind "restricted".
+    #[reflect(default = "usual_trespass_cost")]
+    pub trespass_cost: f32,
+}
+
+fn usual_adds_sizes() -> bool {
+    true
+}
+
+fn usual_trespass_cost() -> f32 {
+    20.0
 }
 
 fn usual_link_distrust() -> f32 {
@@ -157,6 +176,7 @@ impl Default for NavSettings {
     fn default() -> Self {
         Self {
             sizes: vec![BakeSettings::default()],
+            adds_sizes: usual_adds_sizes(),
             bake_delay: 16,
             wait_for_tiles: true,
             snap_sideways: 1.0,
@@ -179,6 +199,7 @@ impl Default for NavSettings {
             gravity: usual_gravity(),
             fall_reach: usual_fall_reach(),
             sentry_cost: usual_sentry_cost(),
+            trespass_cost: usual_trespass_cost(),
         }
     }
 }
@@ -187,6 +208,8 @@ impl Default for NavSettings {
 #[derive(Resource, Default)]
 pub struct Navigation {
     meshes: Vec<Arc<NavMesh>>,
+    /// How many of those, at the end, are for sizes that the game has not listed.
+    added_sizes: usize,
     defs: access::AgentDefs,
     tiles_baked: u64,
     passages: Passages,
@@ -218,6 +241,9 @@ struct Passages {
     /// Each one's kind and cost.
     #[serde(default)]
     area_notes: Vec<(DefName, f32)>,
+    /// The index of each restricted one, in order, the factions that may be there, and its cost to others.
+    #[serde(default)]
+    restricted: Vec<(u32, Vec<DefName>, f32)>,
 }
 
 impl Passages {
@@ -228,6 +254,7 @@ impl Passages {
         self.link_notes.clear();
         self.areas.clear();
         self.area_notes.clear();
+        self.restricted.clear();
     }
 
     fn overlay(&self, obstacles: &[Volume]) -> Overlay {
@@ -244,18 +271,9 @@ impl Navigation {
         self.meshes.first().map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
     }
 
-    /// The mesh that an agent walks on, once it has any ground. One too big for all takes the last.
+    /// The mesh that an agent walks on, once it has any ground.
     pub fn mesh_for(&self, agent: &NavAgent) -> Option<&NavMesh> {
         self.meshes.get(self.size_of(agent)).map(Arc::as_ref).filter(|mesh| !mesh.is_empty())
-    }
-
-    /// The index of an agent's mesh.
-    fn size_of(&self, agent: &NavAgent) -> usize {
-        let fits = |mesh: &Arc<NavMesh>| {
-            agent.radius <= mesh.settings().agent_radius
-                && agent.height <= mesh.settings().agent_height
-        };
-        self.meshes.iter().position(fits).unwrap_or(self.meshes.len().saturating_sub(1))
     }
 
     /// Whether the meshes match the colliders: no tile is being baked, but those in which
@@ -341,6 +359,7 @@ impl Plugin for NavigationPlugin {
             geometry::find_changes,
             door::list_passages,
             baking::bake,
+            sizes::fit_sizes,
             link_survey::survey.run_if(link_survey::is_wanted),
             footing::find_footing,
             keep_out::watch_sentries,
@@ -371,6 +390,7 @@ impl Plugin for NavigationPlugin {
             .init_resource::<platform::Decks>()
             .init_resource::<platform::LoadedDecks>()
             .init_resource::<boarding::Laden>()
+            .init_resource::<OffLimits>()
             .init_resource::<walk::InTransit>()
             .register_type::<(Called, GeneratedLinks, LinkKind, NavArea, NotCarried, Platform, Shuttle)>()
             .add_def_kind::<NavAgentDef>()

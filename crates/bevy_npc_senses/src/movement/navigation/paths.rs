@@ -3,11 +3,13 @@
 use std::cell::{Cell, RefCell};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses_nav::{Flood, NavMesh, Path, Place, Scratch};
+use bevy_npc_senses_nav::{DoorId, Flood, NavMesh, Path, Place, Scratch};
 use serde::{Deserialize, Serialize};
 
-use super::{NavAgent, NavSettings, Navigation};
+use super::{NavAgent, NavSettings, Navigation, access::Lock};
 use crate::walls::Walls;
+
+thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
 
 /// Metres. A partial path shorter than this gets nowhere.
 const NO_HEADWAY: f32 = 0.1;
@@ -83,6 +85,28 @@ impl<'w, 's> Paths<'w, 's> {
         let goal = self.navigation.footing(mesh, to).ok_or(NavFailure::GoalOffMesh)?;
         let path = self.between(mesh, agent, start, goal);
         if path.complete || path.length > NO_HEADWAY { Ok(path) } else { Err(NavFailure::NoRoute) }
+    }
+
+    /// The first locked door that keeps an agent from a goal that it could otherwise walk to, and the
+    /// ground just before that door.
+    #[doc(hidden)]
+    pub fn locked_door_before(&self, agent: &NavAgent, goal: Vec3) -> Option<(Entity, Vec3)> {
+        /// Metres back from the door's zone, so that the place is clearly on the agent's side.
+        const BACK: f32 = 0.2;
+        let navigation = &*self.navigation;
+        let bars =
+            |lock: &Lock| agent.opens_doors && !agent.keyring().can_pass(lock.at_rest, lock.key);
+        navigation.locks.iter().any(bars).then_some(())?;
+        let (mesh, start) = navigation.mesh_for(agent).zip(agent.place())?;
+        let goal = self.standing_place(mesh, goal, Some(start))?;
+        // A way with no such door comes first, or one who is only held up would call.
+        (!self.between(mesh, agent, start, goal).complete).then_some(())?;
+        let with_every_key = navigation.access_by(agent.habits(), |_: DoorId| true);
+        let path = SCRATCH.with_borrow_mut(|it| mesh.find_path(it, start, goal, &with_every_key));
+        let mut doors = path.doors().filter(|_| path.complete);
+        let (door, metres) =
+            doors.find(|(door, _)| navigation.lock(*door).as_ref().is_some_and(bars))?;
+        Some((navigation.passages.doors.get(door.0 as usize)?.entity, path.point_at(metres - BACK)))
     }
 
     /// Where someone coming from `from` would stand to be at `point`, which may be on a table or
@@ -169,7 +193,6 @@ impl<'w, 's> Paths<'w, 's> {
     }
 
     pub(super) fn between(&self, mesh: &NavMesh, agent: &NavAgent, from: Place, to: Place) -> Path {
-        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
         SCRATCH.with_borrow_mut(|scratch| {
             mesh.find_path(scratch, from, to, &self.navigation.access(agent))
         })

@@ -90,15 +90,27 @@ impl Deck {
 
 /// In order of place, which is the same in every run.
 #[derive(Resource, Default)]
-pub(super) struct Decks(pub Vec<Deck>);
+pub(crate) struct Decks(pub(super) Vec<Deck>);
 
 impl Decks {
-    pub fn of(&self, entity: Entity) -> Option<&Deck> {
+    /// Where a point of the last tick is now, if it was on or just over a deck that has moved since.
+    pub fn carry(&self, point: Vec3) -> Option<Vec3> {
+        /// Metres above a deck, as for a thing on a table or a shelf.
+        const HIGHEST: f32 = 3.0;
+        self.0.iter().filter(|deck| deck.has_moved()).find_map(|deck| {
+            let local = Deck::local(deck.before, point);
+            let offset = deck.offset_of(local);
+            (offset.xz() == Vec2::ZERO && (-STEP..=HIGHEST).contains(&offset.y))
+                .then(|| deck.place * local)
+        })
+    }
+
+    pub(super) fn of(&self, entity: Entity) -> Option<&Deck> {
         self.0.iter().find(|deck| deck.entity == entity)
     }
 
     /// The platform's deck that is at a landing: the widest, where it has walls or a rail as well.
-    pub fn at(&self, landing: Vec3, settings: &NavSettings) -> Option<&Deck> {
+    pub(super) fn at(&self, landing: Vec3, settings: &NavSettings) -> Option<&Deck> {
         let beside = self.0.iter().filter(|it| it.is_platform && it.is_beside(landing, settings));
         beside.max_by(|a, b| a.half.min_element().total_cmp(&b.half.min_element()))
     }

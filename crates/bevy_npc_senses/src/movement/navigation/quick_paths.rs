@@ -7,10 +7,10 @@ use bevy_npc_senses_nav::{Flood, NavMesh, NoWayBack, Place};
 
 use super::{
     NavAgent, Navigation, POLYGONS_AHEAD, Paths,
-    access::Lock,
+    access::{Habits, Lock},
     plan::{Job, Plan, plan},
 };
-use crate::{defs::DefName, sim::map_parallel};
+use crate::sim::map_parallel;
 
 /// Fewer than this who are bound for one place are better served by a search each.
 const CROWD: usize = 8;
@@ -57,7 +57,7 @@ pub(super) struct SharedSearch {
 struct Basis {
     goal: Place,
     defs_revision: u64,
-    def: DefName,
+    habits: Habits,
     doors: Vec<bool>,
     traps: NoWayBack,
     distrusted: Vec<(Vec3, f64)>,
@@ -122,7 +122,7 @@ impl Basis {
         Self {
             goal,
             defs_revision: navigation.defs.revision,
-            def: agent.def,
+            habits: agent.habits(),
             doors: navigation.locks.iter().map(may_pass).collect(),
             traps: navigation.no_way_back(agent),
             distrusted: agent.distrusted.clone(),

@@ -188,6 +188,7 @@ fn steer(
     dt: f32,
 ) -> Option<Progress> {
     let speed = if agent.crossing.as_ref().is_some_and(|it| it.is_barred) { 0.0 } else { speed };
+    let habits = agent.habits();
     let walker = agent.walker.as_mut()?;
     // One with a home is not to be jostled through a door that will be locked behind it.
     let keyring = Keyring { opens_doors: agent.opens_doors, keys: &agent.keys };
@@ -201,7 +202,7 @@ fn steer(
                     || planned.as_ref().is_none_or(|planned| planned.contains(&door)))
         })
     };
-    Some(walker.step(mesh, crowd, &navigation.access_by(agent.def, open), speed, dt))
+    Some(walker.step(mesh, crowd, &navigation.access_by(habits, open), speed, dt))
 }
 
 /// Turns about the world's up axis, by at most `limit` radians.

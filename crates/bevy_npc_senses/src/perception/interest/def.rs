@@ -76,6 +76,8 @@ def_kind! {
         listed: bool = true,
         /// Metres from it at which an investigator stops.
         arrival_distance: f32 = 2.0 => 0.0..=1000.0,
+        /// Metres more that one who can get no nearer reaches across, as over a table.
+        reach: f32 = 0.0 => 0.0..=100.0,
         /// Seconds for which it is inspected or used.
         inspect_time: f32 = 8.0 => 0.0..=3600.0,
         /// Whether it moves with the entity that it was emitted on, and ends when that is despawned.
@@ -100,6 +102,10 @@ def_kind! {
         through_doors: f32 = 0.0 => 0.0..=1.0,
         /// Whether a visual point needs no light on it, as a flame or a lamp that is out.
         seen_in_dark: bool = false,
+        /// Whether a visual point shows through any `Veil`, as a cloud of smoke itself does.
+        seen_in_smoke: bool = false,
+        /// Whether it asks for the door that it is on to be unlocked. Only those with the key take it up.
+        unlocks: bool = false,
         /// Its weight towards the unease of a guard who keeps count. An incident counts once.
         evidence: f32 = 1.0 => 0.0..=100.0,
         /// Seconds between an emitter's points.

@@ -76,7 +76,7 @@ impl Interest {
     }
 
     /// Puts a point that is on an entity somewhere other than at its origin.
-    pub(crate) fn placed(self, position: Vec3) -> Self {
+    pub fn placed(self, position: Vec3) -> Self {
         Self { position, is_placed: true, ..self }
     }
 

@@ -163,6 +163,16 @@ impl InterestPoint {
         self.report.as_ref()
     }
 
+    /// Whether noticing it would set anyone after this character.
+    pub(crate) fn tells_of(&self, character: Entity) -> bool {
+        let is_made_by_it = self.draft.by.is_some_and(|by| by.entity == character);
+        is_made_by_it || self.report.as_ref().is_some_and(|it| it.target == Some(character))
+    }
+
+    pub(crate) fn move_to(&mut self, position: Vec3) {
+        self.draft.position = position;
+    }
+
     pub(crate) fn expiry(&self, def: &InterestDef) -> f64 {
         match (self.appeared, def.lifetime) {
             (Some(appeared), Lifetime::Seconds(seconds)) => appeared + f64::from(seconds),

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use super::{Lamp, LampKind};
 use crate::sim::Problems;
 
-/// Gives this entity's [`Lamp`] the kind, range and angle of the Bevy light on it. Hiding the light,
-/// or taking its intensity to 0, puts the lamp out; switching the lamp hides or shows the light.
+/// Gives this entity's [`Lamp`] the kind, range and angle of the Bevy light on it. Hiding the light or
+/// its parent, or taking its intensity to 0, puts the lamp out; switching the lamp hides or shows the light.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Lamp)]
@@ -24,12 +24,16 @@ pub(super) fn follow_lights(
         (Entity, Option<&Name>),
         &mut FollowLight,
         &mut Lamp,
-        Option<&mut Visibility>,
         (Option<&mut PointLight>, Option<&mut SpotLight>, Option<&mut DirectionalLight>),
     )>,
+    (mut visibilities, parents): (Query<&mut Visibility>, Query<&ChildOf>),
     problems: Res<Problems>,
 ) {
-    for ((entity, name), mut follow, mut lamp, visibility, lights) in &mut lamps {
+    for ((entity, name), mut follow, mut lamp, lights) in &mut lamps {
+        // `InheritedVisibility` is a frame behind, and a server does not work it out.
+        let above = parents.iter_ancestors(entity).map_while(|it| visibilities.get(it).ok());
+        let inherited = above.copied().find(|it| *it != Visibility::Inherited);
+        let visibility = visibilities.get_mut(entity).ok();
         let mut wanted = lamp.clone();
         let (mut intensity, mut visibility) = match (lights, visibility) {
             ((Some(point), ..), Some(visibility)) => {
@@ -60,7 +64,11 @@ pub(super) fn follow_lights(
             *visibility = if lamp.lit { Visibility::Inherited } else { Visibility::Hidden };
             *intensity = follow.intensity;
         }
-        wanted.lit = *intensity > 0.0 && *visibility != Visibility::Hidden;
+        if lamp.broken {
+            visibility.set_if_neq(Visibility::Hidden);
+        }
+        let own = Some(*visibility).filter(|it| *it != Visibility::Inherited);
+        wanted.lit = *intensity > 0.0 && own.or(inherited) != Some(Visibility::Hidden);
         follow.agreed = Some(wanted.lit);
         lamp.set_if_neq(wanted);
     }

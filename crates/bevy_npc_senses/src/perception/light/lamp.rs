@@ -46,6 +46,10 @@ pub struct Lamp {
     pub kind: LampKind,
     /// Whether it is on.
     pub lit: bool,
+    /// Set it when the lamp is shot out or smashed. It goes out, and nobody lights it again.
+    #[serde(default)]
+    #[reflect(default)]
+    pub broken: bool,
     /// Metres at which its light is gone, whatever its scale.
     pub range: f32,
     /// The light that it adds close by, from 0 to 1.
@@ -68,7 +72,16 @@ impl Lamp {
     /// A bulb or a flame that carries `range` metres.
     pub fn point(range: f32) -> Self {
         let kind = LampKind::Point;
-        Self { kind, lit: true, range, brightness: 1.0, degrees: 60.0, held: None, was_lit: None }
+        Self {
+            kind,
+            lit: true,
+            broken: false,
+            range,
+            brightness: 1.0,
+            degrees: 60.0,
+            held: None,
+            was_lit: None,
+        }
     }
 
     /// A cone of `degrees` in all, `range` metres long.
@@ -109,6 +122,9 @@ pub(super) fn announce(
 ) {
     let mut outbox = Outbox::default();
     for (entity, &id, mut lamp) in &mut lamps {
+        if lamp.broken && lamp.lit {
+            lamp.lit = false;
+        }
         let (lit, lamp) = (lamp.lit, lamp.bypass_change_detection());
         if lamp.was_lit.replace(lit) == Some(!lit) && lamp.held.is_none() {
             outbox.push(id, LampSwitched { lamp: entity, lit });

@@ -21,7 +21,8 @@ pub(super) struct Lamps {
     lit: Vec<Shining>,
 }
 
-struct Shining {
+/// A lamp, as it would shine from where it is.
+pub(crate) struct Shining {
     who: Who,
     position: Vec3,
     direction: Vec3,
@@ -32,6 +33,20 @@ struct Shining {
 }
 
 impl Shining {
+    pub fn of(who: Who, lamp: &Lamp, poses: &Poses) -> Option<Self> {
+        let place = || poses.of(who.entity).map(|pose| (pose.translation, *pose.forward()));
+        let (position, direction) = lamp.held.or_else(place)?;
+        let &Lamp { kind, range, brightness, degrees, .. } = lamp;
+        let (direction, half_angle) =
+            (direction.normalize_or(Vec3::NEG_Y), degrees.to_radians() / 2.0);
+        Some(Self { who, position, direction, kind, range, brightness, half_angle })
+    }
+
+    /// Whether any of its light gets to a place, if nothing is in the way.
+    pub fn falls_on(&self, point: Vec3) -> bool {
+        self.reaching(point, 0.0).is_some_and(|(share, _)| share > 0.0)
+    }
+
     /// What it adds at a place if nothing is in the way, and where that light comes from.
     fn reaching(&self, point: Vec3, core: f32) -> Option<(f32, Vec3)> {
         let fade = |share: f32| {
@@ -127,26 +142,19 @@ pub(super) fn list_lamps(
     if lamps.ambient.is_none() {
         return;
     }
-    for (entity, &id, lamp, name) in placed.iter().filter(|(_, _, lamp, _)| lamp.lit) {
-        let place = || poses.of(entity).map(|pose| (pose.translation, *pose.forward()));
-        let Some((position, direction)) = lamp.held.or_else(place) else { continue };
-        let &Lamp { kind, range, brightness, degrees, .. } = lamp;
-        if !([range, brightness, degrees].iter().all(|it| *it >= 0.0) && position.is_finite()) {
+    for (entity, &id, lamp, name) in
+        placed.iter().filter(|(_, _, lamp, _)| lamp.lit && !lamp.broken)
+    {
+        let Some(shining) = Shining::of(Who { id, entity }, lamp, &poses) else { continue };
+        let numbers = [lamp.range, lamp.brightness, lamp.degrees];
+        if !(numbers.iter().all(|it| *it >= 0.0) && shining.position.is_finite()) {
             problems.report_once(("bad lamp", entity), || {
                 let name = Problems::name(entity, name);
                 format!("the `Lamp` of {name} has a negative or NaN number, and gives no light")
             });
             continue;
         }
-        lamps.lit.push(Shining {
-            who: Who { id, entity },
-            position,
-            direction: direction.normalize_or(Vec3::NEG_Y),
-            kind,
-            range,
-            brightness,
-            half_angle: degrees.to_radians() / 2.0,
-        });
+        lamps.lit.push(shining);
     }
     lamps.lit.sort_unstable_by_key(|lamp| lamp.who);
 }

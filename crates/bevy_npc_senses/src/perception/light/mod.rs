@@ -22,7 +22,7 @@ use bevy::prelude::*;
 
 #[cfg(feature = "bevy_light")]
 pub use self::follow::FollowLight;
-pub(crate) use self::level::LightReading;
+pub(crate) use self::level::{LightReading, Shining};
 pub use self::{
     lamp::{Ambient, Lamp, LampKind, LampSwitched},
     level::Lights,

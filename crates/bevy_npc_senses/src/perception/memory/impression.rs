@@ -30,6 +30,9 @@ pub struct Impression {
     pub(crate) blown: u64,
     /// At 1 the character has noticed that it should not be there.
     pub(crate) trespass: f32,
+    /// Whether it is let be, until it is seen to have left.
+    #[serde(default)]
+    pub(crate) is_excused: bool,
 }
 
 impl Impression {
@@ -47,7 +50,20 @@ impl Memory {
 
     /// Someone who is no enemy, and whom it has just seen where they may not be.
     pub fn trespasser(&self) -> Option<&Impression> {
-        self.impressions.iter().find(|it| it.trespass >= 1.0)
+        self.trespassers().next()
+    }
+
+    /// All such.
+    pub fn trespassers(&self) -> impl Iterator<Item = &Impression> {
+        self.impressions.iter().filter(|it| it.trespass >= 1.0 && !it.is_excused)
+    }
+
+    /// Has it let a trespasser be, until it sees them leave or forgets them.
+    pub fn excuse(&mut self, target: Entity) {
+        self.impressions
+            .iter_mut()
+            .filter(|it| it.who.entity == target)
+            .for_each(|it| it.is_excused = true);
     }
 
     /// Makes `target`, who is at `position`, its enemy, in whatever coat it last saw it.
@@ -70,6 +86,7 @@ impl Memory {
                 coat: 0,
                 blown: 0,
                 trespass: 0.0,
+                is_excused: false,
             });
             self.impressions.len() - 1
         });

@@ -92,6 +92,9 @@ pub struct Known {
     #[serde(default)]
     #[reflect(default)]
     pub(crate) coat: u64,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) is_tracked: bool,
 }
 
 impl Known {
@@ -103,6 +106,18 @@ impl Known {
     /// Whether the character sees it now, and is certain of it.
     pub fn in_sights(&self) -> bool {
         self.visible && self.alertness == Alertness::Alerted
+    }
+
+    /// Whether it is a threat that darkness, smoke or blindness hides, but that has just been heard or
+    /// smelt, with nothing solid in between. It can be attacked where it is believed to be.
+    pub fn is_tracked(&self) -> bool {
+        self.is_tracked
+    }
+
+    /// Whether the character knows where to aim: it is [in its sights](Self::in_sights), or
+    /// [tracked](Self::is_tracked).
+    pub fn is_located(&self) -> bool {
+        self.in_sights() || self.is_tracked
     }
 
     /// Whether it is in view, or was less than this many seconds ago.
@@ -284,6 +299,15 @@ impl Memory {
         self.stood_down = false;
     }
 
+    /// Has it forget a target on the next tick. One that is still in view is noticed afresh.
+    pub fn forget(&mut self, target: Entity) {
+        self.pending.retain(|news| news.target != Some(target));
+        if let Some(known) = self.known.iter_mut().find(|known| known.entity() == Some(target)) {
+            (known.is_threat, known.visible, known.glimpsed) = (false, false, false);
+            (known.awareness, known.time) = (0.0, f64::from(f32::MIN));
+        }
+    }
+
     /// Has it prefer any other enemy in view to this one, which it cannot get at, until a time by
     /// [`Simulation::now`].
     pub fn pass_over(&mut self, target: Entity, until: f64) {
@@ -337,6 +361,7 @@ impl Memory {
                 hurt_at: None,
                 out_of_reach_until: 0.0,
                 coat: 0,
+                is_tracked: false,
             };
             // Most characters only ever know of one or two.
             self.known.reserve_exact(1);

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted, Stimulus, focus,
+    Alertness, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted, Stimulus, Viewer, focus,
     recognition::{Recognition, Sighting},
     sight::View,
     trespass::Areas,
@@ -12,6 +12,7 @@ use crate::{
     defs::Defs,
     faction::{Faction, Opinions, Party, Relation, RelationTable, Relations},
     interest::{EmitInterest, Interest},
+    light::Lights,
     sim::{Effort, LowDetail, Outbox, Pose, Simulation, Who, for_each_due},
     walls::Walls,
 };
@@ -74,7 +75,7 @@ pub(super) fn remember(
     mut perceivers: Query<(Sighted, &SightChecks, &mut Memory), Without<LowDetail>>,
     others: Query<(&'static Pose, &'static Faction)>,
     (defs, relations, walls, sim): (Res<Defs>, Relations, Walls, Res<Simulation>),
-    areas: Res<Areas>,
+    (areas, lights): (Res<Areas>, Lights),
     mut outbox: Local<Outbox<Outcome>>,
     (mut spotted, mut changed): (MessageWriter<Spotted>, MessageWriter<AlertnessChanged>),
     mut commands: Commands,
@@ -100,6 +101,13 @@ pub(super) fn remember(
             mind.fade(memory, &fallen, is_accounted_for);
             mind.recognition().fade(memory, |who| others.contains(who.entity));
             focus::choose(memory, eye, def, &walls, sim);
+            let viewer = Viewer::new(sighted, defs, relations);
+            for known in &mut memory.known {
+                known.is_tracked = known.is_threat
+                    && memory.focus == Some(known.id())
+                    && viewer.tracks(known, &walls, &lights, sim)
+                    && known.entity().is_none_or(|target| others.contains(target));
+            }
             memory.stood_down &= memory.focus.is_none();
         },
     );
@@ -175,8 +183,15 @@ impl Mind<'_, '_, '_> {
         for stimulus in pending.drain(..).filter(|_| self.pose.is_active()) {
             let (who, relation) = match stimulus.target.map(|target| self.identify(target)) {
                 Some(Some((other, relation))) => (Some(other.who()), relation),
-                Some(None) if stimulus.sense != Sense::Damage => continue,
-                _ => (None, Relation::Hostile),
+                // Nobody knows that it has vanished, so news of it still counts.
+                Some(None) => match stimulus.target.and_then(|target| memory.of(target)) {
+                    Some(known) => (known.who, known.relation),
+                    None if matches!(stimulus.sense, Sense::Damage | Sense::Report) => {
+                        (None, Relation::Hostile)
+                    }
+                    None => continue,
+                },
+                None => (None, Relation::Hostile),
             };
             if stimulus.fallen {
                 // Its own eyes know better.
@@ -217,7 +232,7 @@ impl Mind<'_, '_, '_> {
                 None => (!unknown_is_accounted_for).then_some(Relation::Hostile),
                 Some(target) if fallen.contains(&target) => None,
                 Some(target) if seems_hostile(target) => Some(Relation::Hostile),
-                Some(target) => self.identify(target).map(|(_, relation)| relation),
+                Some(target) => Some(self.identify(target).map_or(known.relation, |it| it.1)),
             };
             let kept =
                 relation.is_some() && (known.visible || sim.since(known.time) <= def.forget_after);

@@ -91,6 +91,14 @@ def_kind! {
         focus_share: f32 = 0.6 => 0.0..=1.0,
         /// Metres by which that other must also be nearer.
         focus_margin: f32 = 1.0 => 0.0..=1000.0,
+        /// Seconds after hearing or smelling an enemy that it cannot see, for which it attacks that place.
+        track_time: f32 = 3.0 => 0.0..=600.0,
+        /// Metres from its feet up to its eyes when it crouches to look into a vent or under a table.
+        crouched_eye_height: f32 = 0.5 => 0.0..=100.0,
+        /// Metres from an enemy in such a place within which it crouches. At 0 it never does.
+        crouch_range: f32 = 12.0 => 0.0..=1000.0,
+        /// Seconds that it takes to crouch, or to stand up.
+        crouch_time: f32 = 0.3 => 0.01..=60.0,
         /// Seconds after which it forgets a target that it has not sensed.
         forget_after: f32 = 60.0 => 0.0..=86_400.0,
         /// Seconds for which it keeps in mind a point that it no longer senses and is not working on.

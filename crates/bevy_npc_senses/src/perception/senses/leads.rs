@@ -8,6 +8,7 @@ use crate::{
     defs::{DefName, Defs},
     faction::{Faction, Party, Relation, RelationTable, Relations},
     interest::{Incidents, InterestDef, InterestKind, InterestPoint, Needs},
+    navigation::{Door, NavAgent},
     sim::{Condition, Pose, SimId, Simulation, Who},
     verdict::Verdict,
 };
@@ -121,6 +122,7 @@ pub(super) fn notice_points(
         &mut Memory,
     )>,
     (incidents, relations): (Res<Incidents>, Relations),
+    (agents, doors): (Query<&NavAgent>, Query<&Door>),
     defs: Res<Defs>,
     sim: Res<Simulation>,
     mut noticed: MessageWriter<Noticed>,
@@ -165,6 +167,11 @@ pub(super) fn notice_points(
             memory.extend(news(&point, def, who, relation, sense));
         }
         let is_theirs = |side| relations.of_factions(faction, side) != Relation::Friendly;
+        let has_key = || {
+            let door = point.source().and_then(|source| doors.get(source).ok());
+            door.zip(agents.get(who.entity).ok())
+                .is_some_and(|(door, agent)| agent.has_key_to(door))
+        };
         let refusal = if is_trusted && !def.distracts_allies
             || is_own_sides(&point, def, who, faction, relations)
         {
@@ -173,6 +180,10 @@ pub(super) fn notice_points(
             Some(Verdict::Private)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {
             Some(Verdict::NotNeeded)
+        } else if def.unlocks && relation != Some(Relation::Friendly) {
+            Some(Verdict::Private)
+        } else if def.unlocks && !has_key() {
+            Some(Verdict::NoKey)
         } else if incidents.is_done(point.incident(), faction) {
             Some(Verdict::AlreadyInspected)
         } else {

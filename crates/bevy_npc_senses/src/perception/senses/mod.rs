@@ -6,6 +6,7 @@ mod bystanders;
 mod dark;
 mod def;
 mod disguise;
+mod end_hunt;
 mod eye;
 mod focus;
 mod hearing;
@@ -17,6 +18,7 @@ mod slope;
 mod sound_propagation;
 mod supposing;
 mod targets;
+mod tracking;
 mod trespass;
 mod watched;
 mod zone;
@@ -33,10 +35,11 @@ pub use self::{
     awareness::{AlertnessChanged, Spotted},
     def::PerceiverDef,
     disguise::{Disguise, DisguisePlugin},
+    end_hunt::EndHunt,
     eye::{Eye, Gaze, HeadBone},
     leads::{Lead, Leads, Noticed},
     looking::SightLoad,
-    trespass::{Restricted, TrespassPlugin},
+    trespass::{Restricted, TrespassPlugin, WarnedOff},
     watched::{Watcher, Watching},
     zone::Zone,
 };
@@ -71,6 +74,10 @@ pub struct Perceiver {
     #[serde(default)]
     #[reflect(default)]
     sharpened: f32,
+    /// The same again, for its unease.
+    #[serde(default)]
+    #[reflect(default)]
+    on_edge: f32,
 }
 
 fn side_with_guards(world: DeferredWorld, context: HookContext) {
@@ -86,7 +93,7 @@ impl Default for Perceiver {
 impl Perceiver {
     /// Senses as the [`PerceiverDef`] of this name describes them.
     pub fn from_def(def: impl Into<DefName>) -> Self {
-        Self { def: def.into(), blind: 0.0, deaf: 0.0, sharpened: 0.0 }
+        Self { def: def.into(), blind: 0.0, deaf: 0.0, sharpened: 0.0, on_edge: 0.0 }
     }
 
     /// Takes away sight for this many seconds from now. Zero gives it back.
@@ -104,9 +111,15 @@ impl Perceiver {
         self.sharpened = times.max(0.0) - 1.0;
     }
 
-    /// How many times as fast as its def says awareness fills.
+    /// A second such factor, which a guard's unease sets.
+    #[doc(hidden)]
+    pub fn set_edge(&mut self, times: f32) {
+        self.on_edge = times.max(0.0) - 1.0;
+    }
+
+    /// How many times as fast as its def says awareness fills, unease included.
     pub fn keenness(&self) -> f32 {
-        1.0 + self.sharpened
+        (1.0 + self.sharpened) * (1.0 + self.on_edge)
     }
 
     /// Whether it is blinded now.
@@ -128,7 +141,7 @@ impl Perceiver {
 #[non_exhaustive]
 pub struct Perceivable {
     /// The points that rays are cast to, in metres from its feet and turning with it: head, chest
-    /// and feet by default. The first 16 count.
+    /// and feet by default.
     pub samples: SmallVec<[Vec3; 3]>,
     /// Scales the samples' heights: 1 standing, less when crouched.
     pub stature: f32,
@@ -174,10 +187,7 @@ impl Perceivable {
     /// Its sample points in the world.
     pub fn samples_at(&self, pose: &Pose) -> impl Iterator<Item = Vec3> {
         let scale = Vec3::new(1.0, self.stature, 1.0);
-        self.samples
-            .iter()
-            .take(targets::MOST_SAMPLES)
-            .map(move |sample| pose.position() + pose.rotation() * (*sample * scale))
+        self.samples.iter().map(move |sample| pose.position() + pose.rotation() * (*sample * scale))
     }
 }
 

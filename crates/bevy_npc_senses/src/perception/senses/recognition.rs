@@ -67,6 +67,7 @@ impl Recognition<'_> {
             true => (impression.trespass + seen.gain / def.suspicious_at).min(1.0),
             false => 0.0,
         };
+        impression.is_excused &= impression.trespass > 0.0;
         (is_enemy || guise.is_none() && def.looks_out_for(truly)).then_some(impression.relation)
     }
 

@@ -1,6 +1,6 @@
 //! Whether one character sees one target: first the shapes, then the rays.
 
-use bevy::{math::bounding::BoundingSphere, prelude::*};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -55,15 +55,15 @@ pub(crate) struct View {
 /// What the shape tests left for the rays to do.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
-    /// A bit for each sample inside a zone.
-    samples: u16,
+    /// How many samples are in view.
+    samples: u32,
     strength: f32,
     pub(super) touching: bool,
 }
 
 impl Frame {
     pub(super) fn rays(self) -> usize {
-        self.samples.count_ones() as usize + usize::from(self.touching)
+        self.samples as usize + usize::from(self.touching)
     }
 }
 
@@ -121,8 +121,13 @@ impl<'a> Viewer<'a> {
             && offset.xz().length() < self.def.touch_distance
             && offset.y.abs() < self.def.eye_height;
         let refusal = self.refusal(target.position, target.range, target.concealed, target.light);
-        let (samples, strength) =
-            if refusal.is_some() { (0, 0.0) } else { self.in_zones(samples, target.bounds) };
+        let (mut inside, mut strength) = (0, 0.0f32);
+        if refusal.is_none() && self.may_face(target) {
+            for found in samples.iter().filter_map(|sample| self.strength_of(target, *sample)) {
+                (inside, strength) = (inside + 1, strength.max(found));
+            }
+        }
+        let samples = inside;
         let frame = Frame { samples, strength, touching };
         let outside = || match offset.length() - self.def.sight_range() {
             by if by > 0.0 => Verdict::OutOfRange { by },
@@ -151,18 +156,24 @@ impl<'a> Viewer<'a> {
         }
     }
 
-    /// A bit for each sample that is inside a zone, and the greatest strength among those zones.
-    pub(super) fn in_zones(&self, samples: &[Vec3], bounds: BoundingSphere) -> (u16, f32) {
-        let (mut inside, mut greatest) = (0, 0.0f32);
-        for zone in self.def.zones.iter().filter(|zone| zone.comes_near(self.eye, bounds)) {
-            for (index, sample) in samples.iter().enumerate() {
-                if let Some(strength) = zone.strength_at(self.eye, *sample) {
-                    inside |= 1 << index;
-                    greatest = greatest.max(strength);
-                }
-            }
-        }
-        (inside, greatest)
+    /// A quick test, false only if no sample is in view.
+    fn may_face(&self, target: &Target) -> bool {
+        target.glow.is_some()
+            || self.def.zones.iter().any(|it| it.comes_near(self.eye, target.bounds))
+    }
+
+    /// The greatest strength among the zones that hold a point.
+    pub(super) fn strength_at(&self, point: Vec3) -> Option<f32> {
+        self.def.zones.iter().filter_map(|zone| zone.strength_at(self.eye, point)).reduce(f32::max)
+    }
+
+    /// One who stands in a lamp's light need not face the lamp to know that it has changed.
+    fn strength_of(&self, target: &Target, sample: Vec3) -> Option<f32> {
+        let is_bathed = || {
+            let glow = target.glow.as_ref().filter(|_| !self.def.zones.is_empty());
+            glow.is_some_and(|glow| glow.falls_on(self.eye.position()))
+        };
+        self.strength_at(sample).or_else(|| is_bathed().then_some(1.0))
     }
 
     fn regard(&self, other: Party) -> Relation {
@@ -181,9 +192,11 @@ impl<'a> Viewer<'a> {
     ) -> impl Iterator<Item = (Vec3, SightLine)> + use<> {
         let own = [self.pose.who().entity, target.body];
         let is_ally = |theirs| self.regard(theirs) == Relation::Friendly;
-        let framed =
-            samples.iter().enumerate().filter(|(index, _)| frame.samples & 1 << index != 0);
-        let ends: SmallVec<[Vec3; 4]> = framed.map(|(_, sample)| *sample).collect();
+        let is_whole = frame.samples as usize == samples.len();
+        let is_framed = |sample: &Vec3| {
+            is_whole || frame.samples > 0 && self.strength_of(target, *sample).is_some()
+        };
+        let ends: SmallVec<[Vec3; 4]> = samples.iter().copied().filter(is_framed).collect();
         let lines = walls.sight_fan(self.eye.position(), &ends, &own, is_ally, last_blocker);
         ends.into_iter().zip(lines)
     }
@@ -202,7 +215,7 @@ impl<'a> Viewer<'a> {
             match line {
                 SightLine::Blocked(entity) => blocker = blocker.or(Some(entity)),
                 SightLine::Clear(clarity) => {
-                    clear += clarity;
+                    clear += if target.shows_in_smoke { 1.0 } else { clarity };
                     aim = aim
                         .filter(|best: &Vec3| {
                             best.distance_squared(middle) <= sample.distance_squared(middle)
@@ -227,7 +240,7 @@ impl<'a> Viewer<'a> {
             aim: aim.unwrap_or(target.position + waist),
             touched,
         };
-        let seen = shows_enough(shown, self.def.faintest);
+        let seen = shows_enough(clear * target.visibility, samples.len(), self.def.faintest);
         match blocker.or(wall.flatten()) {
             _ if seen => (Verdict::Sensed { sense: Sense::Sight, strength: exposure }, Some(view)),
             _ if touched => (
@@ -258,7 +271,11 @@ fn reach_of(def: &PerceiverDef) -> f32 {
     def.zones.iter().map(Zone::reach).fold(def.touch_distance, |a, b| if a > b { a } else { b })
 }
 
-pub(super) fn shows_enough(share: f32, faintest: f32) -> bool {
+/// `clear` is the sum of what gets through from each of so many samples.
+pub(super) fn shows_enough(clear: f32, samples: usize, faintest: f32) -> bool {
+    /// However many a body has, one in plain view is enough.
+    const FINEST: usize = 16;
+    let share = clear / samples.clamp(1, FINEST) as f32;
     share > 0.0 && share >= faintest
 }
 

@@ -100,7 +100,7 @@ impl Attempt {
         [self.who.entity, point.source().unwrap_or(Entity::PLACEHOLDER)]
     }
 
-    /// Tries each opening and, if it is still unheard, the way over the top, which takes many rays.
+    /// Tries each opening and the way over the top, which takes many rays.
     fn find_gap(&mut self, point: &InterestPoint, def: &InterestDef, walls: &Walls, gaps: &[Gap]) {
         let (origin, own) = (point.origin(def), self.own(point));
         // Only what a way adds to the straight one counts against the radius.
@@ -115,9 +115,12 @@ impl Attempt {
                 self.offer_detour(way.to_vec(), kept((way[0], way[1])) * kept((way[2], way[3])));
             }
         }
-        if !self.verdict.is_sensed()
-            && let Some(way) = walls.way_over(origin, self.ear, &own, most)
-        {
+        // It is looked for only as far as it could be the loudest.
+        let spare = match self.verdict {
+            Verdict::Sensed { strength, .. } => strength * self.radius,
+            _ => 0.0,
+        };
+        if let Some(way) = walls.way_over(origin, self.ear, &own, most - spare) {
             self.offer_detour(way, 1.0);
         }
     }

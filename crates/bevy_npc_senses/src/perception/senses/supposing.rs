@@ -3,10 +3,7 @@
 use bevy::{math::bounding::BoundingSphere, prelude::*};
 use smallvec::SmallVec;
 
-use super::{
-    Perceivable, Viewer,
-    targets::{MOST_SAMPLES, Target},
-};
+use super::{Perceivable, Viewer, targets::Target};
 use crate::{faction::Faction, light::Lights, walls::Walls};
 
 impl Viewer<'_> {
@@ -19,7 +16,7 @@ impl Viewer<'_> {
     ) -> bool {
         let scale = Vec3::new(1.0, body.stature, 1.0);
         let samples: SmallVec<[Vec3; 4]> =
-            body.samples.iter().take(MOST_SAMPLES).map(|it| feet + *it * scale).collect();
+            body.samples.iter().map(|it| feet + *it * scale).collect();
         let middle = samples.iter().sum::<Vec3>() / samples.len().max(1) as f32;
         let girth = samples.iter().map(|it| it.distance(middle)).fold(0.0, f32::max);
         let mut target = Target::supposed(body, faction, feet, BoundingSphere::new(middle, girth));

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use bevy::{math::bounding::BoundingSphere, prelude::*};
+use bevy::{ecs::entity_disabling::Disabled, math::bounding::BoundingSphere, prelude::*};
 
 use super::{Eye, Perceivable, disguise::Guise};
 use crate::{
     defs::Defs,
     faction::Faction,
     interest::{InterestDef, InterestKind, InterestPoint},
-    light::LightReading,
-    sim::{Grid, Pose, Who},
+    light::{Lamp, LightReading, Lights, Shining},
+    sim::{Grid, Pose, Poses, Who},
 };
 
-pub(super) const MOST_SAMPLES: usize = 16;
 /// The one sample of a character who lies on the ground.
 const LYING: Vec3 = Vec3::new(0.0, 0.3, 0.0);
 
@@ -36,6 +35,10 @@ pub(crate) struct Target {
     pub light: f32,
     /// Whether darkness hides it.
     pub needs_light: bool,
+    /// Whether smoke and foliage leave it plain to see.
+    pub shows_in_smoke: bool,
+    /// For a point on a lamp, the light that it gives when it is on.
+    pub glow: Option<Box<Shining>>,
     pub guise: Option<Guise>,
     /// Whether it is where its true faction may not be.
     pub is_out_of_bounds: bool,
@@ -64,6 +67,8 @@ impl Target {
             range: f32::INFINITY,
             light: 1.0,
             needs_light: true,
+            shows_in_smoke: false,
+            glow: None,
             guise: None,
             is_out_of_bounds: false,
             bounds,
@@ -77,7 +82,7 @@ pub(crate) struct Targets {
     list: Vec<Target>,
     samples: Vec<Vec3>,
     grid: Grid<(Vec2, u32)>,
-    /// The farthest that a sample lies from its target, on the ground plane.
+    /// The farthest that a sample or a glow lies from its target, on the ground plane.
     spread: f32,
     /// Holds every target's position.
     area: Rect,
@@ -160,7 +165,8 @@ impl Targets {
 pub(super) fn list_targets(
     characters: Query<(&Pose, &Perceivable, &Faction)>,
     points: Query<&InterestPoint>,
-    defs: Res<Defs>,
+    sources: Query<(Option<&Perceivable>, Option<&Lamp>, Has<Disabled>)>,
+    (defs, poses, lights): (Res<Defs>, Poses, Lights),
     mut targets: ResMut<Targets>,
 ) {
     let targets = &mut *targets;
@@ -186,7 +192,17 @@ pub(super) fn list_targets(
     let defs = defs.of::<InterestDef>();
     for point in points.iter().filter(|point| point.is_public()) {
         let def = defs.get(point.def());
-        if def.kind == InterestKind::Visual {
+        let source = point.source().and_then(|it| sources.get(it).ok());
+        let (body, lamp, is_disabled) = source.unwrap_or_default();
+        // Only a point that follows its source stands for it.
+        let body = body.filter(|_| def.follows_source);
+        if def.kind == InterestKind::Visual && !(is_disabled && def.follows_source) {
+            let lamp =
+                lamp.zip(point.anchor()).filter(|_| def.seen_in_dark && lights.ambient().is_some());
+            let glow = lamp.and_then(|(lamp, who)| Shining::of(who, lamp, &poses)).map(Box::new);
+            if glow.is_some() {
+                targets.spread = targets.spread.max(point.radius(def));
+            }
             let (samples, bounds) =
                 targets.add_samples(point.position(), [point.origin(def)].into_iter());
             targets.list.push(Target {
@@ -195,12 +211,14 @@ pub(super) fn list_targets(
                 faction: None,
                 position: point.position(),
                 velocity: Vec3::ZERO,
-                visibility: 1.0,
-                concealed: false,
+                visibility: body.map_or(1.0, |it| it.visibility),
+                concealed: body.is_some_and(|it| it.concealed),
                 fallen: false,
                 range: point.radius(def),
                 light: 1.0,
                 needs_light: !def.seen_in_dark,
+                shows_in_smoke: def.seen_in_smoke,
+                glow,
                 guise: None,
                 is_out_of_bounds: false,
                 samples,

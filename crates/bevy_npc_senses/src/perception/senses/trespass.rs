@@ -1,20 +1,25 @@
 //! Ground where only some factions may be.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{SensesPlugin, SightSet, Targets};
+use super::{Disguise, Memory, SensesPlugin, SightSet, Targets};
 use crate::{
     annotate::{Annotate, Annotations},
     defs::{DefName, Defs},
     faction::{Faction, FactionDef},
-    sim::{AddToStep, NpcStage, PluginNeeds, Poses},
+    navigation::{NavAgent, OffLimits, Outsider, mesh::Volume},
+    save::SaveAppExt,
+    sim::{AddToStep, NpcStage, PluginNeeds, Poses, PrepareSet, Simulation},
 };
 
 /// Metres above its feet at which a character is inside an area or not.
 const KNEE: Vec3 = Vec3::new(0.0, 0.3, 0.0);
+/// Metres that paths keep from an area, so that a walk along its side is no trespass.
+const BERTH: Vec3 = Vec3::new(0.25, 0.0, 0.25);
 
 /// A box round this entity in which only some factions may be. Those who belong there notice anyone
-/// else, and guards challenge them.
+/// else, and guards challenge them. Characters of other factions plan their paths round it.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform)]
@@ -38,6 +43,14 @@ impl Restricted {
     pub fn to<'a>(factions: impl IntoIterator<Item = &'a str>, size: Vec3) -> Self {
         Self { size, to: factions.into_iter().collect::<Vec<_>>().join(",") }
     }
+}
+
+/// On a character who has been told to leave restricted ground. It does, and keeps off for a time.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct WarnedOff {
+    /// By [`Simulation::now`].
+    pub until: f64,
 }
 
 /// The areas as they are this tick.
@@ -79,22 +92,27 @@ impl Plugin for TrespassPlugin {
         if PluginNeeds::of::<Self>(app).needs::<SensesPlugin>().withdraws::<Restricted>() {
             return;
         }
-        let is_needed =
-            any_with_component::<Restricted>.or_else(|areas: Res<Areas>| !areas.is_empty());
+        let has_areas = |areas: Res<Areas>| !areas.is_empty();
+        let is_needed = any_with_component::<Restricted>.or_else(has_areas);
         app.register_type::<Restricted>()
             .init_resource::<Areas>()
+            .save_component::<WarnedOff>("npc_warned_off")
+            .add_to_step(
+                PrepareSet::Bodies,
+                (list_areas, keep_agents_off).chain().run_if(is_needed),
+            )
             .add_systems(Annotate, annotate)
             .add_to_step(
                 NpcStage::Sense,
-                mark_trespassers.in_set(SightSet::Describe).run_if(is_needed),
+                mark_trespassers.in_set(SightSet::Describe).run_if(has_areas),
             );
     }
 }
 
-fn mark_trespassers(
+fn list_areas(
     restricted: Query<(Entity, &Restricted)>,
     (poses, defs): (Poses, Res<Defs>),
-    (mut areas, mut targets): (ResMut<Areas>, ResMut<Targets>),
+    (mut areas, off_limits): (ResMut<Areas>, Option<ResMut<OffLimits>>),
 ) {
     areas.0.clear();
     areas.0.extend(restricted.iter().filter_map(|(entity, area)| {
@@ -107,11 +125,52 @@ fn mark_trespassers(
             factions: known.map(Faction).collect(),
         })
     }));
-    if !areas.is_empty() {
-        for (_, target) in targets.iter_mut() {
-            let is_barred = |faction| areas.barring(target.position, faction).next().is_some();
-            target.is_out_of_bounds = target.faction.is_some_and(is_barred);
+    // They have no ids, so their places give the order.
+    areas.0.sort_by_cached_key(|area| {
+        let numbers = [area.place.translation.into(), area.half_size]
+            .map(|it| it.to_array().map(f32::to_bits));
+        (numbers, area.factions.clone())
+    });
+    if let Some(mut off_limits) = off_limits {
+        let sound = areas.0.iter().filter(|area| area.half_size.is_finite());
+        let ground = |area: &Area| {
+            let center = Vec3::from(area.place.translation) - KNEE;
+            let volume = Volume::new(center, area.half_size + BERTH, area.place.rotation);
+            (volume, area.factions.iter().map(|faction| faction.0).collect())
+        };
+        off_limits.0 = sound.map(ground).collect();
+    }
+}
+
+/// One who is fighting or fleeing goes wherever it must.
+fn keep_agents_off(
+    mut agents: Query<(
+        Entity,
+        &Faction,
+        Option<&Disguise>,
+        Option<&WarnedOff>,
+        &Memory,
+        &mut NavAgent,
+    )>,
+    (areas, sim): (Res<Areas>, Res<Simulation>),
+    mut commands: Commands,
+) {
+    for (entity, faction, disguise, warned, memory, mut agent) in &mut agents {
+        let is_warned = warned.is_some_and(|it| sim.now() < it.until);
+        if warned.is_some() && !is_warned {
+            commands.entity(entity).try_remove::<WarnedOff>();
         }
+        let faction = disguise.map_or(faction.0, |it| it.faction);
+        let is_outsider = areas.0.iter().any(|area| !area.factions.contains(&Faction(faction)));
+        let heeds = is_outsider && memory.threat().is_none();
+        NavAgent::heed_bounds(&mut agent, heeds.then_some(Outsider { faction, is_warned }));
+    }
+}
+
+fn mark_trespassers(areas: Res<Areas>, mut targets: ResMut<Targets>) {
+    for (_, target) in targets.iter_mut() {
+        let is_barred = |faction| areas.barring(target.position, faction).next().is_some();
+        target.is_out_of_bounds = target.faction.is_some_and(is_barred);
     }
 }
 

@@ -1,6 +1,6 @@
 //! "Can that camera see me now?" These checks are outside the ray budget, so they are never late.
 
-use bevy::{ecs::system::SystemParam, math::bounding::BoundingSphere, prelude::*};
+use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
@@ -113,7 +113,7 @@ impl Watching<'_, '_> {
                     && within_angle(**sample - from, *pose.forward(), watcher.degrees)
             };
             let mut samples = subject.samples.iter().filter(in_view);
-            return samples.any(|sample| shows_enough(shown(from, sample), watcher.faintest));
+            return samples.any(|sample| shows_enough(shown(from, sample), 1, watcher.faintest));
         }
         let Ok(sighted) = self.perceivers.get(observer) else { return false };
         let viewer = Viewer::new(sighted, self.defs.of(), self.relations.table());
@@ -122,17 +122,14 @@ impl Watching<'_, '_> {
             false => self.lights.measure(subject.position, subject.body).0,
         };
         let refusal = viewer.refusal(subject.position, f32::INFINITY, subject.concealed, light);
-        let in_view = |sample: &&Vec3| {
-            viewer.in_zones(&[**sample], BoundingSphere::new(**sample, 0.0)).0 != 0
-        };
-        let exposure = || {
+        let in_view = |sample: &&Vec3| viewer.strength_at(**sample).is_some();
+        let clear = || {
             let samples = subject.samples.iter().filter(in_view);
             samples.map(|it| shown(viewer.eye.position(), it)).sum::<f32>()
-                / subject.samples.len() as f32
         };
         viewer.pose.is_active()
             && refusal.is_none()
-            && shows_enough(exposure(), viewer.def.faintest)
+            && shows_enough(clear(), subject.samples.len(), viewer.def.faintest)
     }
 }
 

@@ -226,8 +226,10 @@ fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
         let mut entity = world.entity_mut(subject);
         match action {
             Action::Emit { .. } | Action::RaiseAlarm { .. } | Action::EndAlarm => {}
-            Action::SetLamp { lit, .. } => {
-                _ = entity.entry::<Lamp>().and_modify(|mut it| it.lit = *lit)
+            Action::SetLamp { lit, broken, .. } => {
+                _ = entity
+                    .entry::<Lamp>()
+                    .and_modify(|mut it| (it.lit, it.broken) = (*lit, *broken))
             }
             Action::SetPanel { working, .. } => {
                 _ = entity.entry::<AlarmPanel>().and_modify(|mut it| it.working = *working)

@@ -157,6 +157,8 @@ pub(super) enum Action {
     SetLamp {
         name: String,
         lit: bool,
+        #[serde(default)]
+        broken: bool,
     },
     SetPanel {
         name: String,

@@ -126,6 +126,16 @@ impl Door {
         self.leaf.opener.map(|who| who.entity)
     }
 
+    /// Takes its lock off. If it stands open, whoever shuts it leaves it unlocked.
+    pub fn unlock(&mut self) {
+        let found = self.held_by.as_mut().map(|(_, found)| found);
+        for state in
+            found.into_iter().chain([&mut self.state]).filter(|it| **it == DoorState::Locked)
+        {
+            *state = DoorState::Closed;
+        }
+    }
+
     /// Opens, closes or locks it. An agent that was going to shut it leaves it so.
     pub fn set_state(&mut self, state: DoorState) {
         if self.is_open() != (state == DoorState::Open) {

@@ -90,10 +90,10 @@ impl Walls<'_, '_> {
         own: &[Entity],
         most: f32,
     ) -> Option<Vec<Vec3>> {
-        if !self.solids.settings.sound_over_walls || self.is_door_between(a, b, own) {
+        if !self.solids.settings.sound_over_walls || self.is_sealed(a, b, own) {
             return None;
         }
-        let (mut ends, mut spent) = ([vec![a], vec![b]], 0.0);
+        let (mut ends, mut spent, mut climbed) = ([vec![a], vec![b]], 0.0, Vec::new());
         for _ in 0..=MOST_EDGES {
             let tips = [*ends[0].last()?, *ends[1].last()?];
             let order = |tip: Vec3| [tip.y, tip.x, tip.z];
@@ -104,29 +104,37 @@ impl Walls<'_, '_> {
             }
             let Some(face) = self.first_face(from, to, own) else {
                 let [near, far] = ends;
-                return Some(near.into_iter().chain(far.into_iter().rev()).collect());
+                let way = near.into_iter().chain(far.into_iter().rev());
+                let is_open = climbed.into_iter().all(|(from, to)| !self.is_sealed(from, to, own));
+                return is_open.then(|| way.collect());
             };
             let edge = self.top_of(face, to, own, (most - spent) / 2.0)?;
             if self.first_face(from, edge, own).is_some() {
                 return None;
             }
+            let under_edge = edge - Vec3::Y * PRECISION;
+            let onwards = (to - edge).with_y(0.0).clamp_length_max(LEDGE);
+            climbed.extend([(from, to), (under_edge, under_edge + onwards)]);
             spent += from.distance(edge);
             ends[lower].push(edge);
         }
         None
     }
 
-    /// A level's doors are shut to keep sound in, whether or not it has a roof.
-    fn is_door_between(&self, from: Vec3, to: Vec3, own: &[Entity]) -> bool {
+    /// Whether a line meets a closed door or something soundproof. Those are there to keep sound in,
+    /// whether or not the level has a roof.
+    fn is_sealed(&self, from: Vec3, to: Vec3, own: &[Entity]) -> bool {
         let (direction, length) = (to - from).normalize_and_length();
-        let door = self.each_crossed(from, to, |entity, solid| {
-            let is_door = self.surface(entity, own).is_some_and(|it| it.closed_door.is_some());
-            match is_door && solid.distance(from, direction, length).is_some() {
+        let seal = self.each_crossed(from, to, |entity, solid| {
+            let seals = self
+                .surface(entity, own)
+                .is_some_and(|it| it.closed_door.is_some() || it.soundproof && it.is_solid(solid));
+            match seals && solid.distance(from, direction, length).is_some() {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             }
         });
-        door.is_some()
+        seal.is_some()
     }
 
     /// Where it is first possible to go on towards `to`, straight above a place on a face.

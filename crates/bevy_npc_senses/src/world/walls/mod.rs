@@ -44,7 +44,7 @@ impl Default for Veil {
     }
 }
 
-/// No sound passes straight through this collider, or its children.
+/// No sound passes through or over this collider, or its children.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct Soundproof;

@@ -20,7 +20,7 @@ impl GunmanPartsItem<'_, '_> {
         let is_due = now >= fight.next_shot && context.sim.since(fight.last_turn) >= def.aim_time;
         let limits = (def.attack_range, def.aim_tolerance);
         let aim = || context.firing_line.take_aim((self.pose, self.eye), enemy, limits);
-        let is_ready = fight.has_turn && is_due && enemy.in_sights();
+        let is_ready = fight.has_turn && is_due && enemy.is_located();
         let Some(is_clear) = is_ready.then(aim).flatten() else { return };
         let gunman = &mut *self.gunman;
         gunman.fight.masked = !is_clear;
@@ -38,7 +38,7 @@ impl GunmanPartsItem<'_, '_> {
     }
 
     fn has_target(&self, enemy: &Known, context: &Context) -> bool {
-        enemy.in_sights()
+        enemy.is_located()
             && enemy.position.distance(self.pose.position()) <= context.def.attack_range
     }
 }
