@@ -70,6 +70,7 @@ fn a_distant_guard_still_sees_an_enemy_and_all_is_in_detail_without_an_anchor() 
 }
 
 /// A street 120 m long, with a locked wall across it, and a player of the guards' own side.
+/// Nobody calls for help, so the door is never opened for one who has no key.
 fn street(seconds: u32) -> String {
     let guards = (0..36).map(|index| {
         let (x, z) = (-56.0 + 3.1 * index as f32, [-1.5, 0.0, 1.5][index % 3]);
@@ -81,7 +82,7 @@ fn street(seconds: u32) -> String {
         )
     });
     format!(
-        r#"(seconds: {seconds}, detail: 8, level: (
+        r#"(seconds: {seconds}, detail: 8, defs: (guards: {{"guard": (help: None)}}), level: (
             boxes: [
                 (center: (0, -0.5, 0), size: (120, 1, 8)),
                 (center: (0, 1.5, 2.5), size: (0.2, 3, 3)), (center: (0, 1.5, -2.5), size: (0.2, 3, 3)),

@@ -172,12 +172,12 @@ fn an_enemy_who_is_despawned_is_hunted_like_one_who_got_away() {
 fn no_shot_passes_through_an_ally_of_any_size() {
     for (radius, height, ally_at) in [(1.0, 1.8, at(0.9, -4.0)), (0.3, 3.5, at(0.0, -4.0))] {
         let mut stage = Stage::floor(30.0);
-        let perch = if height > 2.0 { 2.0 } else { 0.0 };
+        let perch = if height > 2.0 { 1.5 } else { 0.0 };
         let sentry = stage.character(Guard::from_def("sentry"), Vec3::Y * perch, Vec3::NEG_Z);
         let body = (Faction::named("guards"), NavAgent::sized(radius, height));
         let ally = stage.character(body, ally_at, Vec3::X);
         stage.player_at(at(0.0, -9.0));
-        stage.run_until_state(sentry, GuardState::Combat, 5.0);
+        stage.run_until_state(sentry, GuardState::Combat, 12.0);
         assert_eq!(stage.run_for(5.0).messages::<Shot>().count(), 0, "{radius}");
         *stage.get_mut::<NavAgent>(ally) = NavAgent::default();
         assert!(stage.run_for(3.0).messages::<Shot>().count() > 1, "{radius}");

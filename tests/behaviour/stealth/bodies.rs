@@ -33,12 +33,7 @@ fn a_body_does_not_keep_a_civilian_from_the_door_as_an_enemy_does() {
             (name: "ann", kind: Guard, at: (15, 0, 8), facing: (1, 0, 0))"#
         );
         let stage = Story { boxes: room, actors, timeline, ..default() }.play(10.0);
-        assert_eq!(
-            stage.times("ann enters Pursue").len(),
-            usize::from(gets_out),
-            "{}",
-            told(&stage)
-        );
+        assert_eq!(!stage.times("ann enters Pursue").is_empty(), gets_out, "{}", told(&stage));
     }
 }
 

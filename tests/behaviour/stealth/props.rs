@@ -175,13 +175,15 @@ fn a_sheep_keeps_its_flanks_out_of_a_fence_unless_the_game_bakes_no_mesh_for_it(
     for (adds_sizes, gap) in [(true, 0.4..0.6), (false, 0.2..0.4)] {
         let mut stage = Stage::floor(16.0);
         stage.world().resource_mut::<NavSettings>().adds_sizes = adds_sizes;
-        stage.wall(at(2.15, -8.0), at(2.15, 8.0));
+        stage.wall(at(0.95, -8.0), at(0.95, 8.0));
+        stage.wall(at(-0.95, -8.0), at(-0.95, 8.0));
         stage.settle().defs(r#"sheep: {"sheep": (rest: (0.0, 0.1))}"#);
         let flock =
-            [0.0, 1.0, 2.0, 3.0].map(|z| stage.character(Sheep::default(), at(1.0, z), Vec3::X));
+            [0.0, 1.0, 2.0, 3.0].map(|z| stage.character(Sheep::default(), at(0.0, z), Vec3::X));
         let mut least = f32::MAX;
         stage.run_watching(25.0, |stage| {
-            least = flock.iter().map(|it| 2.0 - stage.position_of(*it).x).fold(least, f32::min);
+            let gaps = flock.iter().map(|it| 0.8 - stage.position_of(*it).x.abs());
+            least = gaps.fold(least, f32::min);
         });
         assert!(gap.contains(&least), "{adds_sizes}: {least}");
     }

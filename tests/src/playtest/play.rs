@@ -149,7 +149,9 @@ impl Recorder {
         } else if let Some(machine) = actor.get::<Machine<CivilianState>>() {
             body.state = AnyState::Civilian(machine.state());
         }
-        if let Some(attention) = actor.get::<Attention>() {
+        // A civilian's attention is for its needs: what startles it is in its leads.
+        let is_civilian = matches!(body.state, AnyState::Civilian(_));
+        if let Some(attention) = actor.get::<Attention>().filter(|_| !is_civilian) {
             body.role = attention.role();
             body.task = attention.task().map(|task| (task.incident, task.priority));
         } else if let Some(leads) = actor.get::<Leads>() {

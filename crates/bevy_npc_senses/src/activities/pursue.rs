@@ -89,7 +89,9 @@ pub(super) fn pursue(
         } else {
             // Were it to shrink again, two who overtake each other would stop and start by turns.
             let room = room_to_leave(&body, threat.position, &neighbours, &relations);
-            doer.work.room = doer.work.room.max(room);
+            // Where it knows only of trouble, somebody may be lying.
+            let least = if threat.who.is_none() { 3.0 * body.agent.radius } else { 0.0 };
+            doer.work.room = doer.work.room.max(room).max(least);
             body.agent.face(None);
             body.agent.go_near(threat.position, doer.work.room, config.speed);
             let way = (threat.position - body.pose.position()).xz();

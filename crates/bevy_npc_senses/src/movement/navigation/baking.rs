@@ -272,7 +272,8 @@ pub(super) fn bake(
         }
         let has_changed = !Arc::ptr_eq(&before, mesh);
         navigation.revision += u64::from(has_changed);
-        navigation.former.push(has_changed.then(|| before.into()));
+        // Those who come to a mesh when it first has ground have their places on another.
+        navigation.former.push((has_changed && !before.is_empty()).then(|| before.into()));
     }
     navigation.new_tiles.sort_unstable();
     navigation.new_tiles.dedup();

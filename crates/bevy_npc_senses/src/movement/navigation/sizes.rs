@@ -14,30 +14,34 @@ const LEEWAY: f32 = 0.11;
 const MOST_ADDED: usize = 4;
 
 impl Navigation {
-    /// The index of an agent's mesh.
+    /// The index of an agent's mesh. It makes do with another while one is being added for it.
     #[inline]
     pub(super) fn size_of(&self, agent: &NavAgent) -> usize {
+        self.best_size(agent, |mesh| !mesh.is_empty())
+    }
+
+    /// The first listed size that fits. Failing that, of the last listed and those added that are
+    /// `usable`, the narrowest that is wide enough, or else the widest.
+    #[inline]
+    fn best_size(&self, agent: &NavAgent, usable: impl Fn(&NavMesh) -> bool) -> usize {
         let fits = |mesh: &Arc<NavMesh>| {
             agent.radius <= mesh.settings().agent_radius
                 && agent.height <= mesh.settings().agent_height
         };
-        let listed = &self.meshes[..self.meshes.len() - self.added_sizes];
-        listed.iter().position(fits).unwrap_or_else(|| self.nearest_size(agent.radius))
-    }
-
-    /// Of the game's last size and those added, the narrowest that is wide enough, or else the widest.
-    fn nearest_size(&self, radius: f32) -> usize {
-        let last_listed = (self.meshes.len() - self.added_sizes).saturating_sub(1);
-        let misfit = |index: &usize| {
-            let spare = self.meshes[*index].settings().agent_radius - radius;
-            (spare < -LEEWAY, bevy::math::FloatOrd(spare.abs()))
-        };
-        (last_listed..self.meshes.len()).min_by_key(misfit).unwrap_or(0)
+        let listed = self.meshes.len() - self.added_sizes;
+        self.meshes[..listed].iter().position(fits).unwrap_or_else(|| {
+            let misfit = |index: &usize| {
+                let spare = self.meshes[*index].settings().agent_radius - agent.radius;
+                (spare < -LEEWAY, bevy::math::FloatOrd(spare.abs()))
+            };
+            let added = (listed..self.meshes.len()).filter(|index| usable(&self.meshes[*index]));
+            listed.checked_sub(1).into_iter().chain(added).min_by_key(misfit).unwrap_or(0)
+        })
     }
 
     /// The size that an agent needs, if it has none near enough.
     fn missing_size(&self, agent: &NavAgent) -> Option<BakeSettings> {
-        let index = self.size_of(agent);
+        let index = self.best_size(agent, |_| true);
         let mut size = self.meshes.get(index)?.settings().clone();
         let is_added = index >= self.meshes.len() - self.added_sizes;
         let spare = size.agent_radius - agent.radius;
