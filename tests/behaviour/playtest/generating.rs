@@ -11,15 +11,20 @@ fn a_seed_always_gives_the_same_game_and_its_file_reads_back() {
 }
 
 #[test]
-fn a_hundred_games_have_some_of_everything() {
-    let games: Vec<_> = (0..100).map(|seed| generate(seed).to_text()).collect();
+fn two_hundred_games_have_some_of_everything() {
+    let games: Vec<_> = (0..200).map(|seed| generate(seed).to_text()).collect();
     let level = ["ramp", "screen", "Glass", "state: Open", "state: Closed", "state: Locked"];
     let cast = ["keys:", "patrol:", "def: \"sentry", "def: \"sword", "Gunman"];
     let timeline = ["footsteps", "Walk", "Hit", "Kill", "SetDoor", "Teleport(name: \"crate"];
-    for ingredient in level.into_iter().chain(cast).chain(timeline) {
-        let count = games.iter().filter(|game| game.contains(ingredient)).count();
-        assert!(count >= 5, "only {count} have {ingredient}");
+    let brains = ["brain: \"coward", "brain: \"soldier", "brain: \"hunter", "def: \"hound"];
+    let snags = ["Veil", "Soundproof", "broken", "restricted_to", "Injure(", "KnockOut"];
+    let count = |parts: &[&str]| {
+        games.iter().filter(|game| parts.iter().all(|part| game.contains(part))).count()
+    };
+    for ingredient in level.into_iter().chain(cast).chain(timeline).chain(brains).chain(snags) {
+        assert!(count(&[ingredient]) >= 10, "only {} have {ingredient}", count(&[ingredient]));
     }
+    assert!(count(&["ambient", "links:", "dynamic", "brain: "]) >= 2, "features never meet");
 }
 
 #[test]

@@ -86,6 +86,10 @@ fn door_used(mut run: Recording, uses: &[(f32, bool)]) -> Recording {
     run
 }
 
+fn deed(seconds: f32, actor: usize) -> Deed {
+    Deed { tick: tick_at(seconds), actor }
+}
+
 const NONE: [&str; 0] = [];
 
 #[test]
@@ -210,7 +214,7 @@ fn nobody_may_be_in_a_wall_or_pass_through_one_or_leap() {
     assert_eq!(kinds(&doctor(quiet(), ANN, 20.0..22.0, put(at(1.0, -3.0)))), ["displaced"]);
     assert_eq!(
         kinds(&doctor(quiet(), ANN, 20.0..22.0, put(Vec3::new(-3.0, 2.0, -3.0)))),
-        ["displaced"]
+        ["displaced", "link_misused"]
     );
     assert_eq!(kinds(&doctor(quiet(), ANN, 20.0..22.0, put(at(-0.4, -3.0)))), NONE);
 }
@@ -250,6 +254,104 @@ fn a_guard_in_combat_must_attack() {
     let mut run = duel();
     run.shots.truncate(1);
     assert_eq!(kinds(&run), ["never_attacks"]);
+    let with_bob_at =
+        |x| kinds(&doctor(run.clone(), BOB, 0.0..99.0, |it, _| it.position = at(x, -3.0)));
+    assert!(
+        with_bob_at(0.55).contains(&"never_attacks")
+            && !with_bob_at(0.2).contains(&"never_attacks")
+    );
+}
+
+#[test]
+fn blows_may_miss_only_a_player_who_runs() {
+    let mut run = duel();
+    run.misses = [2.0, 3.0, 4.0].map(|seconds| deed(seconds, ANN)).into();
+    assert_eq!(kinds(&run), NONE, "her shots hit meanwhile");
+    run.shots.retain(|shot| shot.tick > tick_at(4.0));
+    assert_eq!(kinds(&run), ["never_hits"]);
+    assert_eq!(kinds(&doctor(run, PLAYER, 2.5..2.6, |body, _| body.position.x += 0.1)), NONE);
+}
+
+#[test]
+fn nobody_may_attack_a_friend() {
+    let mut run = duel();
+    run.shots[0].target = Some(BOB);
+    assert_eq!(kinds(&run), ["friendly_fire"]);
+}
+
+#[test]
+fn an_alarm_needs_a_cause_and_any_panel_and_reaches_every_guard() {
+    let sounded = |mut run: Recording| {
+        run.alarms.push(deed(5.0, ANN));
+        kinds(&run)
+    };
+    assert_eq!(sounded(quiet()), ["false_alarm", "news_lost"]);
+    assert_eq!(sounded(duel()), ["news_lost"]);
+    let mut told = doctor(duel(), BOB, 5.1..99.0, |body, _| body.belief = Some(Vec3::ZERO));
+    assert_eq!(sounded(told.clone()), NONE);
+    told.plan.level.panels.push(Fitting { at: at(-5.0, -5.0), ..default() });
+    assert_eq!(sounded(told), ["false_alarm"]);
+}
+
+#[test]
+fn a_fighter_must_tell_a_guard_beside_it_who_can_hear() {
+    let mut run = doctor(duel(), BOB, 0.0..99.0, |body, _| body.position = at(-2.0, 4.0));
+    assert_eq!(kinds(&run), NONE);
+    run.cast[BOB].can_hear = true;
+    assert_eq!(kinds(&run), ["news_lost"]);
+}
+
+#[test]
+fn a_body_straight_ahead_may_not_be_ignored() {
+    let with_body_at = |z| {
+        kinds(&doctor(quiet(), BOB, 0.0..99.0, |body, _| {
+            (body.position, body.is_up, body.state) =
+                (at(-3.0, z), false, AnyState::Guard(GuardState::Down))
+        }))
+    };
+    assert_eq!((with_body_at(-5.5), with_body_at(3.0)), (vec!["body_ignored"], vec![]));
+}
+
+#[test]
+fn only_a_climber_may_leave_the_ground_and_only_on_a_link_and_not_for_long() {
+    let aloft = |until| {
+        doctor(quiet(), ANN, 20.0..until, |body, _| {
+            (body.position.y, body.is_crossing) = (0.65, true)
+        })
+    };
+    let with_ladder = |mut run: Recording| {
+        let (from, kind) = (at(-3.0, -3.0), "ladder".into());
+        run.plan.level.links.push(Link { from, to: from + Vec3::ONE, kind, cost: 1.0 });
+        run
+    };
+    assert_eq!(kinds(&aloft(22.0)), ["link_misused"]);
+    assert_eq!(kinds(&with_ladder(aloft(22.0))), NONE);
+    assert_eq!(kinds(&with_ladder(aloft(36.0))), ["link_misused"]);
+    let mut dog = with_ladder(aloft(22.0));
+    dog.cast[ANN].climbs = false;
+    assert_eq!(kinds(&dog), ["link_misused"]);
+}
+
+#[test]
+fn a_trespasser_in_view_must_be_warned_and_must_then_leave() {
+    let place = at(-3.0, -5.0);
+    let mut run = doctor(quiet(), BOB, 0.0..20.0, |body, _| {
+        *body = Body { position: place, is_up: true, ..default() }
+    });
+    run.frames.truncate(tick_at(20.0));
+    run.plan.actors[BOB].kind = ActorKind::Civilian;
+    assert_eq!(kinds(&run), NONE);
+    let restricted_to = vec!["guards".into()];
+    run.plan.level.areas.push(Area {
+        center: place,
+        size: Vec3::splat(2.0),
+        restricted_to,
+        ..default()
+    });
+    assert_eq!(kinds(&run), ["trespass_ignored"]);
+    run.warnings.push(deed(2.0, BOB));
+    assert_eq!(kinds(&run), ["warning_ignored"]);
+    assert_eq!(kinds(&doctor(run, BOB, 6.0..99.0, |body, _| body.position.x -= 1.5)), NONE);
 }
 
 #[test]

@@ -98,3 +98,14 @@ fn a_head_above_a_wall_is_seen_however_many_sample_points_are_below_it() {
         assert!(stage.ask(move |watching: Watching| watching.sees(guard, player)));
     }
 }
+
+#[test]
+fn a_civilian_who_has_only_heard_a_call_tells_a_guard_and_nobody_else() {
+    let actors = r#"(name: "sentry", kind: Guard, def: "sentry", at: (-15, 0, 0), facing: (-1, 0, 0)),
+        (name: "thief", kind: Player, at: (-20, 0, 0)), (name: "eve", kind: Civilian, at: (0, 0, 0), facing: (1, 0, 0)),
+        (name: "ann", kind: Guard, at: (15, 0, 0), facing: (1, 0, 0)), (name: "cook", kind: Civilian, at: (15, 0, 5), facing: (1, 0, 0))"#;
+    let defs = r#"guards: {"sentry": (armed: false)}"#;
+    let stage = Story { defs, actors, ..default() }.play(6.5);
+    assert!(stage.when("ann enters Pursue") > 3.0, "{}", told(&stage));
+    stage.never("cook enters Flee");
+}

@@ -69,3 +69,14 @@ fn a_servant_in_flight_runs_over_restricted_ground() {
     let eve = stage.named("eve");
     stage.run_until(6.0, |stage| apart(stage.position_of(eve), at(0.0, -8.0)) < 1.0);
 }
+
+#[test]
+fn a_moment_out_of_sight_earns_no_fresh_warning() {
+    let actors =
+        &format!(r#"{ANN}, (name: "thief", kind: Player, faction: "animals", at: (0, 0, -8))"#);
+    let timeline = r#"(5, Teleport(name: "thief", to: (0, 0, 200))), (8, Teleport(name: "thief", to: (0, 0, -8)))"#;
+    let stage = Story { level: STRIP, actors, timeline, ..default() }.play(12.0);
+    let warnings = stage.times("warns thief");
+    assert!(matches!(warnings[..], [time] if time < 5.0), "{}", told(&stage));
+    assert!(stage.when("spots thief") < warnings[0] + 5.5, "{}", told(&stage));
+}

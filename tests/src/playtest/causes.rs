@@ -19,7 +19,7 @@ pub(super) struct Causes(Vec<usize>);
 impl Causes {
     pub fn of(npc: usize, run: &Recording) -> Self {
         let mut ticks = from_the_timeline(npc, run);
-        ticks.extend(&run.alarms);
+        ticks.extend(run.alarms.iter().map(|alarm| alarm.tick));
         ticks.extend(new_tasks(npc, run));
         ticks.extend(sightings(npc, run));
         ticks.extend(news(npc, run));
@@ -36,7 +36,7 @@ impl Causes {
 /// A hit, a death, a door worked by the game, or a box moved. What players do must be sensed.
 fn from_the_timeline(npc: usize, run: &Recording) -> Vec<usize> {
     let counts = |action: &Action| match action {
-        Action::Hit { name, .. } => name == run.name(npc),
+        Action::Hit { name, .. } | Action::Injure { name } => name == run.name(npc),
         Action::Kill { .. } | Action::KnockOut { .. } | Action::SetDoor { .. } => true,
         Action::Teleport { name, .. } => run.players().all(|player| name != run.name(player)),
         _ => false,

@@ -14,10 +14,10 @@ mod solid;
 
 pub use self::{
     campaign::{Campaign, Failure, summary},
-    generate::{LIVED_IN, NIGHT, generate},
+    generate::generate,
     judge::{CHECKS, Check, Finding, judge},
     plan::{Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Link, Moves, Plan},
     play::{play, play_in_full},
-    recording::{AnyState, Body, Character, DoorUse, Frame, Recording, ShotFired, tick_at},
+    recording::{AnyState, Body, Character, Deed, DoorUse, Frame, Recording, ShotFired, tick_at},
     shrink::shrink,
 };

@@ -139,6 +139,7 @@ pub enum ActorKind {
     Gunman,
     Player,
     Civilian,
+    Character,
 }
 
 /// One of the cast.
@@ -153,6 +154,8 @@ pub struct Actor {
     pub facing: Option<Vec3>,
     #[serde(skip_serializing_if = "is_default")]
     pub def: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub brain: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub faction: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -195,6 +198,9 @@ pub enum Action {
         name: String,
         from: Vec3,
     },
+    Injure {
+        name: String,
+    },
     Kill {
         name: String,
     },
@@ -204,6 +210,8 @@ pub enum Action {
     SetLamp {
         name: String,
         lit: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        broken: bool,
     },
     SetPanel {
         name: String,
@@ -222,6 +230,7 @@ impl Action {
             | Self::Hit { name, .. }
             | Self::SetLamp { name, .. }
             | Self::SetPanel { name, .. }
+            | Self::Injure { name }
             | Self::KnockOut { name }
             | Self::Kill { name } => Some(name),
         }

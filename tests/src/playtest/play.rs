@@ -2,17 +2,18 @@
 
 use bevy::{ecs::message::MessageCursor, prelude::*};
 use bevy_npc_senses::{
+    brain::BrainState,
     civilian::CivilianState,
     combat::Strike,
-    guard::GuardDef,
+    guard::{GuardDef, Warned},
     navigation::{DoorUsed, LinkMover},
     prelude::*,
     scenario::{Scenario, ScenarioRun, headless_app},
-    senses::{Eye, Leads},
+    senses::{Eye, Leads, PerceiverDef},
 };
 
 use super::{
-    AnyState, Body, Character, DoorUse, Frame, Plan, Recording, ShotFired, shortcuts, tick_at,
+    AnyState, Body, Character, Deed, DoorUse, Frame, Plan, Recording, ShotFired, shortcuts, tick_at,
 };
 
 /// Plays a plan's text to its end.
@@ -60,7 +61,13 @@ fn record(plan: &Plan, mut app: App, run_tick: fn(&mut App)) -> Recording {
 fn character(world: &World, actor: Entity) -> Character {
     let defs = world.resource::<Defs>().of::<GuardDef>();
     let def = world.get::<Guard>(actor).map(|guard| defs.get(guard.def));
+    let senses = world.get::<Perceiver>(actor);
+    let senses = senses.map(|it| world.resource::<Defs>().of::<PerceiverDef>().get(it.def));
     Character {
+        can_see: senses.is_some_and(|it| !it.zones.is_empty()),
+        can_hear: senses.is_some_and(|it| it.hearing > 0.0),
+        climbs: world.get::<NavAgent>(actor).is_none_or(|agent| agent.def != "dog"),
+        answers_alarm: def.is_some_and(|def| def.answers_alarm),
         faction: *world.get(actor).expect("every actor has a faction"),
         is_rooted: def.is_some_and(|def| def.stationary),
         reach: def.filter(|def| def.armed).map(|def| def.attack_range),
@@ -74,6 +81,7 @@ struct Recorder {
     strikes: MessageCursor<Strike>,
     door_uses: MessageCursor<DoorUsed>,
     alarms: MessageCursor<AlarmRaised>,
+    warnings: MessageCursor<Warned>,
 }
 
 impl Recorder {
@@ -90,6 +98,7 @@ impl Recorder {
             strikes: default(),
             door_uses: default(),
             alarms: default(),
+            warnings: default(),
         }
     }
 
@@ -103,16 +112,21 @@ impl Recorder {
         recording.shots.extend(self.shots.read(world.resource()).map(|shot| ShotFired {
             tick,
             by: index_of(shot.shooter, &self.actors),
+            target: shot.target.map(|target| index_of(target, &self.actors)),
             from: shot.from,
             toward: shot.toward,
         }));
-        for strike in self.strikes.read(world.resource()).filter(|strike| strike.lands) {
+        for strike in self.strikes.read(world.resource()) {
             let [by, target] =
                 [strike.attacker, strike.target].map(|it| index_of(it, &self.actors));
+            if !strike.lands {
+                recording.misses.push(Deed { tick, actor: by });
+                continue;
+            }
             // It is aimed at no one part, so the judge takes the eye's own level.
             let from = recording.body(by, tick).eye;
             let toward = recording.position(target, tick) + from - recording.position(by, tick);
-            recording.shots.push(ShotFired { tick, by, from, toward });
+            recording.shots.push(ShotFired { tick, by, target: Some(target), from, toward });
         }
         recording.door_uses.extend(self.door_uses.read(world.resource()).map(|used| DoorUse {
             tick,
@@ -120,7 +134,11 @@ impl Recorder {
             door: index_of(used.door, &self.doors),
             opened: used.state == DoorState::Open,
         }));
-        recording.alarms.extend(self.alarms.read(world.resource()).map(|_| tick));
+        let deed = |actor| Deed { tick, actor: index_of(actor, &self.actors) };
+        recording.alarms.extend(self.alarms.read(world.resource()).map(|it| deed(it.guard)));
+        recording
+            .warnings
+            .extend(self.warnings.read(world.resource()).map(|it| deed(it.trespasser)));
     }
 
     fn body(&self, actor: EntityRef) -> Body {
@@ -136,6 +154,7 @@ impl Recorder {
             return body;
         };
         (body.walk, body.goal) = (agent.status(), agent.goal());
+        body.is_crossing = agent.crossing().is_some();
         body.is_by_lift = agent.crossing().is_some_and(|it| it.link().mover == LinkMover::Platform);
         (body.eye, body.gaze) =
             (eye.position(), (eye.rotation() * Vec3::NEG_Z).xz().normalize_or_zero());
@@ -148,6 +167,11 @@ impl Recorder {
             body.state = AnyState::Gunman(machine.state());
         } else if let Some(machine) = actor.get::<Machine<CivilianState>>() {
             body.state = AnyState::Civilian(machine.state());
+        }
+        if let AnyState::Player | AnyState::Guard(GuardState::Custom) = body.state
+            && let Some(brain) = actor.get::<BrainState>()
+        {
+            body.state = AnyState::Named(brain.state());
         }
         // A civilian's attention is for its needs: what startles it is in its leads.
         let is_civilian = matches!(body.state, AnyState::Civilian(_));

@@ -1,9 +1,11 @@
 //! All that the judge is shown of a run.
 
 use bevy::prelude::*;
-use bevy_npc_senses::{civilian::CivilianState, prelude::*, sim::SimId};
+use bevy_npc_senses::{
+    civilian::CivilianState, defs::DefName, prelude::*, scenario::BlockMaterial, sim::SimId,
+};
 
-use super::{Action, Actor, ActorKind, Plan, solid::Solid};
+use super::{Action, Actor, ActorKind, Block, Plan, solid::Solid};
 use crate::TICK;
 
 /// A run, tick by tick. Actors and doors go by their index in the plan.
@@ -19,8 +21,13 @@ pub struct Recording {
     pub shots: Vec<ShotFired>,
     /// Every time that a character worked a door.
     pub door_uses: Vec<DoorUse>,
-    /// The tick of each alarm.
-    pub alarms: Vec<usize>,
+    /// Each alarm, and who raised it.
+    pub alarms: Vec<Deed>,
+    /// Each blow that missed, and who struck it.
+    pub misses: Vec<Deed>,
+    /// Each warning, and the trespasser who got it.
+    pub warnings: Vec<Deed>,
+    pub(super) smoke: Vec<Solid>,
     /// The boxes from each tick on which one was moved.
     layouts: Vec<(usize, Vec<Solid>)>,
     pub(super) door_leaves: Vec<Solid>,
@@ -35,6 +42,23 @@ pub struct Character {
     pub is_rooted: bool,
     /// Metres from which it attacks, if it is an armed guard.
     pub reach: Option<f32>,
+    /// Whether it has eyes.
+    pub can_see: bool,
+    /// Whether it has ears.
+    pub can_hear: bool,
+    /// Whether it may use ladders and lifts.
+    pub climbs: bool,
+    /// Whether it is a guard who answers an alarm.
+    pub answers_alarm: bool,
+}
+
+/// Something that an actor did, or had done to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Deed {
+    /// When.
+    pub tick: usize,
+    /// The actor.
+    pub actor: usize,
 }
 
 /// The end of one tick.
@@ -71,6 +95,8 @@ pub struct Body {
     pub goal: Option<Vec3>,
     /// Whether it says that it is waiting for a lift, or riding one.
     pub is_by_lift: bool,
+    /// Whether it says that it is on a link, or waiting at one.
+    pub is_crossing: bool,
     /// A bit for each actor that it says that it sees.
     pub sees: u64,
     /// Where it believes that its enemy is.
@@ -89,6 +115,8 @@ pub enum AnyState {
     Gunman(GunmanState),
     /// A civilian's.
     Civilian(CivilianState),
+    /// One that a game has written.
+    Named(DefName),
 }
 
 /// A shot or a blow.
@@ -98,6 +126,8 @@ pub struct ShotFired {
     pub tick: usize,
     /// The actor who fired.
     pub by: usize,
+    /// The actor that it was meant for, if that is known.
+    pub target: Option<usize>,
     /// Where it starts.
     pub from: Vec3,
     /// The point aimed at.
@@ -124,7 +154,10 @@ pub fn tick_at(seconds: f32) -> usize {
 
 impl Recording {
     pub(super) fn new(plan: &Plan, cast: Vec<Character>) -> Self {
-        let mut solids: Vec<_> = plan.level.boxes.iter().map(Solid::of_block).collect();
+        let is_smoke = |block: &&Block| matches!(block.material, BlockMaterial::Veil(_));
+        let boxes = plan.level.boxes.iter();
+        let mut solids: Vec<_> =
+            boxes.clone().filter(|it| !is_smoke(it)).map(Solid::of_block).collect();
         let mut layouts = vec![(0, solids.clone())];
         for (time, action) in &plan.timeline {
             if let Action::Teleport { name, to } = action
@@ -141,6 +174,9 @@ impl Recording {
             shots: Vec::new(),
             door_uses: Vec::new(),
             alarms: Vec::new(),
+            misses: Vec::new(),
+            warnings: Vec::new(),
+            smoke: boxes.filter(is_smoke).map(Solid::of_block).collect(),
             layouts,
             door_leaves: plan.level.doors.iter().map(Solid::of_door).collect(),
         }
@@ -198,7 +234,7 @@ impl Recording {
         if is_posted { std::slice::from_ref(&actor.at) } else { &actor.patrol }
     }
 
-    /// The boxes on a tick, in the order of the plan.
+    /// The solid boxes on a tick, in the order of the plan.
     pub(super) fn boxes(&self, tick: usize) -> &[Solid] {
         &self.layouts[self.layouts.partition_point(|(from, _)| *from <= tick) - 1].1
     }

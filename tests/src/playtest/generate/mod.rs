@@ -1,12 +1,14 @@
 //! Makes up a game that a designer might have built and a player might have played: everyone stands
 //! on clear ground, every round can be walked, and players keep out of walls.
 
+mod brains;
 mod cast;
 mod furniture;
 mod house;
 mod lived_in;
 mod night;
 mod site;
+mod snags;
 mod timeline;
 
 use bevy::prelude::*;
@@ -20,10 +22,8 @@ use super::Plan;
 /// Seconds that guards get, after the last action, to calm down and go back.
 const AFTERMATH: f32 = 100.0;
 
-/// The first seed of the games that are played by night.
-pub const NIGHT: u64 = 1_000_000;
-/// The first seed of those that are played by day again, among areas, links and loose crates.
-pub const LIVED_IN: u64 = 2_000_000;
+/// How often a game has each of the two groups of features: those of stealth, and those of getting about.
+const OFTEN: f64 = 0.75;
 
 /// The game of a seed.
 pub fn generate(seed: u64) -> Plan {
@@ -32,7 +32,7 @@ pub fn generate(seed: u64) -> Plan {
     furniture::furnish(&mut site, rng);
     let actors = cast::cast(&site, rng);
     let timeline = timeline::write(&site, &actors, rng);
-    if seed >= LIVED_IN {
+    if rng.random_bool(OFTEN) {
         lived_in::move_in(&mut site, &actors, &timeline, rng);
     }
     let end = timeline.last().map_or(0.0, |(time, _)| *time).ceil();
@@ -45,22 +45,27 @@ pub fn generate(seed: u64) -> Plan {
     let yaw = if rng.random_bool(0.5) { rng.random_range(1..90) as f32 } else { 0.0 };
     let shift = Vec3::new(rng.random_range(-12.0..0.0), 0.0, rng.random_range(-12.0..0.0));
     turn_and_shift(&mut plan, yaw, shift);
-    if (NIGHT..LIVED_IN).contains(&seed) {
+    if rng.random_bool(OFTEN) {
         night::fall(&mut plan, rng);
     }
+    brains::recast(&mut plan, rng);
+    snags::add(&mut plan, rng);
+    plan.timeline.sort_by(|a, b| a.0.total_cmp(&b.0));
     plan
 }
 
 /// Most games have guards who linger less than the stock ones, as waiting costs time to play.
 fn defs(rng: &mut Pcg32) -> Box<RawValue> {
     let sword = r#""sword": (inherit: "guard", attack_range: 1.5, close_range: 1.0, shot: None)"#;
+    let (hound, brains) = (brains::HOUND, brains::DEFS);
     let text = if rng.random_bool(0.15) {
-        format!("(guards: {{{sword}}})")
+        format!("(guards: {{{sword}, {hound}}}, {brains})")
     } else {
         let brief = ["flush", "teapot_crash", "teapot", "firecracker", "glimpse"]
             .map(|def| format!("\"{def}\": (inspect_time: 2.0)"));
         let guard = r#""guard": (search_time: 4.0, look_round_time: 1.5)"#;
-        format!("(guards: {{{guard}, {sword}}}, interests: {{{}}})", brief.join(", "))
+        let brief = brief.join(", ");
+        format!("(guards: {{{guard}, {sword}, {hound}}}, interests: {{{brief}}}, {brains})")
     };
     RawValue::from_boxed_ron(text.into()).expect("the defs are RON")
 }

@@ -27,7 +27,8 @@ pub(super) fn fall(plan: &mut Plan, rng: &mut Pcg32) {
             0..4 => {
                 level.lamps.push(Fitting { expected: true, ..fitting(2.3) });
                 timeline.extend(
-                    is_tampered_with.then_some((time, Action::SetLamp { name, lit: false })),
+                    is_tampered_with
+                        .then_some((time, Action::SetLamp { name, lit: false, broken: false })),
                 );
             }
             4..6 => {
@@ -65,5 +66,4 @@ pub(super) fn fall(plan: &mut Plan, rng: &mut Pcg32) {
             *action = Action::KnockOut { name: name.clone() };
         }
     }
-    timeline.sort_by(|a, b| a.0.total_cmp(&b.0));
 }

@@ -4,10 +4,13 @@ use bevy::prelude::*;
 use bevy_npc_senses::prelude::*;
 
 use super::{STRIDE, lasting, pairs};
-use crate::playtest::{
-    Action, AnyState, Recording,
-    solid::{BODY_RADIUS, CHEST, HEAD},
-    tick_at,
+use crate::{
+    TICK,
+    playtest::{
+        Action, AnyState, Recording,
+        solid::{BODY_RADIUS, CHEST, HEAD},
+        tick_at,
+    },
 };
 
 /// Metres within which a player is well in range of the stock senses.
@@ -75,7 +78,7 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
             other == npc && (start..end).contains(&tick) && elsewhere != from
         });
         let is_ignored = !is_torn
-            && !matches!(run.body(npc, start).state, AnyState::Civilian(_))
+            && !matches!(run.body(npc, start).state, AnyState::Civilian(_) | AnyState::Named(_))
             && (start..=end).all(|tick| run.body(npc, tick).sees & 1 << player == 0)
             && (start..=end).step_by(STRIDE).all(is_exposed);
         let state = run.body(npc, end).state;
@@ -92,8 +95,8 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
     })
 }
 
-/// A guard is in combat for 6 s with a player who stands still in the open, touching none of its
-/// side, and does not attack.
+/// A guard is in combat for 6 s with a player who stands still in the open, and not inside
+/// one of its side, and does not attack.
 pub fn never_attacks(run: &Recording) -> Option<(usize, String)> {
     pairs(run.guards(), run.players()).find_map(|(guard, player)| {
         let reach = run.cast[guard].reach?;
@@ -108,11 +111,12 @@ pub fn never_attacks(run: &Recording) -> Option<(usize, String)> {
                         && !run.solids(tick).any(|solid| solid.bars_walk(body.position, target))
                 }
             };
-            let is_shield = |ally| {
-                ally != guard && run.position(ally, tick).distance(target) < 2.0 * BODY_RADIUS
+            // Scripted players walk through people, and whatever hit one would hit both.
+            let is_inside = |ally| {
+                ally != guard && run.position(ally, tick).distance(target) < 1.5 * BODY_RADIUS
             };
             body.state == AnyState::Guard(GuardState::Combat)
-                && !run.npcs().any(is_shield)
+                && !run.npcs().any(is_inside)
                 && body.sees & 1 << player != 0
                 && target == run.position(player, since)
                 && !run
@@ -135,7 +139,44 @@ pub fn never_attacks(run: &Recording) -> Option<(usize, String)> {
     })
 }
 
-fn is_straight_ahead(run: &Recording, npc: usize, player: usize, tick: usize) -> bool {
+/// Three blows in a row miss a player who never runs, or a gunman sees a still player for 12 s in which
+/// nobody fires.
+pub fn never_hits(run: &Recording) -> Option<(usize, String)> {
+    /// Metres a second.
+    const STROLL: f32 = 1.6;
+    let nobody_runs = |from: usize, to: usize| {
+        let step = |(player, tick): (usize, usize)| {
+            run.position(player, tick).distance(run.position(player, tick - 1))
+        };
+        pairs(run.players(), from.max(1)..=to).all(|it| step(it) < STROLL * TICK)
+    };
+    let hit_between = |from, to| run.shots.iter().any(|shot| (from..=to).contains(&shot.tick));
+    run.npcs().find_map(|npc| {
+        let misses =
+            Vec::from_iter(run.misses.iter().filter(|it| it.actor == npc).map(|it| it.tick));
+        let swings =
+            misses.windows(3).find(|it| nobody_runs(it[0], it[2]) && !hit_between(it[0], it[2]));
+        let holds_fire = lasting(run, 12.0, |since, tick| {
+            let body = run.body(npc, tick);
+            let is_target = |player: usize| {
+                body.sees & 1 << player != 0
+                    && run.position(player, tick) == run.position(player, since)
+                    && has_clear_shot(run, npc, run.position(player, tick), tick)
+            };
+            matches!(body.state, AnyState::Gunman(_))
+                && body.belief.is_some()
+                && run.players().any(is_target)
+                && !hit_between(since, tick)
+        });
+        let tick = swings.map(|it| it[2]).or(holds_fire)?;
+        Some((
+            tick,
+            format!("{} fights and never hits, at {:.1}", run.name(npc), run.position(npc, tick)),
+        ))
+    })
+}
+
+pub(super) fn is_straight_ahead(run: &Recording, npc: usize, player: usize, tick: usize) -> bool {
     let body = run.body(npc, tick);
     let offset = (run.position(player, tick) - body.position).xz();
     let (ahead, aside) = (offset.dot(body.gaze), offset.perp_dot(body.gaze).abs());
@@ -147,19 +188,32 @@ fn share_ground(run: &Recording, a: usize, b: usize, tick: usize) -> bool {
     run.boxes(tick).iter().any(|ground| ground.is_under(a) && ground.is_under(b))
 }
 
-/// Whether both are up, and no box, darkness or coat hides these heights of the player's body.
+/// Whether it plainly sees these heights of the body of a player who is up, and wears no coat.
 fn is_in_view(run: &Recording, npc: usize, player: usize, tick: usize, heights: &[f32]) -> bool {
-    let (body, target) = (run.body(npc, tick), run.body(player, tick));
+    run.body(player, tick).is_up
+        && run.plan.actors[player].disguise.is_none()
+        && has_clear_sight(run, npc, player, tick, heights)
+}
+
+/// Whether it is up and has eyes, and no box, smoke or darkness hides these heights of another's body.
+pub(super) fn has_clear_sight(
+    run: &Recording,
+    npc: usize,
+    other: usize,
+    tick: usize,
+    heights: &[f32],
+) -> bool {
+    let (body, target) = (run.body(npc, tick), run.body(other, tick));
     let is_hidden = |height: &f32| {
         let point = target.position + Vec3::Y * height;
         run.solids(tick)
+            .chain(&run.smoke)
             .any(|solid| !solid.is_glass && solid.is_crossed(body.eye, point, CLEARANCE))
     };
     // By night, only what the ambient light is sure to show counts.
     let range = run.plan.level.ambient.map_or(SIGHT, |light| 1.0.lerp(SIGHT, light));
     body.is_up
-        && target.is_up
-        && run.plan.actors[player].disguise.is_none()
+        && run.cast[npc].can_see
         && body.position.distance(target.position) < range
         && !heights.iter().any(is_hidden)
 }

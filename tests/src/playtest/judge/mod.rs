@@ -1,11 +1,14 @@
 //! Looks through a recording for what a player would call a bug. Each kind is one function.
 
+mod alarms;
 mod bodies;
 mod doors;
 mod fights;
 mod flips;
+mod links;
 mod rounds;
 mod shots;
+mod trespass;
 mod walking;
 
 use std::fmt;
@@ -45,6 +48,14 @@ pub const CHECKS: &[Check] = &[
     Check { kind: "enemy_ignored", find: fights::enemy_ignored },
     Check { kind: "hit_ignored", find: fights::hit_ignored },
     Check { kind: "never_attacks", find: fights::never_attacks },
+    Check { kind: "never_hits", find: fights::never_hits },
+    Check { kind: "friendly_fire", find: shots::friendly_fire },
+    Check { kind: "false_alarm", find: alarms::false_alarm },
+    Check { kind: "body_ignored", find: alarms::body_ignored },
+    Check { kind: "news_lost", find: alarms::news_lost },
+    Check { kind: "link_misused", find: links::link_misused },
+    Check { kind: "trespass_ignored", find: trespass::trespass_ignored },
+    Check { kind: "warning_ignored", find: trespass::warning_ignored },
     Check { kind: "never_back", find: rounds::never_back },
 ];
 

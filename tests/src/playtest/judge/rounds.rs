@@ -26,7 +26,7 @@ fn never_calms_down(run: &Recording, guard: usize) -> Option<(usize, String)> {
         .actions()
         .map(|(tick, _)| tick)
         .chain(last_sighting)
-        .chain(run.alarms.iter().copied().take(fallen));
+        .chain(run.alarms.iter().map(|alarm| alarm.tick).take(fallen));
     let quiet = upsets.max().unwrap_or(0);
     let tick = lasting(run, LONGEST_HUNT, |_, tick| {
         let body = run.body(guard, tick);

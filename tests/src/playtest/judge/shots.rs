@@ -53,3 +53,11 @@ pub fn through_ally(run: &Recording) -> Option<(usize, String)> {
         Some((shot.tick, format!("{} fires through {}", run.name(shot.by), run.name(ally))))
     })
 }
+
+/// A shot or a blow is meant for another of the cast, who are all on one side.
+pub fn friendly_fire(run: &Recording) -> Option<(usize, String)> {
+    run.shots.iter().find_map(|shot| {
+        let victim = run.npcs().find(|&npc| shot.target == Some(npc))?;
+        Some((shot.tick, format!("{} attacks {}", run.name(shot.by), run.name(victim))))
+    })
+}

@@ -94,7 +94,8 @@ pub fn idle_searcher(run: &Recording) -> Option<(usize, String)> {
     run.guards().filter(|&guard| !run.cast[guard].is_rooted).find_map(|guard| {
         let tick = lasting(run, 6.0, |since, tick| {
             run.body(guard, tick).state == AnyState::Guard(GuardState::Search)
-                && stands_for_nobody(run, guard, (since, tick))
+                && !run.body(guard, tick).is_by_lift
+                && run.position(guard, since).distance(run.position(guard, tick)) < STILL
         })?;
         Some((
             tick,

@@ -26,7 +26,7 @@ use crate::{
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Flight {
-    /// Whether it has sensed this threat itself. Hearsay is not passed on, or it would go round for ever.
+    /// Whether it has sensed this threat itself. Hearsay is for a guard's ears only, or it would go round for ever.
     pub(super) is_witness: bool,
     pub(super) has_found_help: bool,
     refuge: Option<Refuge>,
@@ -216,8 +216,16 @@ impl PersonItem<'_, '_> {
     }
 
     fn tell_guard(&mut self, flight: &Context, actions: &Actions) {
-        if !self.work.has_found_help && flight.refuges.is_by_guard(self, flight.def.tell_distance) {
-            actions.emit(self.pose, flight.def.cry.filter(|_| self.work.is_witness));
+        if self.work.has_found_help {
+            return;
+        }
+        let guards = flight.refuges.guards_within(self, flight.def.tell_distance);
+        if !guards.is_empty() {
+            let beside = || guards.iter().map(|(guard, _)| guard.entity).collect();
+            match self.work.is_witness {
+                true => actions.emit(self.pose, flight.def.cry),
+                false => actions.emit_to(self.pose, flight.def.cry, beside()),
+            }
             self.work.has_found_help = true;
             self.work.rethink_at = flight.sim.now();
             self.stop(flight.stage);

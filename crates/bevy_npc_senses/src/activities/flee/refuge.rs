@@ -91,7 +91,7 @@ impl<'w, 's> Refuges<'w, 's> {
     }
 
     /// Those within some metres, whichever way it faces.
-    fn guards_within(&self, person: &PersonItem, metres: f32) -> Vec<(Who, Vec3)> {
+    pub fn guards_within(&self, person: &PersonItem, metres: f32) -> Vec<(Who, Vec3)> {
         let (me, eye) = (person.pose, person.eye.position());
         let senses = self.defs.of::<PerceiverDef>().get(person.perceiver.def);
         let near = self.neighbours.within(me.position(), metres).map(|other| other.who.entity);
@@ -111,10 +111,6 @@ impl<'w, 's> Refuges<'w, 's> {
         let mut guards = self.guards_within(person, range);
         guards.retain(|(who, _)| !person.work.tried.contains(&who.id));
         guards
-    }
-
-    pub fn is_by_guard(&self, person: &PersonItem, metres: f32) -> bool {
-        !self.guards_within(person, metres).is_empty()
     }
 
     /// It knows where the posts are, but not who is at them.

@@ -67,6 +67,14 @@ impl Actions {
         }
     }
 
+    /// The same, for some listeners alone.
+    pub fn emit_to(&self, pose: &Pose, def: Option<DefName>, listeners: Vec<Entity>) {
+        if let Some(def) = def {
+            let word = Interest::on(def, pose.who().entity).told_to_all(listeners);
+            self.0.push(pose.id(), Action::Emit(word));
+        }
+    }
+
     /// Sends a [`Shot`] at where an enemy is known to be, and makes its noise.
     pub fn fire(&self, pose: &Pose, from: Vec3, enemy: &Known, noise: Option<DefName>) {
         let shot =

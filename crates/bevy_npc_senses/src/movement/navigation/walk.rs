@@ -100,14 +100,16 @@ fn is_ahead(way: Vec2, facing: Vec2) -> bool {
     way.perp_dot(facing).abs() < 0.7 * ALIGNED * way.dot(facing)
 }
 
-/// One that has to turn about turns to where its path leads, or it would swing to and fro while
-/// it backs round a corner.
+/// It does not turn further than to where its path leads, and turns about to there. Otherwise it would
+/// swing to and fro at each kink, and while it backs round a corner.
 #[inline]
 fn way_to_face(walker: &Walker, facing: Vec3) -> Vec3 {
     /// Metres along the path.
     const AHEAD: f32 = 1.0;
+    /// The tangent of an angle that is only steering.
+    const SLIGHT: f32 = 0.25;
     let (bearing, start) = (walker.bearing(), walker.place().position);
-    if bearing.dot(facing) >= 0.0 {
+    if bearing.xz().perp_dot(facing.xz()).abs() <= SLIGHT * bearing.dot(facing) {
         return bearing;
     }
     let (mut end, mut left) = (start, AHEAD);
@@ -117,7 +119,13 @@ fn way_to_face(walker: &Walker, facing: Vec3) -> Vec3 {
             break;
         }
     }
-    end - start
+    let [now, soon] = [bearing, end - start].map(|way| facing.xz().angle_to(way.xz()));
+    match () {
+        _ if bearing.dot(facing) < 0.0 => end - start,
+        _ if now * soon < 0.0 => facing,
+        _ if soon.abs() < now.abs() => end - start,
+        _ => bearing,
+    }
 }
 
 /// Moves a character's feet from one place to another.

@@ -43,6 +43,8 @@ def_kind! {
         unmask_time: f32 = 2.0 => 0.0..=600.0,
         /// Seconds out of its sight within which a change of coat counts as seen.
         change_time: f32 = 0.5 => 0.05..=600.0,
+        /// Seconds for which it takes a trespasser who is out of sight to be there still.
+        trespass_time: f32 = 6.0 => 0.0..=600.0,
         /// Seconds after an attack in which seeing the attacker blows its disguise.
         culprit_time: f32 = 1.5 => 0.05..=600.0,
         /// Seconds after seeing someone in a friend's coat in which their noises are a friend's.

@@ -75,8 +75,12 @@ impl Recognition<'_> {
     pub fn fade(&self, memory: &mut Memory, is_there: impl Fn(Who) -> bool) {
         memory.impressions.retain_mut(|impression| {
             let unseen = self.sim.since(impression.seen_at);
-            if unseen > self.def.hold_time {
+            // A step behind a pillar must not earn a fresh warning.
+            let is_caught = impression.trespass >= 1.0;
+            if unseen > if is_caught { self.def.trespass_time } else { self.def.hold_time } {
                 impression.trespass = 0.0;
+            }
+            if unseen > self.def.hold_time {
                 impression.scrutiny =
                     (impression.scrutiny - self.def.decay * self.sim.dt()).max(0.0);
             }
