@@ -179,9 +179,10 @@ fn a_sheep_keeps_its_flanks_out_of_a_fence_unless_the_game_bakes_no_mesh_for_it(
         stage.wall(at(-0.95, -8.0), at(-0.95, 8.0));
         stage.settle().defs(r#"sheep: {"sheep": (rest: (0.0, 0.1))}"#);
         let flock =
-            [0.0, 1.0, 2.0, 3.0].map(|z| stage.character(Sheep::default(), at(0.0, z), Vec3::X));
+            [0.0, 1.0, 2.0, 3.0].map(|z| stage.character(Sheep::default(), at(0.45, z), Vec3::X));
         let mut least = f32::MAX;
-        stage.run_watching(25.0, |stage| {
+        // They start too near, and their own mesh takes a moment.
+        stage.run_for(0.5).run_watching(25.0, |stage| {
             let gaps = flock.iter().map(|it| 0.8 - stage.position_of(*it).x.abs());
             least = gaps.fold(least, f32::min);
         });

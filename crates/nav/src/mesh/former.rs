@@ -32,6 +32,10 @@ impl FormerMesh {
     /// in a walk of at most `reach` metres through no door or link. The shortest walk is first.
     pub fn ways_out(&self, mesh: &NavMesh, from: Place, reach: f32) -> Vec<Place> {
         let (former, settings) = (&self.0, mesh.settings());
+        // Whoever comes to a mesh as it first has ground has a place from another.
+        if former.is_empty() {
+            return Vec::new();
+        }
         let mut flood = Flood::default();
         former.flood(&mut flood, from, reach, &NoDoorsOrLinks);
         let mut found = Vec::new();

@@ -25,6 +25,8 @@ pub(super) struct Baking {
     bakers: Vec<MeshBaker>,
     /// Whether the game has colliders that Rapier has yet to take in, or a file is loading.
     is_waiting: bool,
+    /// How many of the bakers are for listed sizes. Nobody waits for the first bake of an added one.
+    listed: usize,
 }
 
 impl Baking {
@@ -44,7 +46,7 @@ impl Baking {
     /// Whether the ground at a position is about to change.
     pub fn is_outdated_at(&self, position: Vec3) -> bool {
         self.is_waiting
-            || self.bakers.iter().any(|baker| {
+            || self.bakers.iter().take(self.listed).any(|baker| {
                 let coord = tile_at(position.xz(), baker.settings.tile_size());
                 (baker.pending.contains(&coord) || baker.dirty.contains(&coord))
                     && !baker.is_restless(coord)
@@ -238,6 +240,7 @@ pub(super) fn bake(
         navigation.meshes = sizes.cloned().map(NavMesh::new).map(Arc::new).collect();
         (navigation.added_sizes, navigation.new_passages) = (0, true);
     }
+    baking.listed = baking.bakers.len() - navigation.added_sizes;
     navigation.snap = Vec2::new(settings.snap_sideways, settings.snap_vertical);
     navigation.new_tiles.clear();
     navigation.former.clear();
@@ -272,8 +275,7 @@ pub(super) fn bake(
         }
         let has_changed = !Arc::ptr_eq(&before, mesh);
         navigation.revision += u64::from(has_changed);
-        // Those who come to a mesh when it first has ground have their places on another.
-        navigation.former.push((has_changed && !before.is_empty()).then(|| before.into()));
+        navigation.former.push(has_changed.then(|| before.into()));
     }
     navigation.new_tiles.sort_unstable();
     navigation.new_tiles.dedup();
