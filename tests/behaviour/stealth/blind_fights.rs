@@ -87,7 +87,7 @@ fn a_blow_struck_by_ear_misses_one_who_has_crept_away() {
         "{}",
         told(&stage)
     );
-    stage.when("it lost track of the enemy");
+    assert!(stage.when("it hears the enemy") < stage.when("it lost track of the enemy"));
 }
 
 #[test]
@@ -101,6 +101,10 @@ fn guards_and_gunmen_fire_at_noises_in_the_dark_or_in_smoke_but_never_through_a_
             let (actors, timeline) = (&facing_thief(kind, 9.0), &stomps(12, |_| at(0.0, -9.0)));
             let stage = Story { defs: BEAST, boxes, level, actors, timeline }.play(12.0);
             let shots = stage.times("ann fires").len();
+            // Walking up and firing by touch would give as many.
+            if fires && kind == "kind: Guard" {
+                assert!(stage.when("it hears the enemy") < stage.when("ann fires"));
+            }
             assert!(
                 if fires { shots >= 4 } else { shots == 0 },
                 "{kind} {level}\n{}",
