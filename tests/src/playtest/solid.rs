@@ -54,6 +54,11 @@ impl Solid {
         (self.to_local(point).abs() - self.half_size).max(Vec3::ZERO).length()
     }
 
+    /// Metres from a point inside it to its nearest face; negative outside.
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (self.half_size - self.to_local(point).abs()).min_element()
+    }
+
     /// Metres to the knees or the head of someone who stands at `feet`, whichever is nearer.
     pub fn distance_to_body(&self, feet: Vec3) -> f32 {
         self.distance(feet + Vec3::Y * KNEES).min(self.distance(feet + Vec3::Y * HEAD))

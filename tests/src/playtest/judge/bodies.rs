@@ -85,9 +85,7 @@ pub fn in_fire(run: &Recording) -> Option<(usize, String)> {
     run.npcs().find_map(|npc| {
         let tick = lasting(run, 0.25, |_, tick| {
             let body = run.body(npc, tick);
-            let depth =
-                |fire: &Solid| (fire.half_size - fire.to_local(body.position).abs()).min_element();
-            body.is_up && fires.iter().any(|fire| depth(fire) > BODY_RADIUS / 3.0)
+            body.is_up && fires.iter().any(|fire| fire.depth_of(body.position) > BODY_RADIUS / 3.0)
         })?;
         Some((tick, format!("{} is in a fire at {:.1}", run.name(npc), run.position(npc, tick))))
     })

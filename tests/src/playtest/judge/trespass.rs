@@ -56,6 +56,6 @@ pub fn warning_ignored(run: &Recording) -> Option<(usize, String)> {
 fn is_out_of_bounds(run: &Recording, actor: usize, tick: usize) -> bool {
     let body = run.body(actor, tick);
     let areas = run.plan.level.areas.iter().filter(|area| !area.restricted_to.is_empty());
-    let depth = |area: Solid| (area.half_size - area.to_local(body.position).abs()).min_element();
-    body.is_up && areas.map(Solid::of_area).any(|area| depth(area) > BODY_RADIUS + 0.1)
+    body.is_up
+        && areas.map(Solid::of_area).any(|area| area.depth_of(body.position) > BODY_RADIUS + 0.1)
 }
