@@ -107,10 +107,16 @@ impl BrainActivity for Attack {
 fn is_still_engaged(threat: &Known, config: &AttackConfig, me: &Situation) -> bool {
     let AttackConfig { lose_time, hit_look_time, .. } = *config;
     let saw_any = |seconds| me.memory.threats().any(|enemy| enemy.was_seen_within(seconds, me.sim));
-    let is_making_out = |it: &Known| it.visible && it.relation == Relation::Hostile;
+    let is_making_out = |it: &Known| {
+        // One who is nearly made out is worth a longer look.
+        let spells = if it.awareness > 0.5 { 8.0 } else { 2.0 };
+        it.visible
+            && it.relation == Relation::Hostile
+            && me.sim.since(threat.time) < spells * lose_time
+    };
     threat.is_tracked()
         || saw_any(lose_time)
-        || me.sim.since(threat.time) < 2.0 * lose_time && me.memory.iter().any(is_making_out)
+        || me.memory.iter().any(is_making_out)
         || threat.has_hurt_within(hit_look_time, me.sim) && saw_any(hit_look_time + lose_time)
 }
 

@@ -28,7 +28,7 @@ def_kind! {
         warning_time: f32 = 5.0 => 0.0..=600.0,
         /// Seconds for which a character who has been warned keeps off restricted ground.
         stay_out_time: f32 = 120.0 => 0.0..=86_400.0,
-        /// Seconds before it is done, if the trespasser leaves at once.
+        /// Seconds for which it keeps watch after the trespasser has left, in case they step back.
         steady_time: f32 = 1.0 => 0.0..=600.0,
     }
 }
@@ -41,6 +41,9 @@ pub struct Challenge {
     pub warned: Vec<(Option<Who>, f32)>,
     /// Whom it is walking up to, and the seconds into the state at which it set out.
     pub approaching: Option<(Who, f32)>,
+    /// The seconds into the state at which a trespasser was last there.
+    #[serde(default)]
+    pub last_present: f32,
 }
 
 impl BrainActivity for Challenge {
@@ -48,7 +51,8 @@ impl BrainActivity for Challenge {
     const FROM_DEF: &[(&str, &str)] = &[("speed", "investigate_speed")];
 
     fn progress(&self, config: &ChallengeConfig, me: &Situation) -> Progress {
-        let has_left = me.elapsed() >= config.steady_time && me.memory.trespasser().is_none();
+        let has_left = me.elapsed() >= self.last_present + config.steady_time
+            && me.memory.trespasser().is_none();
         Progress::done_if(has_left, because("trespasser_left", "the trespasser has left"))
     }
 }
@@ -77,6 +81,7 @@ pub(super) fn challenge(
         let (guard, present) =
             (body.pose.who().entity, Vec::from_iter(memory.trespassers().cloned()));
         let Some(seen) = work.next_of(&present) else { return };
+        work.last_present = elapsed;
         if !body.is_rooted() {
             body.agent.go_near(seen.position, config.challenge_distance, config.speed);
         }

@@ -102,7 +102,7 @@ pub(super) fn keep_watch(
         if doer.elapsed == 0.0 || sim.every(interval, who.id) {
             due.push(who);
         } else if let Some(task) = attention.task() {
-            look_on(&mut body, task, aim_of(task));
+            look_on(&mut body, task, aim_of(task), spot);
         }
         held.extend(spot.map(|spot| Claim::new(who, spot)));
     });
@@ -153,15 +153,18 @@ pub(super) fn keep_watch(
                 Some(_) => {}
             }
         }
-        look_on(&mut body, task, aim);
+        look_on(&mut body, task, aim, doer.work.spot);
     }
 }
 
-fn look_on(body: &mut BodyItem, task: &Task, aim: Vec3) {
+fn look_on(body: &mut BodyItem, task: &Task, aim: Vec3, spot: Option<Vec3>) {
+    /// Metres to its spot that it goes without turning away.
+    const SIDESTEP: f32 = 1.0;
     // Level, since a head bent to the floor would miss whoever made the noise.
     let waist = task.position.y.min(body.pose.position().y) + body.agent.height / 2.0;
     let aim = aim.with_y(aim.y.max(waist));
-    let (standing, feet) = (is_standing(&body.agent), body.pose.position());
+    let feet = body.pose.position();
+    let standing = is_standing(&body.agent) || spot.is_some_and(|it| it.distance(feet) < SIDESTEP);
     body.agent.face(standing.then(|| aim - feet));
     if standing { body.gaze.look_at(aim) } else { body.gaze.look_ahead() }
 }

@@ -107,9 +107,8 @@ impl PathFollower {
     /// The narrow way that it is nearing, in or leaving.
     #[inline]
     pub fn chokepoint_run(&self, position: Vec3) -> Option<ChokepointRun<'_>> {
-        let chokepoints =
-            Some(&self.path.chokepoints).filter(|chokepoints| !chokepoints.is_empty())?;
-        ChokepointRun::at(chokepoints, self.walked(position))
+        self.path.chokepoints.first()?;
+        ChokepointRun::at(&self.path, self.walked(position))
     }
 
     /// Moves the target on to the next corner once that can be walked to directly.

@@ -173,6 +173,11 @@ impl HeldUp {
         self.stalled > DITHER_AFTER
     }
 
+    #[inline]
+    pub fn seeks_way_round(&self) -> bool {
+        self.is_impatient() && self.stalled < GIVE_UP_AFTER
+    }
+
     pub fn gives_up_errand(&self) -> bool {
         self.stalled > GIVE_UP_AFTER
     }

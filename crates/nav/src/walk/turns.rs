@@ -7,12 +7,14 @@ use std::{cmp::Ordering, ops::Range};
 use glam::Vec3;
 
 use super::{Body, held_up::HeldUp, right_of_way::RightOfWay};
-use crate::search::ChokepointCrossing;
+use crate::search::{ChokepointCrossing, Path};
 
-// Metres before a narrow way at which a walker joins the queue, may be given its turn, and waits.
+/// Metres before a narrow way at which a walker joins the queue.
 const QUEUE_FROM: f32 = 6.0;
-const TURN_FROM: f32 = 2.6;
-const WAIT_AT: f32 = 1.7;
+/// Metres before it at which a walker may be given its turn, and at which it waits.
+const AT_GAP: (f32, f32) = (2.6, 1.7);
+/// The same for a link. It is slow to cross, so it is not kept for one who is still walking up to it.
+const AT_LINK: (f32, f32) = (1.4, 1.0);
 /// Metres before it at which a walker is as good as in it.
 const MOUTH: f32 = 0.4;
 /// Metres beyond it at which a walker has left it free, and at which it is clear of those who wait.
@@ -29,20 +31,25 @@ pub(super) struct ChokepointRun<'a> {
     chokepoints: &'a [ChokepointCrossing],
     pub last: &'a ChokepointCrossing,
     walked: f32,
+    starts_at_link: bool,
 }
 
 impl<'a> ChokepointRun<'a> {
     /// The one that matters to a walker who is so many metres along a path.
-    pub fn at(chokepoints: &'a [ChokepointCrossing], walked: f32) -> Option<Self> {
+    pub fn at(path: &'a Path, walked: f32) -> Option<Self> {
+        let chokepoints = &path.chokepoints;
         let (behind, ahead) =
             chokepoints.split_at(chokepoints.partition_point(|it| it.at + FREED < walked));
         let is_joined = ahead.first().is_some_and(|next| next.is_joined);
         if let Some(last) = behind.last().filter(|it| !is_joined && walked - it.at < AWAY) {
-            return Some(Self { chokepoints: &[], last, walked });
+            return Some(Self { chokepoints: &[], last, walked, starts_at_link: false });
         }
         ahead.first().filter(|next| is_joined || next.at - walked < QUEUE_FROM)?;
         let chokepoints = &ahead[..=ahead[1..].iter().take_while(|it| it.is_joined).count()];
-        Some(Self { chokepoints, last: chokepoints.last()?, walked })
+        let starts_at_link = chokepoints.get(1).is_some_and(|end| {
+            path.points.iter().any(|it| it.link.is_some() && it.position == end.place)
+        });
+        Some(Self { chokepoints, last: chokepoints.last()?, walked, starts_at_link })
     }
 
     pub fn is_through(&self) -> bool {
@@ -73,6 +80,7 @@ struct Claim {
     waited: f32,
     /// Metres to the way's first chokepoint.
     distance: f32,
+    starts_at_link: bool,
     /// Its entries in `lanes`.
     lanes: Range<usize>,
     /// The first of those that it has not reached, and the metres to it.
@@ -126,6 +134,7 @@ impl Turns {
             had_turn: right_of_way.turn == Some((way.last.place, way.last.forwards)),
             waited: held_up.waited,
             distance,
+            starts_at_link: way.starts_at_link,
             lanes: start..self.chokepoints.len(),
             next,
             turn: Turn { is_given: false, allowance: f32::MAX },
@@ -168,7 +177,8 @@ impl Turns {
         });
         for claim in claims {
             let is_under_way = claim.is_inside || claim.had_turn;
-            let is_near = is_under_way || claim.distance <= TURN_FROM;
+            let (turn_from, wait_at) = if claim.starts_at_link { AT_LINK } else { AT_GAP };
+            let is_near = is_under_way || claim.distance <= turn_from;
             let lanes = &lanes[claim.lanes.clone()];
             let is_opposed =
                 |&lane: &usize| is_taken[lane ^ 1] || !is_under_way && is_overdue[lane ^ 1];
@@ -177,7 +187,7 @@ impl Turns {
                 lanes.iter().for_each(|&lane| is_taken[lane] = true);
                 continue;
             }
-            claim.turn.allowance = if claim.is_inside { 0.0 } else { claim.distance - WAIT_AT };
+            claim.turn.allowance = if claim.is_inside { 0.0 } else { claim.distance - wait_at };
             if is_near && claim.waited > PATIENCE {
                 lanes.iter().for_each(|&lane| is_overdue[lane] = true);
             }

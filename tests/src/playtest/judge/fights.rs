@@ -78,7 +78,9 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
             other == npc && (start..end).contains(&tick) && elsewhere != from
         });
         let is_ignored = !is_torn
-            && !matches!(run.body(npc, start).state, AnyState::Civilian(_) | AnyState::Named(_))
+            && !matches!(run.body(npc, start).state, AnyState::Civilian(_))
+            // A coward runs from a shot, as a civilian does.
+            && !matches!(run.body(npc, end).state, AnyState::Named(state) if state == "Run")
             && (start..=end).all(|tick| run.body(npc, tick).sees & 1 << player == 0)
             && (start..=end).step_by(STRIDE).all(is_exposed);
         let state = run.body(npc, end).state;

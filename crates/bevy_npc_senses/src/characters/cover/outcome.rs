@@ -162,8 +162,8 @@ impl Review<'_> {
     fn leave_spot(&self, fault: Option<CoverFault>) -> Option<Outcome> {
         let why = match fault {
             _ if self.seeker.cover().is_none() => because("no_spot", "it has no spot"),
+            _ if self.now < self.fight.steady_until => return None,
             Some(CoverFault::Gone) => because("spot_gone", "its spot is gone"),
-            Some(_) if self.now < self.fight.steady_until => return None,
             Some(CoverFault::Exposed) => because("exposed", "its cover no longer hides it"),
             Some(CoverFault::TooNear) => because("enemy_too_near", "the enemy is too near"),
             Some(CoverFault::NoLineOfFire) => {

@@ -119,6 +119,7 @@ pub(super) fn split_into_brain(old: GuardWorkV1, parts: &mut SavedParts) -> Resu
         GuardState::LookRound => resumed.with(LookRound(seeker)),
         GuardState::Search => resumed.with(Search(seeker)),
         GuardState::Challenge => resumed.with(Challenge {
+            last_present: 0.0,
             warned: timer.map(|due| (None, due)).into_iter().collect(),
             approaching: None,
         }),

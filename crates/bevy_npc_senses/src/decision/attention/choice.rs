@@ -10,7 +10,7 @@ use crate::{
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     navigation::{NavAgent, Paths},
-    senses::{Lead, Leads, Memory},
+    senses::{Lead, Leads, Memory, Perceiver, PerceiverDef},
     sim::{
         Budgets, Condition, Effort, LowDetail, Outbox, Pose, SimId, SimIndex, Simulation,
         for_each_due,
@@ -75,14 +75,15 @@ impl Attention {
 
 pub(super) fn end_tasks(
     mut characters: Query<
-        (&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>),
+        (&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>, &Perceiver),
         Without<LowDetail>,
     >,
     mut incidents: ResMut<Incidents>,
+    (defs, sim): (Res<Defs>, Res<Simulation>),
     mut met: MessageWriter<NeedMet>,
 ) {
     let mut outbox = Outbox::default();
-    for (pose, &faction, mut attention, mut leads, needs) in
+    for (pose, &faction, mut attention, mut leads, needs, senses) in
         characters.iter_mut().filter(|(_, _, attention, ..)| attention.ending.is_some())
     {
         let Some(ending) = attention.ending.take() else { continue };
@@ -92,11 +93,14 @@ pub(super) fn end_tasks(
             Ending::Dismissed => TaskOutcome::Dismissed,
         };
         let Some(task) = attention.end_task(outcome) else { continue };
-        leads
-            .0
-            .iter_mut()
-            .filter(|lead| lead.incident == task.incident)
-            .for_each(|lead| lead.dismissed = true);
+        // It keeps in mind what it has let be, or the next bang would make it look up again.
+        let until = sim.now() + f64::from(defs.of::<PerceiverDef>().get(senses.def).lead_time);
+        for lead in leads.0.iter_mut().filter(|lead| lead.incident == task.incident) {
+            lead.dismissed = true;
+            if ending == Ending::Dismissed {
+                lead.kept_until = lead.kept_until.max(until);
+            }
+        }
         match (ending, task.need) {
             (Ending::Finished | Ending::GivenUp, None) => incidents.finish(task.incident, faction),
             (Ending::Finished, Some(need)) => {
@@ -164,11 +168,26 @@ pub(super) fn choose_tasks(
             if let Some(lead) = distraction.or_else(|| has_waited.then(prop)?).cloned() {
                 attention.take(&lead, &leads, defs, &sim);
             }
+            let has_next = !fighting && attention.knows_of_more(&leads, defs, &sim);
+            attention.bypass_change_detection().has_next = has_next;
         },
     );
 }
 
 impl Attention {
+    /// Whether it has a task, and a distraction besides that will still be in mind on the next tick.
+    fn knows_of_more(&self, leads: &Leads, defs: &DefTable<InterestDef>, sim: &Simulation) -> bool {
+        let waits = |lead: &Lead, task: &Task| {
+            let def = defs.get(lead.def);
+            lead.incident != task.incident
+                && !lead.dismissed
+                && def.need.is_none()
+                && !self.passes_over(def)
+                && lead.kept_until >= sim.now() + f64::from(sim.dt())
+        };
+        self.task.as_ref().is_some_and(|task| leads.iter().any(|lead| waits(lead, task)))
+    }
+
     /// Brings its task up to date, or ends it.
     fn review_task(
         &mut self,

@@ -71,6 +71,10 @@ pub struct Attention {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[reflect(ignore)]
     needy_since: Option<f64>,
+    /// Whether it has a lead that it will take up once its task is over.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(crate) has_next: bool,
     /// What its brain's rules ask about, if any do.
     #[serde(skip)]
     #[reflect(ignore)]
@@ -104,6 +108,7 @@ impl Default for Attention {
             free_at: 0.0,
             announced: None,
             needy_since: None,
+            has_next: false,
             wants: None,
             ended: None,
         }
@@ -117,9 +122,10 @@ impl Attention {
     }
 
     /// Its role. Where there is navigation, only a character with a
-    /// [`NavAgent`](crate::navigation::NavAgent) that can walk is ever the investigator.
+    /// [`NavAgent`](crate::navigation::NavAgent) that can walk is ever the investigator. One who
+    /// goes straight from one task to the next keeps its role in between.
     pub fn role(&self) -> Option<Role> {
-        self.task()?.role
+        self.task.as_ref().filter(|_| self.ending.is_none() || self.has_next)?.role
     }
 
     /// Ends the task for its whole faction, as inspected; or, for a need, as met.

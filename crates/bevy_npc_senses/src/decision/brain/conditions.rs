@@ -29,6 +29,7 @@ pub(super) enum Basic {
     HasTask,
     TaskIs(DefName),
     NewTask,
+    TaskWaiting,
     Investigator,
     HasNeed,
     TaskUnattended,
@@ -67,6 +68,7 @@ impl BrainCondition for Basic {
             Self::HasTask => me.task().is_some(),
             Self::TaskIs(def) => me.task().is_some_and(|(task, _)| task.def == def),
             Self::NewTask => me.has_new_task(),
+            Self::TaskWaiting => me.attention.is_some_and(|it| it.has_next),
             Self::Investigator => {
                 me.attention.and_then(Attention::role) == Some(Role::Investigator)
             }
@@ -157,10 +159,12 @@ fn suspect<'a>(me: &Situation<'a>) -> Option<&'a Known> {
     })?;
     let seconds = me.temperament().suspicion_time;
     let is_fresh = match suspect.sense {
+        // With nothing else to do it dwells on one, but does not go back to one that it has let be.
+        _ if me.task().is_none() => me.sim.since(suspect.time) <= seconds + me.elapsed(),
         Sense::Hearing => suspect.was_seen_within(seconds, me.sim),
         _ => me.sim.since(suspect.time) <= seconds,
     };
-    (me.task().is_none() || is_fresh).then_some(suspect)
+    is_fresh.then_some(suspect)
 }
 
 /// Whether the place of its task is in range, with nothing in the way of sight.

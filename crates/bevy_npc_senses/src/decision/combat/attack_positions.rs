@@ -138,20 +138,34 @@ impl AttackGround<'_, '_, '_> {
         }
     }
 
-    /// The next corner of a walk round the enemy, if the straight way to a place leads past it.
+    /// The next corner of a walk round the enemy, if the straight way to a place leads past it, or through
+    /// an ally who is at close quarters with it.
     pub fn way_round(&self, place: Vec3) -> Option<Vec3> {
         let (here, enemy) = (self.pose.position(), self.order.feet);
-        if !self.passes_enemy([here, place].into_iter(), place) {
+        let behind_ally = self.behind_ally_on_way(place);
+        if behind_ally.is_none() && !self.passes_enemy([here, place].into_iter(), place) {
             return None;
         }
         let (from, to) = ((here - enemy).xz(), (place - enemy).xz());
         let turn = Vec2::from_angle(from.angle_to(to).clamp(-FRAC_PI_4, FRAC_PI_4));
-        let corner =
-            enemy.xz() + turn.rotate(from.normalize_or_zero()) * self.berth(place).max(to.length());
+        let radius = self.berth(place).max(to.length()).max(behind_ally.unwrap_or(0.0));
+        let corner = enemy.xz() + turn.rotate(from.normalize_or_zero()) * radius;
         let (doors, (mesh, own)) = (self.places.paths.navigation().open_doors(), self.footing()?);
         // A path that bends round walls was checked when the place was chosen.
         mesh.can_walk_straight(own, place, &doors)
             .then(|| mesh.slide(own, corner - here.xz(), &doors).position)
+    }
+
+    /// Metres from the enemy at which it would pass behind the allies who stand in its way to a place.
+    fn behind_ally_on_way(&self, place: Vec3) -> Option<f32> {
+        let (way, enemy) = (Segment3d::new(self.pose.position(), place), self.order.feet);
+        let allies = self.claims.around(Use::Attack, enemy, self.settings.berth);
+        let behind = allies.filter(|it| it.user != self.pose.who()).filter_map(|ally| {
+            let (radii, nearest) = (ally.radius + self.agent.radius, way.closest_point(ally.place));
+            (nearest != way.point1() && nearest.distance(ally.place) < radii)
+                .then(|| ally.place.distance(enemy) + radii + self.settings.spacing)
+        });
+        behind.reduce(f32::max)
     }
 
     /// Where it waits for a place to come free, if it is well out of range and the way is open.

@@ -42,10 +42,11 @@ impl Navigation {
     /// The size that an agent needs, if it has none near enough.
     fn missing_size(&self, agent: &NavAgent) -> Option<BakeSettings> {
         let index = self.best_size(agent, |_| true);
-        let mut size = self.meshes.get(index)?.settings().clone();
+        let size = self.meshes.get(index)?.settings();
         let is_added = index >= self.meshes.len() - self.added_sizes;
         let spare = size.agent_radius - agent.radius;
         (spare < -LEEWAY || is_added && spare > LEEWAY).then(|| {
+            let mut size = size.clone();
             size.agent_radius = agent.radius;
             size.cell_size = size.cell_size.clamp(agent.radius / 16.0, agent.radius);
             size

@@ -192,7 +192,7 @@ impl Walker {
     /// The velocity that its neighbours allow, and whether there is no way round them.
     fn dodge(
         &mut self,
-        Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
+        scene @ Scene { mesh, crowd, neighbours, open, dt }: &Scene<impl Access>,
         wish: Vec2,
         speed: f32,
         in_the_open: bool,
@@ -204,8 +204,12 @@ impl Walker {
             let gap = fixed.chain(self.outsiders()).map(|it| own.gap(it)).reduce(f32::min);
             gap.is_some_and(|gap| gap > -ARRIVAL) && self.held_up.is_getting_on()
         };
+        let way_round =
+            self.held_up.seeks_way_round().then(|| self.way_round(scene, wish)).flatten();
+        let wish = way_round.unwrap_or(wish);
         let squeeze = self.held_up.squeeze();
-        let squeeze = if squeeze <= 0.0 || meets_afresh() { 0.0 } else { squeeze };
+        let squeeze =
+            if squeeze <= 0.0 || way_round.is_some() || meets_afresh() { 0.0 } else { squeeze };
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);
@@ -213,7 +217,11 @@ impl Walker {
             let (away, apart) = (own.position.xz() - hazard).normalize_and_length();
             limits.add_wall(away, (apart - distance).max(0.0) / dt);
         }
-        let swerve = SWERVE * self.held_up.swerve() * (1.0 - squeeze);
+        let swerve = if way_round.is_some() {
+            0.0
+        } else {
+            SWERVE * self.held_up.swerve() * (1.0 - squeeze)
+        };
         let is_open = |dodge: Vec2| {
             let step = dodge.normalize_or_zero() * own.radius;
             in_the_open

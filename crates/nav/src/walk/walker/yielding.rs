@@ -11,9 +11,9 @@ use super::{
 use crate::{
     Access,
     walk::{
-        Crowd,
+        Body, Crowd,
         right_of_way::{LANE, Push, Rank, Response, Standing},
-        steer::{keep_apart, walls_near},
+        steer::{CLOSEST, keep_apart, walls_near},
     },
 };
 
@@ -103,6 +103,41 @@ impl Walker {
             room,
             *dt,
         )
+    }
+
+    /// The velocity that takes it round one who will not make way, if there is room on one side alone.
+    /// Dodging takes the nearer side, even where that is a dead end.
+    pub(super) fn way_round(&self, scene: &Scene<impl Access>, wish: Vec2) -> Option<Vec2> {
+        /// Metres of space within which it is up against the other.
+        const AGAINST: f32 = 0.2;
+        let (own, way, graph) = (self.body(), wish.try_normalize()?, &scene.mesh.graph);
+        let fixed = || {
+            let others = scene.neighbours.iter().filter(|it| !it.is_solid).map(|it| &it.body);
+            others.chain(self.outsiders())
+        };
+        let offset = |other: &Body| (other.position - own.position).xz();
+        let other = fixed().find(|it| own.gap(it) < AGAINST && offset(it).dot(way) > 0.0)?;
+        let radii = own.radius + other.radius;
+        let centre = graph.slide(self.place, offset(other), scene.open).0;
+        let has_room = |side: f32| {
+            // All round that side, from ahead of it to behind it.
+            [-0.7, 0.0, 0.7].into_iter().all(|along| {
+                let out = (way.perp() * side + way * along).normalize();
+                let wanted = other.position.xz() + out * radii * CLOSEST;
+                let end = graph.slide(centre, wanted - centre.position.xz(), scene.open).0.position;
+                let is_taken = |it: &Body| {
+                    it.id != other.id
+                        && it.position.xz().distance(wanted) < it.radius + own.radius * CLOSEST
+                };
+                end.xz().distance(wanted) < AGAINST / 4.0 && !fixed().any(is_taken)
+            })
+        };
+        let side = match (has_room(1.0), has_room(-1.0)) {
+            (true, false) => 1.0,
+            (false, true) => -1.0,
+            _ => return None,
+        };
+        Some(offset(other).try_normalize()?.perp() * side * wish.length())
     }
 
     /// `straight` is the metres for which it keeps to its wish.
