@@ -42,7 +42,8 @@ fn solidify(
     for (part, mesh) in parts.iter_many(tree.iter_descendants(level.entity)) {
         let triangles = meshes.get(mesh).ok_or("a mesh is missing")?.triangles()?;
         let corners: Vec<_> = triangles.flat_map(|it| it.vertices).collect();
-        commands.entity(part).insert(Collider::convex_hull(&corners).ok_or("a mesh is flat")?);
+        let faces = (0..corners.len() as u32).step_by(3).map(|it| [it, it + 1, it + 2]).collect();
+        commands.entity(part).insert(Collider::trimesh(corners, faces)?);
     }
     Ok(())
 }

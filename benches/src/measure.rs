@@ -6,7 +6,9 @@ use bevy::{
     diagnostic::{DiagnosticPath, DiagnosticsStore},
     prelude::*,
 };
-use bevy_npc_senses::{diagnostics::NpcDiagnosticsPlugin, prelude::*, scenario::headless_app};
+use bevy_npc_senses::{
+    diagnostics::NpcDiagnosticsPlugin, prelude::*, scenario::headless_app_on, walls::PhysicsEngine,
+};
 
 use crate::town::{self, Town};
 
@@ -52,11 +54,24 @@ pub fn require(agreed: bool, otherwise: &str) -> Result {
 
 /// An app with the town baked, and nobody in it.
 pub fn empty_town(population: usize) -> Result<App> {
-    let mut app = headless_app(1);
+    empty_town_on(PhysicsEngine::Rapier, population)
+}
+
+/// The same, on this engine.
+pub fn empty_town_on(engine: PhysicsEngine, population: usize) -> Result<App> {
+    let mut app = headless_app_on(engine, 1);
     let town = Town::for_population(population, 1);
     app.add_plugins(NpcDiagnosticsPlugin::default());
     app.world_mut().resource_mut::<Defs>().load("town", town::DEFS)?;
-    town.build(&mut app.world_mut().commands());
+    if engine == PhysicsEngine::Avian {
+        use avian3d::prelude::*;
+        for &(center, Vec3 { x, y, z }) in &town.boxes {
+            let body = (RigidBody::Static, Collider::cuboid(x, y, z));
+            app.world_mut().spawn((body, Transform::from_translation(center)));
+        }
+    } else {
+        town.build(&mut app.world_mut().commands());
+    }
     app.insert_resource(town).world_mut().flush();
     while !app.world().resource::<Navigation>().is_settled() {
         app.update();

@@ -1,5 +1,6 @@
 //! Sight, beside the loop that a Bevy user would write, and beside its rays alone.
 
+use avian3d::prelude::{SpatialQuery, SpatialQueryFilter};
 use bevy::{
     prelude::*,
     tasks::{ComputeTaskPool, ParallelSlice},
@@ -8,6 +9,7 @@ use bevy_npc_senses::{
     prelude::*,
     senses::{Eye, PerceiverDef},
     sim::Budgets,
+    walls::PhysicsEngine,
 };
 use bevy_rapier3d::prelude::{QueryFilter, ReadRapierContext};
 
@@ -26,7 +28,11 @@ type Pair = (Entity, Entity);
 type Outcome = (f64, f64, usize, Vec<Pair>);
 
 pub fn run() -> Result {
-    let mut app = empty_town(PERCEIVERS)?;
+    PhysicsEngine::ALL.iter().try_for_each(|engine| run_on(*engine))
+}
+
+fn run_on(engine: PhysicsEngine) -> Result {
+    let mut app = empty_town_on(engine, PERCEIVERS)?;
     app.world_mut().resource_mut::<Budgets>().sight_rays = usize::MAX;
     // The peers have no sense of touch.
     app.world_mut()
@@ -49,7 +55,10 @@ pub fn run() -> Result {
         // Placing the eyes is all that happens in the Emit stage here.
         ours.push(stage_time(&app, NpcStage::Emit) + stage_time(&app, NpcStage::Sense));
         let world = app.world_mut();
-        let (by_hand, from_list, rays, theirs) = world.run_system_cached::<Outcome, _, _>(peers)?;
+        let (by_hand, from_list, rays, theirs) = match engine {
+            PhysicsEngine::Avian => world.run_system_cached(peers_on_avian)?,
+            _ => world.run_system_cached::<Outcome, _, _>(peers_on_rapier)?,
+        };
         let mut pairs = Vec::new();
         for (perceiver, memory) in world.query::<(Entity, &Memory)>().iter(world) {
             let visible = memory.iter().filter(|known| known.visible);
@@ -61,21 +70,42 @@ pub fn run() -> Result {
         lists.push(from_list);
         (needed, seen) = (needed + rays, seen + pairs.len());
     }
-    let work = format!("Sight, {} rays and {} pairs seen a tick", needed / TICKS, seen / TICKS);
+    let work = format!(
+        "Sight on {engine:?}, {} rays and {} pairs seen a tick",
+        needed / TICKS,
+        seen / TICKS
+    );
     compare(&work, median(&ours), "every pair by hand", median(&loops));
     compare(&work, median(&ours), "the needed rays alone", median(&lists));
     Ok(())
 }
 
+type Scene<'w, 's> = (
+    Query<'w, 's, (Entity, &'static Eye)>,
+    Query<'w, 's, (Entity, &'static Pose, &'static Perceivable)>,
+    Res<'w, Defs>,
+);
+
+fn peers_on_rapier(scene: Scene, physics: ReadRapierContext) -> Result<Outcome> {
+    let physics = physics.single()?;
+    Ok(peers(scene, |from, to| {
+        physics.cast_ray(from, to - from, 1.0, true, QueryFilter::new()).is_none()
+    }))
+}
+
+fn peers_on_avian(scene: Scene, physics: SpatialQuery) -> Outcome {
+    let all = SpatialQueryFilter::default();
+    peers(scene, |from, to| {
+        let way = Dir3::new_and_length(to - from).ok();
+        way.is_none_or(|(way, length)| physics.cast_ray(from, way, length, true, &all).is_none())
+    })
+}
+
 fn peers(
-    perceivers: Query<(Entity, &Eye)>,
-    targets: Query<(Entity, &Pose, &Perceivable)>,
-    physics: ReadRapierContext,
-    defs: Res<Defs>,
-) -> Result<Outcome> {
-    let (physics, def) = (physics.single()?, defs.of::<PerceiverDef>().get("eyes".into()));
-    let is_clear =
-        |from, to: Vec3| physics.cast_ray(from, to - from, 1.0, true, QueryFilter::new()).is_none();
+    (perceivers, targets, defs): Scene,
+    is_clear: impl Fn(Vec3, Vec3) -> bool + Sync,
+) -> Outcome {
+    let def = defs.of::<PerceiverDef>().get("eyes".into());
     // The far corners of a box of sight are beyond its length.
     let range = def.sight_range() + 1.0;
     let each_ray = |perceiver, eye: &Eye, cast: &mut dyn FnMut(Pair, Vec3, Vec3)| {
@@ -113,5 +143,5 @@ fn peers(
             chunk.iter().filter(|(from, to)| is_clear(*from, *to)).count()
         })
     });
-    Ok((by_hand, from_list, rays.len(), seen))
+    (by_hand, from_list, rays.len(), seen)
 }

@@ -9,7 +9,6 @@ use bevy_npc_senses::{
     prelude::*,
     routine::{PatrolRoute, PatrolStop, PostAt},
 };
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 use serde::de::DeserializeSeed;
 
@@ -205,7 +204,7 @@ fn gate(stage: &mut Stage, door: Door, scale: f32) -> (Entity, Entity) {
     let door =
         stage.spawn((door, Transform::from_xyz(-1.0, 0.0, 0.0).with_scale(Vec3::splat(scale))));
     let leaf = node(stage, "Leaf", door, Vec3::new(1.0, 1.25, 0.0) / scale);
-    stage.insert(leaf, Collider::cuboid(1.0 / scale, 1.25 / scale, 0.05 / scale));
+    stage.insert(leaf, Shapes::cuboid(1.0 / scale, 1.25 / scale, 0.05 / scale));
     (door, leaf)
 }
 

@@ -2,7 +2,6 @@
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{navigation::DoorUsed, prelude::*};
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 
 pub fn rooms_with(state: DoorState) -> (Stage, Entity) {
@@ -132,7 +131,7 @@ fn a_hinged_leaf_blocks_sight_on_the_right_tick_at_four_ticks_a_frame() {
     ));
     let hinge = stage.spawn((Hinge, Transform::from_xyz(0.0, 0.0, -0.7), ChildOf(frame)));
     stage.spawn((
-        Collider::cuboid(0.05, 1.5, 0.7),
+        Shapes::cuboid(0.05, 1.5, 0.7),
         Transform::from_xyz(0.0, 0.0, 0.7),
         ChildOf(hinge),
     ));

@@ -2,15 +2,14 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{navigation::NavBaking, prelude::*};
-use bevy_rapier3d::prelude::{Collider, Sensor};
 use npc_senses_tests::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 /// A box as a hollow mesh, as an imported prop would be.
 fn hollow_box(size: Vec3) -> Collider {
-    let (vertices, triangles) = bevy_rapier3d::parry::shape::Cuboid::new(size / 2.0).to_trimesh();
-    Collider::trimesh(vertices, triangles).unwrap()
+    let (vertices, triangles) = parry::shape::Cuboid::new(size / 2.0).to_trimesh();
+    Shapes::trimesh(vertices, triangles).unwrap()
 }
 
 fn walks_to(stage: &mut Stage, agent: Entity, goal: Vec3) {
@@ -33,7 +32,7 @@ fn whoever_a_crate_lands_on_stays_on_its_floor_and_its_side_of_the_wall() {
         let agent = stage.settle().character(NavAgent::default(), start, Vec3::X);
         let size = Vec3::new(between(1.2, 5.0), between(0.5, 3.0), between(1.2, 4.0));
         let center = turn * Vec3::new(0.0, size.y / 2.0, size.z / 2.0 + between(0.05, 0.4));
-        let solid = Collider::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0);
+        let solid = Shapes::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0);
         let collider = if round % 2 == 0 { solid } else { hollow_box(size) };
         stage.tick().spawn((collider, Transform::from_translation(center).with_rotation(turn)));
         let end = stage.settle().tick().position_of(agent);

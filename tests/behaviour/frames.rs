@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, senses::Eye, sim::BodyFrame, walls::Walls};
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 
 const SCALES: [Vec3; 6] = [
@@ -52,9 +51,8 @@ fn under_any_parent_an_agent_walks_at_its_speed_and_faces_its_way() {
 
 /// A closed room, 10 m square, whose faces look inwards.
 fn room() -> Collider {
-    let (vertices, triangles) =
-        bevy_rapier3d::parry::shape::Cuboid::new(Vec3::new(5.0, 1.5, 5.0)).to_trimesh();
-    Collider::trimesh(vertices, triangles.into_iter().map(|[a, b, c]| [b, a, c]).collect()).unwrap()
+    let (vertices, triangles) = parry::shape::Cuboid::new(Vec3::new(5.0, 1.5, 5.0)).to_trimesh();
+    Shapes::trimesh(vertices, triangles.into_iter().map(|[a, b, c]| [b, a, c]).collect()).unwrap()
 }
 
 #[test]
@@ -64,7 +62,7 @@ fn a_mirrored_room_has_a_floor_and_a_mirrored_box_hides() {
         let root = stage.spawn(upright(*scale));
         stage.spawn((room(), ChildOf(root), Transform::from_xyz(0.0, 1.5, 0.0)));
         let pillar = stage.spawn((
-            Collider::cuboid(0.5, 1.5, 0.5),
+            Shapes::cuboid(0.5, 1.5, 0.5),
             ChildOf(root),
             Transform::from_xyz(0.0, 1.5, 0.0),
         ));
@@ -82,7 +80,7 @@ fn a_mirrored_room_has_a_floor_and_a_mirrored_box_hides() {
 fn a_centred_capsule_stands_on_the_floor_or_is_told_how_to() {
     let mut stage = Stage::floor(20.0);
     let body =
-        || (Guard::default(), Collider::capsule_y(0.6, 0.3), Transform::from_xyz(0.0, 0.9, 0.0));
+        || (Guard::default(), Shapes::capsule_y(0.6, 0.3), Transform::from_xyz(0.0, 0.9, 0.0));
     let guard = stage.spawn((body(), BodyFrame::centered(1.8)));
     stage.emit("flush", at(6.0, 0.0)).run_until_state(guard, GuardState::Inspect, 5.0);
     assert!((stage.position_of(guard).y - 0.9).abs() < 0.05);
@@ -97,8 +95,8 @@ fn a_target_under_its_body_is_seen_and_not_baked_but_a_cart_under_it_still_hides
     let mut stage = Stage::floor(30.0);
     let lookout = stage.perceiver_at(Vec3::ZERO);
     let body = stage.spawn((
-        Collider::capsule_y(0.6, 0.3),
-        KinematicCharacterController::default(),
+        Shapes::capsule_y(0.6, 0.3),
+        moved_by_physics(),
         Transform::from_xyz(0.0, 0.9, -6.0),
     ));
     let thief =
@@ -109,7 +107,7 @@ fn a_target_under_its_body_is_seen_and_not_baked_but_a_cart_under_it_still_hides
     assert_eq!(stage.world().resource::<Navigation>().revision(), revision);
 
     let cart = stage.block(Vec3::new(-2.0, 1.0, -6.0), Vec3::new(3.0, 2.0, 2.0));
-    stage.insert(cart, RigidBody::KinematicPositionBased).insert(thief, ChildOf(cart));
+    stage.insert(cart, KINEMATIC).insert(thief, ChildOf(cart));
     assert!(!stage.run_for(1.0).sees(lookout, thief));
     assert_eq!(stage.problems(), [""; 0]);
 }

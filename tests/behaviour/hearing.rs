@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, why::Verdict};
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 
 /// The least radius, to 0.25 m, at which a noise at `from` is heard at `to`.
@@ -46,9 +45,8 @@ fn the_walls_of_one_mesh_count_one_by_one() {
     let mut stage = sealed_rooms(&[]);
     let faces = [-2.0, -1.7, 2.0, 2.3]
         .map(|x| [Vec3::new(x, -9.0, -30.0), Vec3::new(x, -9.0, 30.0), Vec3::new(x, 30.0, 0.0)]);
-    let mesh =
-        Collider::trimesh(faces.concat(), vec![[0, 1, 2], [3, 4, 5], [6, 7, 8], [9, 10, 11]])
-            .unwrap();
+    let mesh = Shapes::trimesh(faces.concat(), vec![[0, 1, 2], [3, 4, 5], [6, 7, 8], [9, 10, 11]])
+        .unwrap();
     stage.spawn((mesh, Transform::default()));
     assert_eq!(radius_needed(&mut stage, WEST_ROOM, EAST_ROOM), 32.0);
 }

@@ -18,7 +18,6 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use bevy_npc_senses::{defs::DefsPlugin, interest::InterestDef, prelude::*};
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 use tempfile::TempDir;
 
@@ -86,11 +85,7 @@ impl Game {
         drop(Stage::bare());
         app.add_plugins((MinimalPlugins, TransformPlugin, assets))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-            .insert_resource(TimestepMode::Fixed { dt: TICK, substeps: 1 })
-            .add_plugins((
-                RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
-                NpcSensesPlugins::default().set(defs),
-            ));
+            .add_plugins((add_physics, NpcSensesPlugins::default().set(defs)));
         let mut game = Self { stage: Stage::on(app), project };
         game.stage.block(Vec3::NEG_Y * 0.5, Vec3::new(30.0, 1.0, 30.0));
         game.wait_for("the first load", Defs::is_ready);

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::prelude::*;
-use bevy_rapier3d::prelude::{Collider, RigidBody, Velocity};
 use npc_senses_tests::*;
 
 fn open_floor() -> Stage {
@@ -21,7 +20,7 @@ fn teapot(position: Vec3) -> impl Bundle {
     (
         Transform::from_translation(position),
         RigidBody::Dynamic,
-        Collider::cuboid(0.1, 0.1, 0.1),
+        Shapes::cuboid(0.1, 0.1, 0.1),
         ImpactNoise::new("teapot_crash"),
     )
 }
@@ -87,7 +86,7 @@ fn a_dropped_teapot_is_one_incident_with_one_inspection() {
     assert_eq!(inspections(&stage), 1);
     assert_eq!(points(&mut stage).len(), 1, "the teapot still lies there");
 
-    stage.insert(teapot, Velocity::linear(Vec3::new(2.0, 5.0, 0.0))).run_for(40.0);
+    stage.insert(teapot, moving(Vec3::new(2.0, 5.0, 0.0))).run_for(40.0);
     assert_eq!(inspections(&stage), 2, "thrown again, it is a new incident");
     assert_eq!(points(&mut stage), [("teapot", stage.position_of(teapot))]);
 }

@@ -20,7 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["places"],
     &["combat"],
     &["why", "animation", "evidence", "bark"],
-    &["brain"],
+    &["brain", "network"],
     &["activities"],
     &["guard", "civilian", "cover", "flock", "diagnostics", "recorder", "debug"],
     &["audit"],
@@ -108,11 +108,12 @@ fn imports_point_down() {
 }
 
 #[test]
-fn rapier_and_relations_each_have_one_home() {
+fn physics_and_relations_each_have_one_home() {
     let users = |text: &str| {
         let found = sources().into_iter().filter(|(.., code)| code.contains(text));
         found.map(|(module, ..)| module).collect::<std::collections::BTreeSet<_>>()
     };
-    assert_eq!(users("bevy_rapier3d"), ["physics".into(), "scenario".into()].into());
+    assert_eq!(users("bevy_rapier3d"), ["physics".into()].into());
+    assert_eq!(users("avian3d"), ["physics".into()].into());
     assert_eq!(users(".relation("), ["faction".into()].into());
 }

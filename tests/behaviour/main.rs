@@ -1,4 +1,4 @@
-//! Whole-app tests: a headless `App` with real Rapier and a real navmesh.
+//! Whole-app tests: a headless `App` with real physics and a real navmesh.
 
 mod animation;
 mod audit;
@@ -15,6 +15,7 @@ mod diagnostics;
 mod door_manners;
 mod doors;
 mod enemies;
+mod engines;
 mod flock;
 mod footing;
 mod frames;
@@ -28,6 +29,7 @@ mod loading;
 mod machines;
 mod manual;
 mod navigation;
+mod network;
 mod ordinary_games;
 mod over_budget;
 mod own_activity;
@@ -40,6 +42,7 @@ mod routine;
 mod saves;
 mod search;
 mod setup;
+mod setups;
 mod sight;
 mod standing;
 mod stealth;

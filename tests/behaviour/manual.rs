@@ -127,3 +127,11 @@ fn every_link_leads_to_a_file_and_a_heading() {
     }
     assert!(followed > 100);
 }
+
+#[test]
+fn the_blender_pages_code_is_that_of_the_example_which_is_tested() {
+    let [page, example] =
+        ["docs/blender.md", "examples/blender_level.rs"].map(|it| read(&root().join(it)));
+    let code = page[page.find("fn solidify").unwrap()..].split("```").next().unwrap();
+    assert!(code.lines().count() > 8 && example.contains(code.replace("\n   ", "\n").trim()));
+}

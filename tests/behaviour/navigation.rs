@@ -10,7 +10,6 @@ use bevy_npc_senses::{
     scenario::Level,
     sim::Budgets,
 };
-use bevy_rapier3d::prelude::{Collider, RigidBody, Sensor};
 use npc_senses_tests::*;
 
 fn walker(stage: &mut Stage, from: Vec3, to: Vec3) -> Entity {
@@ -44,16 +43,16 @@ fn every_kind_of_collider_keeps_the_mesh_out_with_either_baker() {
         .map(|bits| Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.2 } else { 1.2 })))
         .collect();
     let solids = [
-        Collider::cuboid(1.2, 4.0, 1.2),
-        Collider::ball(1.4),
-        Collider::capsule_y(3.0, 1.2),
-        Collider::cylinder(4.0, 1.2),
-        Collider::cone(4.0, 2.4),
-        Collider::round_cuboid(1.0, 4.0, 1.0, 0.2),
-        Collider::convex_hull(&corners).unwrap(),
-        Collider::compound(
+        Shapes::cuboid(1.2, 4.0, 1.2),
+        Shapes::ball(1.4),
+        Shapes::capsule_y(3.0, 1.2),
+        Shapes::cylinder(4.0, 1.2),
+        Shapes::cone(4.0, 2.4),
+        Shapes::round_cuboid(1.0, 4.0, 1.0, 0.2),
+        Shapes::convex_hull(&corners).unwrap(),
+        Shapes::compound(
             [-0.6, 0.6]
-                .map(|x| (Vec3::X * x, Quat::IDENTITY, Collider::cuboid(0.6, 4.0, 1.2)))
+                .map(|x| (Vec3::X * x, Quat::IDENTITY, Shapes::cuboid(0.6, 4.0, 1.2)))
                 .to_vec(),
         ),
     ];
@@ -69,7 +68,7 @@ fn every_kind_of_collider_keeps_the_mesh_out_with_either_baker() {
             Transform::from_translation(places[8] - Vec3::Z * 3.0).with_scale(Vec3::splat(3.0)),
         );
         stage.spawn((
-            Collider::cuboid(0.4, 1.5, 0.4),
+            Shapes::cuboid(0.4, 1.5, 0.4),
             Transform::from_xyz(0.0, 0.0, 1.0),
             ChildOf(parent),
         ));
@@ -87,14 +86,14 @@ fn heightfields_meshes_and_half_spaces_are_ground_and_agents_follow_its_height()
     let corners = [(-10.0, -10.0), (-10.0, 10.0), (10.0, 10.0), (10.0, -10.0)]
         .map(|(x, z)| Vec3::new(x, slope(x), z));
     let grounds = [
-        Collider::heightfield(
+        Shapes::heightfield(
             [-10.0, -10.0, 10.0, 10.0].map(slope).to_vec(),
             2,
             2,
             Vec3::new(20.0, 1.0, 20.0),
         ),
-        Collider::trimesh(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(),
-        Collider::halfspace(Vec3::new(-0.2, 1.0, 0.0)).unwrap(),
+        Shapes::trimesh(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(),
+        Shapes::halfspace(Vec3::new(-0.2, 1.0, 0.0)).unwrap(),
     ];
     for ground in grounds {
         let mut stage = Stage::bare();
@@ -111,11 +110,11 @@ fn heightfields_meshes_and_half_spaces_are_ground_and_agents_follow_its_height()
 #[test]
 fn props_are_in_the_way_and_triggers_and_characters_are_not() {
     let mut stage = Stage::floor(20.0);
-    let crate_at = |x: f32| (Collider::cuboid(1.0, 1.0, 1.0), Transform::from_xyz(x, 1.0, 0.0));
+    let crate_at = |x: f32| (Shapes::cuboid(1.0, 1.0, 1.0), Transform::from_xyz(x, 1.0, 0.0));
     stage.spawn((crate_at(-6.0), RigidBody::Dynamic));
     stage.spawn((crate_at(-2.0), Sensor));
     stage.spawn((crate_at(2.0), Perceivable::default()));
-    stage.spawn((crate_at(6.0), RigidBody::KinematicPositionBased));
+    stage.spawn((crate_at(6.0), KINEMATIC));
     stage.settle();
     assert_eq!(
         [-6.0, -2.0, 2.0, 6.0].map(|x| is_ground(&mut stage, at(x, 0.0))),
@@ -286,15 +285,14 @@ fn an_agent_under_a_turned_parent_walks_in_world_space() {
 
 #[test]
 fn any_change_to_a_collider_that_has_long_been_still_reaches_the_mesh_at_any_frame_rate() {
-    use bevy_rapier3d::prelude::{ColliderDisabled, CollisionGroups, Group, RigidBody, Sensor};
     const ASIDE: Vec3 = Vec3::new(6.0, 1.5, 0.0);
     let changes: [fn(&mut Stage, Entity, Entity); 8] = [
         |stage, _, block| _ = stage.teleport(block, ASIDE),
         |stage, parent, _| _ = stage.teleport(parent, at(6.0, 0.0)),
         |stage, _, block| _ = stage.insert(block, Sensor),
         |stage, _, block| _ = stage.insert(block, ColliderDisabled),
-        |stage, _, block| stage.get_mut::<CollisionGroups>(block).memberships = Group::GROUP_2,
-        |stage, _, block| *stage.get_mut::<Collider>(block) = Collider::ball(0.1),
+        |stage, _, block| _ = stage.insert(block, groups(2, 1)),
+        |stage, _, block| *stage.get_mut::<Collider>(block) = Shapes::ball(0.1),
         |stage, _, block| stage.get_mut::<Transform>(block).scale = Vec3::splat(0.05),
         // As many are left as there were.
         |stage, _, block| _ = stage.despawn(block).block(ASIDE, Vec3::ONE),
@@ -304,9 +302,9 @@ fn any_change_to_a_collider_that_has_long_been_still_reaches_the_mesh_at_any_fra
         .flat_map(|it| [it; 8].into_iter().zip(changes.into_iter().enumerate()))
     {
         let mut stage = Stage::floor(16.0);
-        let groups = CollisionGroups::new(Group::GROUP_1, Group::GROUP_1);
-        stage.world().resource_mut::<bevy_npc_senses::walls::WallSettings>().groups = Some(groups);
-        let parent = stage.spawn((Transform::default(), RigidBody::Fixed));
+        let groups = groups(1, 1);
+        heed_only(&mut stage.world().resource_mut(), groups);
+        let parent = stage.spawn((Transform::default(), FIXED));
         let block = stage.block(Vec3::Y * 1.5, Vec3::splat(3.0));
         stage.insert(block, (groups, ChildOf(parent))).at_frame_rate(rate).settle().run_for(0.5);
         assert!(!is_ground(&mut stage, at(1.0, 0.0)));

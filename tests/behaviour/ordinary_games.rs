@@ -7,7 +7,6 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use bevy_npc_senses::{interest::InterestDef, prelude::*};
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 
 #[test]
@@ -44,8 +43,7 @@ fn with_assets(assets: AssetPlugin) -> Stage {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin, assets, NpcSensesPlugins::default()))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .insert_resource(TimestepMode::Fixed { dt: TICK, substeps: 1 })
-        .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule());
+        .add_plugins(add_physics);
     Stage::on(app)
 }
 
@@ -70,7 +68,7 @@ fn processed_defs_load_without_their_sources() {
 #[test]
 fn nothing_falls_while_defs_load() {
     let height_after_a_second = |mut stage: Stage| {
-        let ball = stage.spawn((RigidBody::Dynamic, Collider::ball(0.1), Transform::default()));
+        let ball = stage.spawn((RigidBody::Dynamic, Shapes::ball(0.1), Transform::default()));
         stage.run_until(600.0, |stage| stage.now() >= 1.0);
         stage.position_of(ball).y
     };
@@ -95,7 +93,9 @@ fn tiles_land_while_the_game_holds_the_task_pool() {
 }
 
 #[test]
+#[cfg(not(feature = "avian"))]
 fn a_door_that_shuts_and_opens_within_a_frame_is_not_solid() {
+    use bevy_rapier3d::prelude::*;
     let mut stage = Stage::two_rooms();
     let door = stage.door(DoorState::Open);
     let flap = |mut door: Single<&mut Door>, mut ticks: Local<u32>| {
@@ -115,18 +115,20 @@ fn a_door_that_shuts_and_opens_within_a_frame_is_not_solid() {
 }
 
 #[test]
-fn a_disabled_wall_is_as_solid_as_rapier_has_it_and_a_disabled_guard_is_not_there() {
+fn a_disabled_wall_is_as_solid_as_the_engine_has_it_and_a_disabled_guard_is_not_there() {
     let mut stage = Stage::floor(20.0);
     let (lookout, thief) = (stage.perceiver_at(at(0.0, 4.0)), stage.player_at(at(0.0, -4.0)));
     let wall = stage.wall(at(-3.0, 0.0), at(3.0, 0.0));
-    let body = Collider::compound(vec![(Vec3::Y, Quat::IDENTITY, Collider::capsule_y(0.6, 0.4))]);
+    let body = Shapes::compound(vec![(Vec3::Y, Quat::IDENTITY, Shapes::capsule_y(0.6, 0.4))]);
     let other = stage.character((Gunman::default(), body), at(0.0, 2.0), Vec3::X);
     let revision = stage.settle().world().resource::<Navigation>().revision();
     stage.insert(wall, Disabled).insert(other, Disabled);
     // A new character has every collider looked at afresh.
     stage.player_at(at(9.0, 9.0));
-    assert!(!stage.run_for(1.0).sees(lookout, thief));
-    assert_eq!(stage.world().resource::<Navigation>().revision(), revision);
+    // Avian takes the wall away, and Rapier keeps it.
+    let is_gone = cfg!(feature = "avian");
+    assert_eq!(stage.run_for(1.0).sees(lookout, thief), is_gone);
+    assert_eq!(stage.world().resource::<Navigation>().revision() != revision, is_gone);
     assert!(stage.despawn(wall).run_for(0.2).sees(lookout, thief));
 }
 
@@ -134,7 +136,7 @@ fn a_disabled_wall_is_as_solid_as_rapier_has_it_and_a_disabled_guard_is_not_ther
 fn a_fan_keeps_nobody_waiting_and_hides_no_mistake() {
     let mut stage = Stage::floor(10.0);
     let fan = stage.block(Vec3::new(2.0, 0.5, 2.0), Vec3::new(2.0, 1.0, 0.1));
-    stage.insert(fan, RigidBody::KinematicPositionBased).app.add_systems(
+    stage.insert(fan, KINEMATIC).app.add_systems(
         FixedPreUpdate,
         move |mut all: Query<&mut Transform>| {
             all.get_mut(fan).unwrap().rotate_y(0.05);
@@ -149,9 +151,7 @@ fn a_fan_keeps_nobody_waiting_and_hides_no_mistake() {
 #[test]
 fn walls_hide_while_physics_is_paused() {
     let mut stage = Stage::bare();
-    stage.tick().ask(|mut physics: Single<&mut RapierConfiguration>| {
-        physics.physics_pipeline_active = false
-    });
+    pause_physics(stage.tick().world());
     let wall = stage.wall(at(-3.0, 0.0), at(3.0, 0.0));
     let (lookout, thief) = (stage.perceiver_at(at(0.0, 4.0)), stage.player_at(at(0.0, -4.0)));
     assert!(!stage.run_for(0.5).sees(lookout, thief));
@@ -175,14 +175,14 @@ fn a_floor_that_comes_late_is_no_mistake() {
 #[test]
 fn agents_keep_to_the_surface_of_big_curved_colliders() {
     let mut stage = Stage::floor(70.0);
-    stage.spawn((Collider::cylinder(3.0, 30.0), Transform::default()));
+    stage.spawn((Shapes::cylinder(3.0, 30.0), Transform::default()));
     let agent = stage.character(NavAgent::default(), at(31.0, 0.0), Vec3::X);
     stage.settle().get_mut::<NavAgent>(agent).go_to(at(0.0, 31.0), 8.0);
     stage.run_watching(7.0, |stage| assert!(stage.feet_of(agent).length() > 30.2));
     assert_eq!(stage.get::<NavAgent>(agent).status(), NavStatus::Arrived);
 
     let mut stage = Stage::bare();
-    stage.spawn((Collider::ball(20.0), Transform::from_xyz(0.0, -20.0, 0.0)));
+    stage.spawn((Shapes::ball(20.0), Transform::from_xyz(0.0, -20.0, 0.0)));
     let agent = stage.spawn(NavAgent::default());
     stage.settle().get_mut::<NavAgent>(agent).go_to(Vec3::new(7.0, -1.7, 4.0), 3.0);
     stage.run_watching(4.0, |stage| {

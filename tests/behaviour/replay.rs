@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_npc_senses::scenario::{Happening, Scenario, ScenarioRun, headless_app};
+use bevy_npc_senses::scenario::{Happening, Scenario, ScenarioRun};
 use npc_senses_tests::*;
 use rand::{RngExt, SeedableRng};
 

@@ -150,7 +150,7 @@ fn overwatch_that_never_gets_sight_stops_four_metres_short() {
     let mut stage = ready(Stage::floor(40.0));
     stage.spawn((
         Transform::default(),
-        bevy_rapier3d::prelude::Collider::ball(1.0),
+        Shapes::ball(1.0),
         bevy_npc_senses::navigation::NavBaking::Never,
     ));
     stage.guard_at(at(-5.0, 0.0));

@@ -2,7 +2,6 @@
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{prelude::*, walls::WallSettings};
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 
 #[track_caller]
@@ -27,14 +26,17 @@ fn stage_with<M>(physics: impl bevy::app::Plugins<M>) -> Stage {
 }
 
 #[test]
-fn a_missing_rapier_plugin() {
+fn a_missing_physics_plugin() {
     let mut stage = stage_with(());
     stage.guard_at(Vec3::ZERO);
     assert_one_problem(stage.emit("flush", at(5.0, 0.0)), "add `RapierPhysicsPlugin");
+    assert_one_problem(&mut stage, "or `PhysicsPlugins::default()`");
 }
 
 #[test]
+#[cfg(not(feature = "avian"))]
 fn a_rapier_step_that_differs_from_the_fixed_one() {
+    use bevy_rapier3d::prelude::*;
     assert_one_problem(
         &mut stage_with(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule()),
         "TimestepMode::Fixed { dt: 0.015625",
@@ -42,7 +44,9 @@ fn a_rapier_step_that_differs_from_the_fixed_one() {
 }
 
 #[test]
+#[cfg(not(feature = "avian"))]
 fn rapier_in_its_default_schedule_is_no_mistake() {
+    use bevy_rapier3d::prelude::*;
     let mut stage = stage_with(RapierPhysicsPlugin::<NoUserData>::default());
     stage.wall(at(2.0, -3.0), at(2.0, 3.0));
     let guard = stage.guard_at(Vec3::ZERO);
@@ -91,25 +95,30 @@ fn a_nan_transform() {
 
 #[test]
 fn the_plugins_before_bevys_own() {
-    let mut stage =
-        stage_with((RapierPhysicsPlugin::<NoUserData>::default(), AssetPlugin::default()));
+    let mut stage = stage_with((add_physics, AssetPlugin::default()));
     assert_one_problem(&mut stage, "add `NpcSensesPlugins` after `DefaultPlugins`");
 }
 
 #[test]
 fn collision_groups_that_leave_out_the_floor() {
     let mut stage = Stage::floor(20.0);
-    stage.world().resource_mut::<WallSettings>().groups =
-        Some(CollisionGroups::new(Group::ALL, Group::NONE));
+    heed_only(&mut stage.world().resource_mut::<WallSettings>(), groups(u32::MAX, 0));
     stage.guard_at(Vec3::ZERO);
-    assert_one_problem(stage.emit("flush", at(5.0, 0.0)), "match `WallSettings::groups`");
+    assert_one_problem(
+        stage.emit("flush", at(5.0, 0.0)),
+        if cfg!(feature = "avian") {
+            "match `WallSettings::layers`"
+        } else {
+            "match `WallSettings::groups`"
+        },
+    );
 }
 
 #[test]
-fn a_body_that_rapier_and_the_library_both_move() {
+fn a_body_that_physics_and_the_library_both_move() {
     let mut stage = Stage::floor(20.0);
     let guard = stage.guard_at(Vec3::ZERO);
-    stage.insert(guard, KinematicCharacterController::default());
+    stage.insert(guard, moved_by_physics());
     assert_one_problem(stage.emit("flush", at(9.0, 0.0)), "with_motion(Motion::Game)");
 }
 
@@ -134,11 +143,13 @@ fn a_head_bone_that_is_gone() {
 }
 
 #[test]
+#[cfg(not(feature = "avian"))]
 fn colliders_that_keep_coming_do_not_keep_a_guard_waiting() {
+    use bevy_rapier3d::prelude::*;
     let mut stage = stage_with(RapierPhysicsPlugin::<NoUserData>::default());
     stage.app.add_systems(FixedPreUpdate, |mut commands: Commands| {
         commands
-            .spawn((Collider::segment(Vec3::ZERO, Vec3::Y), Transform::from_xyz(100.0, 0.0, 0.0)));
+            .spawn((Shapes::segment(Vec3::ZERO, Vec3::Y), Transform::from_xyz(100.0, 0.0, 0.0)));
     });
     let guard = stage.guard_at(Vec3::ZERO);
     stage.emit("flush", at(5.0, 0.0)).run_until_state(guard, GuardState::Inspect, 4.0);

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, senses::SightLoad, sim::Budgets, why::Verdict};
-use bevy_rapier3d::prelude::{Collider, RigidBody, Sensor};
 use npc_senses_tests::*;
 use rand::RngExt;
 
@@ -129,13 +128,10 @@ fn exposure_is_the_share_of_sample_points_that_are_clear() {
 #[test]
 fn glass_triggers_allies_and_their_own_colliders_do_not_block_but_a_stranger_does() {
     let (mut stage, perceiver, player) = face_to_face();
-    let slab = || (Collider::cuboid(1.0, 3.0, 0.2), Transform::default());
+    let slab = || (Shapes::cuboid(1.0, 3.0, 0.2), Transform::default());
     for character in [perceiver, player] {
-        stage.insert(
-            character,
-            (RigidBody::KinematicPositionBased, Collider::cuboid(0.4, 2.0, 0.4)),
-        );
-        stage.spawn((Collider::ball(2.0), Transform::default(), ChildOf(character)));
+        stage.insert(character, (KINEMATIC, Shapes::cuboid(0.4, 2.0, 0.4)));
+        stage.spawn((Shapes::ball(2.0), Transform::default(), ChildOf(character)));
     }
     stage.spawn((slab(), Glass));
     stage.spawn((slab(), Sensor));
@@ -163,7 +159,7 @@ fn smoke_weakens_sight_and_enough_of_it_hides() {
     let (mut stage, perceiver, player) = face_to_face();
     let found = [0.0, 2.0, -2.0].map(|z| {
         stage.spawn((
-            Collider::cuboid(1.0, 3.0, 0.5),
+            Shapes::cuboid(1.0, 3.0, 0.5),
             Sensor,
             Veil { clarity: 0.3 },
             Transform::from_xyz(0.0, 0.0, z),
@@ -338,7 +334,7 @@ fn the_wall_that_last_blocked_a_view_stops_counting_as_soon_as_it_changes() {
     let changes: [fn(&mut Stage, Entity); 4] = [
         |stage, wall| _ = stage.despawn(wall),
         |stage, wall| _ = stage.insert(wall, Glass),
-        |stage, wall| _ = stage.insert(wall, bevy_rapier3d::prelude::ColliderDisabled),
+        |stage, wall| _ = stage.insert(wall, ColliderDisabled),
         |stage, wall| _ = stage.insert(wall, Veil { clarity: 0.5 }),
     ];
     for (change, exposure) in changes.into_iter().zip([1.0, 1.0, 1.0, 0.5]) {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, save::Snapshot};
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 use rand::RngExt;
 
@@ -52,10 +51,10 @@ impl Storm {
             )),
             5 => stage.spawn((
                 Door::new(Vec3::new(2.0, 2.0, 0.1), DoorState::Closed),
-                Collider::cuboid(1.0, 1.0, 0.05),
+                Shapes::cuboid(1.0, 1.0, 0.05),
                 transform,
             )),
-            6 => stage.spawn((Collider::cuboid(0.8, 1.1, 0.8), transform)),
+            6 => stage.spawn((Shapes::cuboid(0.8, 1.1, 0.8), transform)),
             7 => stage.spawn((Guard::from_def("sentry"), transform)),
             8 => stage.spawn((Gunman::default(), transform)),
             9 => stage.spawn((Guard::default(), Gunman::default(), transform)),

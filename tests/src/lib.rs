@@ -1,19 +1,20 @@
-//! The stage that whole-app tests play on: a headless `App` with real Rapier and a real navmesh.
+//! The stage that whole-app tests play on: a headless `App` with real physics and a real navmesh.
 
 mod fighter;
+mod physics;
 pub mod playtest;
 mod random_level;
 
 use bevy::{app::Plugins, ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
     prelude::*,
-    scenario::{Happening, JournalPlugin, headless_app},
+    scenario::{Happening, JournalPlugin},
     sim::Problems,
     walls::WallSettings,
     why::Explanation,
 };
-use bevy_rapier3d::prelude::{Collider, NoUserData, RapierPhysicsPlugin, TimestepMode};
 pub use fighter::Fighter;
+pub use physics::*;
 pub use random_level::RandomLevel;
 
 /// Seconds in a tick.
@@ -63,16 +64,14 @@ impl Stage {
         stage
     }
 
-    /// A floor 30 m square, in an app with Rapier and only these of the library's plugins.
+    /// A floor 30 m square, in an app with physics and only these of the library's plugins.
     pub fn with_plugins<M>(plugins: impl Plugins<M>) -> Self {
         // This settles the thread pools as every other test has them.
         drop(Self::bare());
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-            .insert_resource(TimestepMode::Fixed { dt: TICK, substeps: 1 })
-            .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule())
-            .add_plugins(plugins);
+            .add_plugins((add_physics, plugins));
         let mut stage = Self::on(app);
         stage.block(Vec3::NEG_Y * 0.5, Vec3::new(30.0, 1.0, 30.0));
         stage
@@ -112,7 +111,8 @@ impl Stage {
     pub fn block(&mut self, center: Vec3, size: Vec3) -> Entity {
         self.spawn((
             Transform::from_translation(center),
-            Collider::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+            Shapes::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+            STILL,
         ))
     }
 

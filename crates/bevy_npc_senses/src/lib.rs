@@ -3,7 +3,7 @@
 //!
 //! # A first guard
 //!
-//! Add the plugins beside Rapier's, give the level a floor, and spawn a [`Guard`](guard::Guard). The
+//! Add the plugins beside Rapier's or Avian's, give the level a floor, and spawn a [`Guard`](guard::Guard). The
 //! navmesh is baked from the colliders. Then make a noise.
 //!
 //! ```
@@ -90,11 +90,13 @@
 //! | [`brain`], [`activities`], [`places`] | characters of your own, written in RON |
 //! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to write one in Rust from |
 //! | [`authoring`], [`animation`] | levels from Blender, and rigged models |
+//! | [`network`] | what a server tells its clients |
 //! | [`sim`], [`save`] | the schedule, the seed and saving |
 //! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `rapier` (default), `avian` | a physics engine; at least one is needed |
 //! | `hot_reload` (default) | saving a defs file changes the running game |
 //! | `scenario` | level and scenario files, and a journal of what happens |
 //! | `bevy_light` | lamps that follow Bevy's lights |
@@ -157,6 +159,8 @@ pub mod evidence;
 mod firing_line;
 #[path = "decision/machine/mod.rs"]
 pub mod machine;
+#[path = "decision/network.rs"]
+pub mod network;
 #[path = "decision/places/mod.rs"]
 pub mod places;
 #[path = "decision/routine/mod.rs"]
@@ -220,7 +224,7 @@ pub mod prelude {
     };
 }
 
-/// Every plugin of the library. Add it after Bevy's own, beside Rapier's.
+/// Every plugin of the library. Add it after Bevy's own, beside Rapier's or Avian's.
 ///
 /// Any that a game does not use can be left out with `.build().disable::<..>()`. If another needs
 /// it, [`Problems`](sim::Problems) says so.
@@ -251,6 +255,7 @@ impl PluginGroup for NpcSensesPlugins {
             .add(civilian::CivilianPlugin::default())
             .add(authoring::AuthoringPlugin::default())
             .add(animation::AnimationCuesPlugin::default())
+            .add(network::ClientViewPlugin::default())
     }
 }
 

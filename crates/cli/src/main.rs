@@ -67,3 +67,18 @@ fn number_in(range: std::ops::RangeInclusive<f64>) -> impl Fn(&str) -> Result<f6
             .ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
     }
 }
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Physics {
+    Rapier,
+    Avian,
+}
+
+impl From<Physics> for bevy_npc_senses::walls::PhysicsEngine {
+    fn from(physics: Physics) -> Self {
+        match physics {
+            Physics::Rapier => Self::Rapier,
+            Physics::Avian => Self::Avian,
+        }
+    }
+}

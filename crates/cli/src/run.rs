@@ -9,12 +9,12 @@ use std::{
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_npc_senses::{
     recorder::{Recorder, RecorderPlugin, RecorderSystems},
-    scenario::{Happening, JournalEvent, Scenario, ScenarioRun, headless_app},
+    scenario::{Happening, JournalEvent, Scenario, ScenarioRun, headless_app_on},
     sim::Problems,
 };
 
 use crate::{
-    Failure, number_in,
+    Failure, Physics, number_in,
     output::{self, Outputs},
 };
 
@@ -31,6 +31,9 @@ pub struct Args {
     /// Threads. The run is the same on any number
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     threads: u8,
+    /// The physics engine
+    #[arg(long, value_name = "ENGINE", default_value = "rapier")]
+    physics: Physics,
     /// Replaces the scenario's own seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -52,7 +55,7 @@ struct Unprinted(Vec<Happening>);
 struct Answer(String);
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let mut app = headless_app(args.threads.into());
+    let mut app = headless_app_on(args.physics.into(), args.threads.into());
     let mut scenario = Scenario::open(&args.scenario, &mut app.world_mut().resource_mut())?;
     let report = Outputs::sparing(scenario.files()).claim_if_named(&args.report)?;
     scenario.warnings().iter().for_each(|warning| eprintln!("{warning}"));

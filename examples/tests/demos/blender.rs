@@ -67,6 +67,18 @@ fn the_guards_placed_in_blender_keep_their_rounds_and_posts() {
 }
 
 #[test]
+fn a_level_that_is_exported_again_while_the_game_runs_keeps_its_colliders() {
+    let mut stage = courtyard(60);
+    let count = |stage: &mut Stage| stage.ask(|all: Query<(), With<Collider>>| all.count());
+    let (colliders, before) = (count(&mut stage), named(&mut stage, "Warden"));
+    stage.world().resource::<AssetServer>().reload("courtyard.glb");
+    stage.run_until(3600.0, |stage| named(stage, "Warden").iter().any(|it| !before.contains(it)));
+    let warden = named(stage.settle(), "Warden")[0];
+    stage.run_until(20.0, |stage| stage.feet_of(warden).z < -4.9);
+    assert_eq!((count(&mut stage), stage.problems()), (colliders, Vec::new()));
+}
+
+#[test]
 fn with_interpolation_a_walking_guard_moves_evenly_on_every_frame() {
     let mut stage = courtyard(144);
     let warden = named(&mut stage, "Warden")[0];

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each example's `main` is unused here")]
 
+#[path = "../../avian_body.rs"]
+mod avian_body;
 #[path = "../../character_controller.rs"]
 mod character_controller;
 #[path = "../../collision_groups.rs"]
@@ -52,6 +54,19 @@ fn a_character_controller_takes_a_guard_round_a_wall_up_a_step_and_home() {
     let guard = the::<Guard>(&mut stage);
     let end = stage.feet_of(guard);
     assert!(apart(end, at(0.0, -7.0)) < 2.0 && (0.19..0.26).contains(&end.y), "{end}");
+    assert!(stage.run_for(25.0).feet_of(guard).distance(at(0.0, 4.0)) < 0.4);
+    assert_eq!(stage.problems(), [""; 0]);
+}
+
+#[test]
+fn a_dynamic_avian_body_takes_a_guard_round_a_wall_and_home() {
+    let mut stage = Stage::on(avian_body::game());
+    let trail = walk_to_inspect(stage.tick());
+    assert!(crossing(&trail).unwrap().abs() > 2.2);
+    let guard = the::<Guard>(&mut stage);
+    let (end, facing) = (stage.feet_of(guard), stage.facing_of(guard));
+    assert!(apart(end, at(0.0, -7.0)) < 2.0 && end.y.abs() < 0.05, "{end}");
+    assert!(facing.angle_between(at(0.0, -7.0) - end) < 0.2, "{facing}");
     assert!(stage.run_for(25.0).feet_of(guard).distance(at(0.0, 4.0)) < 0.4);
     assert_eq!(stage.problems(), [""; 0]);
 }

@@ -2,8 +2,9 @@
 
 use bevy_npc_senses::{
     save::Snapshot,
-    scenario::{Scenario, ScenarioRun, headless_app},
+    scenario::{Scenario, ScenarioRun},
 };
+use npc_senses_tests::headless_app;
 
 use super::{firefights::Firefight, *};
 

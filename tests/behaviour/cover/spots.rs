@@ -1,7 +1,6 @@
 //! Where spots are, and how they follow the level.
 
-use bevy_rapier3d::prelude::Collider;
-use npc_senses_tests::apart;
+use npc_senses_tests::{Shapes, apart};
 
 use super::*;
 
@@ -60,7 +59,7 @@ fn a_destroyed_crates_spots_vanish_and_its_user_moves_to_a_new_one() {
 
 #[test]
 fn a_round_tank_and_a_turned_crate_are_cover_from_every_side() {
-    let shapes = [Collider::cylinder(0.6, 0.8), Collider::cuboid(0.6, 0.6, 0.6)];
+    let shapes = [Shapes::cylinder(0.6, 0.8), Shapes::cuboid(0.6, 0.6, 0.6)];
     for (index, shape) in shapes.into_iter().enumerate() {
         let mut stage = Stage::yard();
         stage.spawn((shape, Transform::from_xyz(1.0, 0.6, 1.0).looking_to(at(1.0, 2.0), Vec3::Y)));

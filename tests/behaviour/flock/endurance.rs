@@ -2,8 +2,9 @@
 
 use bevy_npc_senses::{
     save::Snapshot,
-    scenario::{Happening, Scenario, ScenarioRun, headless_app},
+    scenario::{Happening, Scenario, ScenarioRun},
 };
+use npc_senses_tests::headless_app;
 
 use super::*;
 

@@ -4,7 +4,7 @@ use bevy_npc_senses::{
     navigation::{BakedNavMesh, BakedNavMeshError, UseNavMesh},
     scenario::Level,
 };
-use bevy_rapier3d::prelude::Collider;
+use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;
 
 use super::*;
@@ -57,6 +57,41 @@ fn a_game_can_write_the_file_for_its_own_colliders() {
 }
 
 #[test]
+fn a_file_serves_where_floats_round_differently_but_not_where_anything_has_moved() {
+    let mut rng = rand_pcg::Pcg32::seed_from_u64(1);
+    // Each number is off by so many of its last bits, and one collider by so many metres.
+    let furnish = |stage: &mut Stage, off: &mut dyn FnMut() -> i32, (moved, by): (usize, Vec3)| {
+        let mut nudge = |number: f32| f32::from_bits(number.to_bits().wrapping_add_signed(off()));
+        for index in 0..8 {
+            let [size, yaw, x, z] =
+                [0.6, 0.3 + index as f32, -8.3 + 2.1 * index as f32, 7.4].map(&mut nudge);
+            let (corners, faces) = parry::shape::Cuboid::new(Vec3::splat(size)).to_trimesh();
+            let shape = match index % 4 {
+                0 => Shapes::cuboid(size, 1.0, 0.4),
+                1 => Shapes::cylinder(1.0, size),
+                2 => Shapes::ball(size),
+                _ => Shapes::trimesh(corners, faces).unwrap(),
+            };
+            let place = Vec3::new(x, 0.5, z) + if index == moved { by } else { Vec3::ZERO };
+            stage.spawn((
+                shape,
+                Transform::from_translation(place).with_rotation(Quat::from_rotation_y(yaw)),
+            ));
+        }
+    };
+    let mut first = game_with(FILE, |stage| furnish(stage, &mut || 0, (0, Vec3::ZERO)));
+    let file = BakedNavMesh::of(first.world()).unwrap().to_bytes();
+    for round in 0..8 {
+        let mut off = || rng.random_range(-2..=2);
+        let same = game_with(&file, |stage| furnish(stage, &mut off, (0, Vec3::ZERO)));
+        assert_eq!((same.navigation().tiles_baked(), same.problems()), (0, Vec::new()), "{round}");
+        let by = Vec3::AXES[round % 3] * 0.01;
+        let other = game_with(&file, |stage| furnish(stage, &mut off, (round, by)));
+        other.assert_reported("no longer matches the level");
+    }
+}
+
+#[test]
 fn a_damaged_file_is_refused_and_the_level_is_baked() {
     for place in 0..FILE.len() {
         let mut changed = FILE.to_vec();
@@ -66,8 +101,8 @@ fn a_damaged_file_is_refused_and_the_level_is_baked() {
                 && BakedNavMesh::from_bytes(&FILE[..place]).is_err()
         );
     }
-    let later = [&FILE[..8], &[2], &FILE[9..]].concat();
-    assert!(matches!(BakedNavMesh::from_bytes(&later), Err(BakedNavMeshError::TooNew(2))));
+    let later = [&FILE[..8], &[3], &FILE[9..]].concat();
+    assert!(matches!(BakedNavMesh::from_bytes(&later), Err(BakedNavMeshError::TooNew(3))));
     let stage = game_with(&FILE[..FILE.len() - 1], |_| {});
     stage.assert_reported("its checksum does not match");
     assert_eq!(stage.navigation().tiles_baked(), 4);
@@ -81,7 +116,7 @@ fn a_heightfield_that_is_baked_in_parts_is_walked_from_end_to_end_at_its_own_hei
     let heights = (0..SIDE * SIDE).map(|it| height(coordinate(it / SIDE), coordinate(it % SIDE)));
     let mut stage = Stage::bare();
     stage.spawn((
-        Collider::heightfield(heights.collect(), SIDE, SIDE, Vec3::new(96.0, 1.0, 96.0)),
+        Shapes::heightfield(heights.collect(), SIDE, SIDE, Vec3::new(96.0, 1.0, 96.0)),
         Transform::default(),
     ));
     let on_ground = |x, z| Vec3::new(x, height(x, z), z);

@@ -1,5 +1,3 @@
-use bevy_rapier3d::prelude::{RigidBody, Velocity};
-
 use super::*;
 
 fn loose(stage: &mut Stage, place: Vec3, size: Vec3) -> Entity {
@@ -36,7 +34,7 @@ fn a_sliding_crate_is_dodged() {
     let block = loose(&mut stage, at(4.0, 0.0), Vec3::splat(1.2));
     let agent = stage.settle().agent_at(at(-5.0, 0.1));
     stage.send(agent, at(7.0, 0.0)).run_until(12.0, |stage| {
-        stage.insert(block, Velocity::linear(Vec3::NEG_X));
+        stage.insert(block, moving(Vec3::NEG_X));
         assert!(gap(stage.position_of(agent), stage.position_of(block)) > 0.1);
         stage.status_of(agent) == NavStatus::Arrived
     });

@@ -3,7 +3,6 @@ use std::f32::consts::FRAC_PI_2;
 use bevy_npc_senses::navigation::{
     Called, LiftCalled, LinkMover, NavMode, NotCarried, Platform, Shuttle,
 };
-use bevy_rapier3d::prelude::{Collider, ColliderScale, RigidBody};
 
 use super::{
     platforms::{deck, with_lift},
@@ -130,22 +129,27 @@ fn nobody_walks_or_stands_under_a_lift() {
 
 #[test]
 fn a_deck_may_be_turned_on_its_side_or_have_a_scale_of_its_own() {
+    use bevy_rapier3d::prelude::ColliderScale;
     let on_side = |angle: f32| {
         let transform = Transform::from_rotation(Quat::from_rotation_x(angle));
-        (transform, Collider::cuboid(1.0, 1.0, 0.1), ColliderScale::Relative(Vec3::ONE))
+        (transform, Shapes::cuboid(1.0, 1.0, 0.1), None)
     };
     let cube =
-        |scale| (Transform::from_scale(Vec3::splat(0.5)), Collider::cuboid(1.0, 1.0, 1.0), scale);
+        |scale| (Transform::from_scale(Vec3::splat(0.5)), Shapes::cuboid(1.0, 1.0, 1.0), scale);
     let decks = [
         on_side(FRAC_PI_2),
         on_side(-FRAC_PI_2),
-        cube(ColliderScale::Absolute(Vec3::new(1.0, 0.1, 1.0))),
-        cube(ColliderScale::Relative(Vec3::new(2.0, 0.2, 2.0))),
+        (Transform::from_scale(Vec3::new(1.0, 0.1, 1.0)), Shapes::cuboid(1.0, 1.0, 1.0), None),
+        cube(Some(ColliderScale::Absolute(Vec3::new(1.0, 0.1, 1.0)))),
+        cube(Some(ColliderScale::Relative(Vec3::new(2.0, 0.2, 2.0)))),
     ];
-    for (index, parts) in decks.into_iter().enumerate() {
+    // Only Rapier's colliders have a scale of their own.
+    let decks = decks.into_iter().filter(|it| it.2.is_none() || cfg!(not(feature = "avian")));
+    for (index, (transform, collider, scale)) in decks.enumerate() {
         let mut stage = terrace();
         let shuttle = Shuttle::between(Vec3::new(-1.05, -0.05, 0.0), Vec3::new(-1.05, 2.9, 0.0));
-        let lift = stage.spawn((parts, shuttle, RigidBody::KinematicPositionBased));
+        let lift = stage.spawn((transform, collider, shuttle, KINEMATIC));
+        scale.into_iter().for_each(|scale| _ = stage.insert(lift, scale));
         let kind = LinkKind::named("lift").moved_by(LinkMover::Platform);
         stage.spawn((NavLink::two_way(at(-2.5, 0.0), Vec3::new(0.5, 3.0, 0.0)), kind));
         let agent = stage.settle().agent_at(BELOW);
@@ -165,8 +169,8 @@ fn nobody_boards_its_own_hitbox() {
     let mut stage = Stage::floor(20.0);
     let agent = stage.settle().agent_at(Vec3::ZERO);
     let bone = stage.spawn((Transform::default(), ChildOf(agent)));
-    let foot = (Collider::cuboid(0.2, 0.05, 0.2), Transform::from_xyz(0.0, 0.05, 0.0));
-    stage.spawn((foot, RigidBody::KinematicPositionBased, ChildOf(bone)));
+    let foot = (Shapes::cuboid(0.2, 0.05, 0.2), Transform::from_xyz(0.0, 0.05, 0.0));
+    stage.spawn((foot, KINEMATIC, ChildOf(bone)));
     assert!(stage.arrive(agent, at(6.0, 3.0)).iter().all(|it| it.y < 0.05));
 }
 

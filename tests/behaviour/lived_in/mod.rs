@@ -17,7 +17,7 @@ use bevy::prelude::*;
 use bevy_npc_senses::{
     navigation::{LinkKind, NavArea, NavSettings},
     prelude::*,
-    scenario::{Scenario, headless_app},
+    scenario::Scenario,
 };
 use npc_senses_tests::*;
 

@@ -1,12 +1,11 @@
 use bevy_npc_senses::navigation::{LinkMover, NavFailure, Platform, Shuttle};
-use bevy_rapier3d::prelude::RigidBody;
 
 use super::*;
 
 /// A deck 2 m square and 0.2 m thick, whose top is at a place.
 pub(super) fn deck(stage: &mut Stage, top: Vec3) -> Entity {
     let deck = stage.block(top - Vec3::Y * 0.1, Vec3::new(2.0, 0.2, 2.0));
-    stage.insert(deck, RigidBody::KinematicPositionBased);
+    stage.insert(deck, KINEMATIC);
     deck
 }
 

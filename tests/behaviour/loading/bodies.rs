@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, sim::BodyFrame};
-use bevy_rapier3d::prelude::*;
 use npc_senses_tests::*;
 
 use super::{
@@ -19,12 +18,12 @@ fn a_guard_a_door_and_a_vase_come_back_with_their_colliders_and_models() {
         commands.entity(added.entity).insert((Model("observed"), Condition::Healthy));
     });
     let ann = guard(&mut stage, "ann", at(0.0, 5.0));
-    let body = (Collider::capsule_y(0.6, 0.3), RigidBody::KinematicPositionBased);
+    let body = (Shapes::capsule_y(0.6, 0.3), KINEMATIC);
     stage.insert(ann, (body, BodyFrame::centered(1.8))).teleport(ann, Vec3::new(0.0, 0.9, 5.0));
     let gate = door(&mut stage, "gate", Vec3::ZERO, DoorState::Closed);
     let vase = (Vase, Name::new("vase"), Model("vase"), Transform::from_xyz(5.0, 0.2, 5.0));
-    let groups = CollisionGroups::new(Group::GROUP_3, Group::ALL);
-    let vase = stage.spawn((vase, Collider::ball(0.2), RigidBody::Dynamic, groups));
+    let groups = groups(4, u32::MAX);
+    let vase = stage.spawn((vase, Shapes::ball(0.2), RigidBody::Dynamic, groups));
     let player = stage.player_at(at(0.0, -3.0));
     let saved = snapshot(stage.insert(gate, Soundproof).settle().insert(ann, Condition::Injured));
 
@@ -35,7 +34,7 @@ fn a_guard_a_door_and_a_vase_come_back_with_their_colliders_and_models() {
         ["observed", "observed", "vase"]
     );
     assert_eq!(*stage.get::<Condition>(ann), Condition::Injured, "the save outlasts the observer");
-    assert!(stage.get::<Collider>(ann).as_capsule().is_some());
+    assert!(shape_of(stage.get(ann)).as_capsule().is_some());
     assert!(stage.world().entity(gate).contains::<Soundproof>());
     assert_eq!((*stage.get(vase), *stage.get(vase)), (RigidBody::Dynamic, groups));
     stage.run_for(3.0);
@@ -47,7 +46,7 @@ fn a_guard_a_door_and_a_vase_come_back_with_their_colliders_and_models() {
 #[test]
 fn a_hinged_door_gets_its_leaf_back_and_shuts_again() {
     let mut stage = Stage::two_rooms();
-    let leaf = (Collider::cuboid(0.05, 1.5, 0.7), Transform::from_xyz(0.0, 1.5, 0.7));
+    let leaf = (Shapes::cuboid(0.05, 1.5, 0.7), Transform::from_xyz(0.0, 1.5, 0.7));
     let hinge = (Door::default(), Name::new("door"), Transform::from_xyz(0.0, 0.0, -0.7));
     let hinge = stage.spawn((hinge, children![leaf]));
     let watcher = stage.character(Perceiver::default(), WEST_ROOM, Vec3::X);
@@ -66,7 +65,7 @@ fn a_collider_that_the_game_gives_again_is_not_doubled() {
     let mut stage = Stage::floor(20.0);
     let hitboxes = |guards: Query<Entity, Added<Guard>>, mut commands: Commands| {
         for guard in &guards {
-            commands.entity(guard).with_child((Collider::ball(0.3), Transform::default()));
+            commands.entity(guard).with_child((Shapes::ball(0.3), Transform::default()));
         }
     };
     stage.app.add_systems(Update, hitboxes);
@@ -81,31 +80,30 @@ fn every_shape_comes_back_as_it_was_under_any_scale() {
     let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
     let [a, b, c, _] = corners;
     let shapes = [
-        Collider::ball(0.5),
-        Collider::cuboid(0.1, 0.2, 0.3),
-        Collider::capsule_x(0.5, 0.2),
-        Collider::cylinder(0.5, 0.2),
-        Collider::cone(0.5, 0.2),
-        Collider::segment(a, b),
-        Collider::triangle(a, b, c),
-        Collider::round_cuboid(0.1, 0.2, 0.3, 0.05),
-        Collider::round_cylinder(0.5, 0.2, 0.05),
-        Collider::round_convex_hull(&corners, 0.05).unwrap(),
-        Collider::convex_hull(&corners).unwrap(),
-        Collider::trimesh(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(),
-        Collider::polyline(corners.into(), None),
-        Collider::heightfield(vec![0.0, 0.1, 0.5, 0.2, 0.9, 0.3], 2, 3, Vec3::ONE),
-        Collider::voxels(Vec3::splat(0.5), &[IVec3::ZERO, IVec3::ONE]),
-        Collider::compound(vec![(b, Quat::from_rotation_y(1.0), Collider::cuboid(0.1, 0.2, 0.3))]),
+        Shapes::ball(0.5),
+        Shapes::cuboid(0.1, 0.2, 0.3),
+        Shapes::capsule_x(0.5, 0.2),
+        Shapes::cylinder(0.5, 0.2),
+        Shapes::cone(0.5, 0.2),
+        Shapes::segment(a, b),
+        Shapes::triangle(a, b, c),
+        Shapes::round_cuboid(0.1, 0.2, 0.3, 0.05),
+        Shapes::round_cylinder(0.5, 0.2, 0.05),
+        Shapes::round_convex_hull(&corners, 0.05).unwrap(),
+        Shapes::convex_hull(&corners).unwrap(),
+        Shapes::trimesh(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(),
+        Shapes::polyline(corners.into(), None),
+        Shapes::heightfield(vec![0.0, 0.1, 0.5, 0.2, 0.9, 0.3], 2, 3, Vec3::ONE),
+        Shapes::voxels(Vec3::splat(0.5), &[IVec3::ZERO, IVec3::ONE]),
+        Shapes::compound(vec![(b, Quat::from_rotation_y(1.0), Shapes::cuboid(0.1, 0.2, 0.3))]),
     ];
     let mut stage = with_vases();
     let place = Transform::from_xyz(0.0, 30.0, 0.0).with_scale(Vec3::splat(2.0));
     let vases = shapes.map(|shape| stage.spawn((Vase, shape, place)));
     let measure = |stage: &Stage, vase| {
-        let shape = &stage.get::<Collider>(vase).raw;
-        let hit = stage.get::<Collider>(vase).cast_local_ray(
-            Vec3::new(0.1, 9.0, 0.1),
-            -Vec3::Y,
+        let shape = shape_of(stage.get(vase));
+        let hit = shape.cast_local_ray(
+            &parry::query::Ray::new(Vec3::new(0.1, 9.0, 0.1), -Vec3::Y),
             20.0,
             true,
         );

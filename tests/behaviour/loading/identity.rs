@@ -4,7 +4,6 @@ use std::any::TypeId;
 
 use bevy::{ecs::relationship::RelationshipHookMode, prelude::*};
 use bevy_npc_senses::{prelude::*, save::SaveKey, scenario::Happening, sim::SimId};
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 

@@ -5,9 +5,8 @@ use bevy_npc_senses::{
     light::Ambient,
     prelude::*,
     save::{PartOfLevel, SaveError},
-    scenario::{Scenario, headless_app},
+    scenario::Scenario,
 };
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 
 use super::{

@@ -9,7 +9,6 @@ use bevy_npc_senses::{
     save::{LoadAppExt, SaveAppExt, Snapshot},
     sim::{SimId, Who},
 };
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 use serde::{Deserialize, Serialize};
 

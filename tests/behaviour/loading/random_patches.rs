@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use bevy_npc_senses::{light::Lamp, prelude::*, sim::SimId};
-use bevy_rapier3d::prelude::Collider;
 use npc_senses_tests::*;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg32;
@@ -51,7 +50,7 @@ fn spawn(stage: &mut Stage, number: u32, thing: Thing) {
     let mut entity = stage.world().spawn((Number(number), Transform::default()));
     match thing.kind {
         Kind::Guard => entity.insert(Guard::default()),
-        Kind::Door => entity.insert((Door::default(), Collider::cuboid(0.6, 1.0, 0.05))),
+        Kind::Door => entity.insert((Door::default(), Shapes::cuboid(0.6, 1.0, 0.05))),
         Kind::Lamp => entity.insert(Lamp::point(8.0)),
     };
     if thing.is_named {

@@ -1,7 +1,7 @@
 //! A failure is cut down to what it needs.
 
-use bevy_npc_senses::scenario::{Scenario, headless_app};
-use npc_senses_tests::playtest::*;
+use bevy_npc_senses::scenario::Scenario;
+use npc_senses_tests::{headless_app, playtest::*};
 
 /// Stands in for a bug, as it will never be mended.
 const GUNFIRE: Check = Check {

@@ -12,7 +12,6 @@ use bevy_npc_senses::{
     senses::{Disguise, Restricted},
     walls::Opening,
 };
-use bevy_rapier3d::prelude::RigidBody;
 use npc_senses_tests::*;
 use serde_json::Value;
 

@@ -7,9 +7,8 @@ use bevy::prelude::*;
 use bevy_npc_senses::{
     flock::{Disarmed, Frail},
     prelude::*,
-    scenario::{Scenario, ScenarioRun, headless_app},
+    scenario::{Scenario, ScenarioRun},
 };
-use bevy_rapier3d::prelude::{Collider, RigidBody};
 use npc_senses_tests::*;
 
 /// The path of a file from the release whose saves have this version.
@@ -77,7 +76,7 @@ fn house() -> Stage {
     stage.spawn((HidingPlace, Transform::from_translation(at(-1.0, -7.0))));
     stage.spawn((
         (Name::new("teapot"), ImpactNoise::new("teapot_crash")),
-        (Transform::from_xyz(7.0, 0.1, 7.0), RigidBody::Dynamic, Collider::cuboid(0.1, 0.1, 0.1)),
+        (Transform::from_xyz(7.0, 0.1, 7.0), RigidBody::Dynamic, Shapes::cuboid(0.1, 0.1, 0.1)),
     ));
     let round = Patrol(vec![
         Waypoint::at(at(-6.0, 6.0)).wait(2.0).facing(Vec3::NEG_Z),

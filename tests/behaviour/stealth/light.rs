@@ -153,3 +153,45 @@ fn a_lamp_and_the_bevy_light_that_it_follows_switch_each_other() {
     stage.get_mut::<Lamp>(lamp).lit = false;
     assert_eq!(*stage.tick().get::<Visibility>(lamp), Visibility::Hidden);
 }
+
+#[test]
+fn a_lamp_that_follows_a_light_is_as_bright_as_that_is_drawn() {
+    use bevy::{camera::Exposure, light::RectLight};
+    fn light_from(bundle: impl Bundle, metres: f32, ev100: Option<f32>) -> f32 {
+        let (mut stage, _, player) = in_light(0.0, 5.0);
+        let chest = stage.position_of(player) + Vec3::Y;
+        let place = Transform::from_translation(chest + Vec3::new(0.8, 0.6, 0.0) * metres);
+        stage.spawn((bundle, FollowLight::default(), place.looking_at(chest, Vec3::Y)));
+        ev100
+            .into_iter()
+            .for_each(|ev100| _ = stage.spawn((Camera::default(), Exposure { ev100 })));
+        light_on(stage.run_for(0.3), player)
+    }
+    let candle = PointLight { intensity: 12.0, ..default() };
+    let moon = DirectionalLight { illuminance: 0.05, ..default() };
+    assert_eq!(light_from(candle, 10.0, None), 0.0);
+    assert!(light_from(moon, 10.0, None) < 0.02);
+    // To a camera that is set for the night, both show.
+    assert_eq!(light_from(candle, 1.5, Some(-2.0)), 1.0);
+    assert_eq!(light_from(candle, 10.0, Some(-2.0)), 0.0);
+    assert!((0.4..0.6).contains(&light_from(moon, 10.0, Some(-2.0))));
+    assert_eq!(light_from(DirectionalLight::default(), 10.0, None), 1.0);
+    assert_eq!(light_from(PointLight::default(), 8.0, None), 1.0);
+    assert_eq!(light_from(RectLight::default(), 8.0, None), 1.0);
+    assert_eq!(light_from(RectLight::default(), -8.0, None), 0.0, "it is under the floor");
+    assert_eq!(light_from((), 2.0, None), 0.0, "there is no light to follow");
+}
+
+#[test]
+fn a_lamp_follows_the_light_on_its_child_as_the_gltf_loader_puts_it() {
+    let (mut stage, _, player) = in_light(0.0, 5.0);
+    let place = Transform::from_translation(stage.position_of(player) + Vec3::Y * 9.0);
+    let node = stage.spawn((FollowLight::default(), Visibility::default(), place));
+    let down = Transform::default().looking_to(Vec3::NEG_Y, Vec3::X);
+    let bulb = stage.spawn((SpotLight::default(), down, ChildOf(node)));
+    assert_eq!(light_on(stage.run_for(0.3), player), 1.0);
+    assert_eq!(light_on(stage.insert(node, Visibility::Hidden).run_for(0.3), player), 0.0);
+    stage.insert(node, Visibility::Inherited).tick().get_mut::<Lamp>(node).lit = false;
+    assert_eq!(*stage.tick().get::<Visibility>(bulb), Visibility::Hidden);
+    assert_eq!(stage.problems(), [""; 0]);
+}

@@ -15,7 +15,7 @@ mod trespass;
 mod unease;
 
 use bevy::prelude::*;
-use bevy_npc_senses::scenario::{Happening, Scenario, ScenarioRun, headless_app};
+use bevy_npc_senses::scenario::{Happening, Scenario, ScenarioRun};
 use npc_senses_tests::*;
 
 /// The parts of a scenario on a floor 80 m square, as RON without the brackets.

@@ -89,7 +89,7 @@ fn a_prop_on_a_platform_is_missed_only_when_taken_and_one_over_its_way_is_not() 
     stage.insert(deck, (Platform::default(), Shuttle::between(first, second)));
     let fixed =
         stage.spawn((Expected::default(), Transform::from_xyz(0.0, 0.8, 0.0), ChildOf(deck)));
-    let body = (bevy_rapier3d::prelude::RigidBody::Dynamic, Expected::default());
+    let body = (RigidBody::Dynamic, Expected::default());
     let loose = stage.block(first + Vec3::new(0.0, 0.3, 0.8), Vec3::splat(0.4));
     stage.insert(loose, body).spawn((Expected::default(), Transform::from_xyz(0.0, 2.0, -12.0)));
     let guard = stage.character(Guard::from_def("sentry"), Vec3::ZERO, Vec3::NEG_Z);

@@ -1,7 +1,6 @@
 //! Sound finds the gap.
 
 use bevy_npc_senses::{prelude::*, walls::*};
-use bevy_rapier3d::prelude::Collider;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
@@ -91,12 +90,12 @@ fn it_passes_through_an_opening_until_that_is_shut() {
 fn a_wall_muffles_alike_as_a_box_a_mesh_or_voxels() {
     for thickness in [1, 2] {
         let half = Vec3::new(thickness as f32 / 2.0, 15.0, 15.0);
-        let cuboid = Collider::cuboid(half.x, half.y, half.z);
-        let (corners, faces) = cuboid.as_cuboid().unwrap().raw.to_trimesh();
+        let cuboid = Shapes::cuboid(half.x, half.y, half.z);
+        let (corners, faces) = parry::shape::Cuboid::new(half).to_trimesh();
         let cells = (-thickness..thickness)
             .flat_map(|x| (-30..30).flat_map(move |y| (-30..30).map(move |z| IVec3::new(x, y, z))));
-        let voxels = Collider::voxels(Vec3::splat(0.5), &cells.collect::<Vec<_>>());
-        for wall in [Collider::trimesh(corners, faces).unwrap(), voxels, cuboid] {
+        let voxels = Shapes::voxels(Vec3::splat(0.5), &cells.collect::<Vec<_>>());
+        for wall in [Shapes::trimesh(corners, faces).unwrap(), voxels, cuboid] {
             let mut stage = Stage::floor(28.0);
             stage.spawn((wall, Transform::from_xyz(0.0, 14.0, 0.0)));
             let found = radius_needed(stage.settle(), "", at(-4.0, -3.1), at(4.0, 2.9));

@@ -2,8 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_npc_senses::{prelude::*, save::Snapshot, sim::Budgets, why::Verdict};
-use bevy_rapier3d::prelude::{Collider, Sensor};
-use npc_senses_tests::{EAST_ROOM, Stage, WEST_ROOM, at};
+use npc_senses_tests::{EAST_ROOM, Sensor, Shapes, Stage, WEST_ROOM, at};
 
 use super::{assert_says, named_guard};
 
@@ -43,7 +42,7 @@ fn a_target_is_seen_or_the_reason_is_given() {
     assert_why!(why(&mut stage), false, Inactive, "suspended");
     stage.world().entity_mut(ann).remove::<Suspended>();
 
-    let smoke = (Collider::ball(3.0), Sensor, Veil { clarity: 0.01 });
+    let smoke = (Shapes::ball(3.0), Sensor, Veil { clarity: 0.01 });
     stage.spawn((smoke, Transform::from_xyz(0.0, 1.0, -5.0)));
     assert_why!(why(stage.tick()), false, TooFaint, "smoke");
     let wall = stage.wall(at(-2.0, -8.0), at(2.0, -8.0));

@@ -8,13 +8,14 @@ use bevy_npc_senses::{
     guard::{GuardDef, Warned},
     navigation::{DoorUsed, LinkMover},
     prelude::*,
-    scenario::{Scenario, ScenarioRun, headless_app},
+    scenario::{Scenario, ScenarioRun},
     senses::{Eye, Leads, PerceiverDef},
 };
 
 use super::{
     AnyState, Body, Character, Deed, DoorUse, Frame, Plan, Recording, ShotFired, shortcuts, tick_at,
 };
+use crate::headless_app;
 
 /// Plays a plan's text to its end.
 ///

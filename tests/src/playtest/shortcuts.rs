@@ -8,7 +8,7 @@ use bevy_rapier3d::prelude::{Collider, PhysicsSet, RigidBody};
 /// Ticks for which Rapier goes on running after a collider changes.
 const AFTERWARDS: u32 = 4;
 
-/// Runs Rapier only while a collider is changing.
+/// Runs Rapier only while a collider is changing. Avian always runs.
 pub(super) fn rest_physics(app: &mut App) {
     for set in [PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback] {
         app.configure_sets(FixedUpdate, set.run_if(colliders_are_changing));

@@ -19,7 +19,7 @@ use crate::{
 pub struct NpcDiagnosticsPlugin {}
 
 impl NpcDiagnosticsPlugin {
-    /// Milliseconds for all stages together, without Rapier.
+    /// Milliseconds for all stages together, without physics.
     pub const TICK: DiagnosticPath = DiagnosticPath::const_new("npc/tick");
     /// Rays cast for sight.
     pub const SIGHT_RAYS: DiagnosticPath = DiagnosticPath::const_new("npc/sight/rays");
@@ -54,7 +54,7 @@ impl Plugin for NpcDiagnosticsPlugin {
             .register_diagnostic(timed(Self::TICK))
             .configure_sets(
                 FixedUpdate,
-                Lap(None).after(physics::WRITEBACK).before(NpcStage::Prepare),
+                Lap(None).after(physics::PhysicsStep::Writeback).before(NpcStage::Prepare),
             )
             .add_to_step(Lap(None), start)
             .add_systems(FixedPostUpdate, count_budgets);

@@ -7,6 +7,8 @@ use crate::{DoorId, LinkId, Place, mesh::Graph};
 
 /// Metres of wider ground that it takes to wait between one narrow way and the next.
 const WAITING_ROOM: f32 = 3.5;
+/// The same before a link, which is waited for from nearer.
+const LINK_WAITING_ROOM: f32 = 2.0;
 
 /// A way over the mesh, from its start to its end.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -136,9 +138,12 @@ impl Path {
                 let place = graph.locate(here, 0.1, 0.5);
                 place.is_some_and(|it| graph.is_narrow(it, (on - here).xz().normalize_or_zero()))
             };
+            // So far, only the far end of a link is joined.
+            let starts_link = self.chokepoints.get(index + 1).is_some_and(|next| next.is_joined);
+            let room = if starts_link { LINK_WAITING_ROOM } else { WAITING_ROOM };
             self.chokepoints[index].is_joined = is_joined
                 || match before {
-                    Some(before) => at - before < WAITING_ROOM || is_narrow(before.midpoint(at)),
+                    Some(before) => at - before < room || is_narrow(before.midpoint(at)),
                     None => is_narrow(0.0) && is_narrow(at / 2.0),
                 };
         }

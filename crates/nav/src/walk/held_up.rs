@@ -7,6 +7,8 @@
 const SWERVE_AFTER: f32 = 0.3;
 const INSIST_AFTER: f32 = 0.8;
 const SQUEEZE_AFTER: f32 = 1.5;
+/// Up to which it tries the other side of one who will not make way.
+const GO_ROUND_UNTIL: f32 = 3.0;
 /// The most impatience, at which it needs no room at all.
 const MOST_IMPATIENCE: f32 = 4.0;
 /// How many times as fast impatience grows when there is no way round.
@@ -175,7 +177,12 @@ impl HeldUp {
 
     #[inline]
     pub fn seeks_way_round(&self) -> bool {
-        self.is_impatient() && self.stalled < GIVE_UP_AFTER
+        self.is_impatient() && self.impatience < GO_ROUND_UNTIL
+    }
+
+    /// For when it has got clear of what it was squeezing past.
+    pub fn stop_squeezing(&mut self) {
+        self.impatience = self.impatience.min(SQUEEZE_AFTER);
     }
 
     pub fn gives_up_errand(&self) -> bool {

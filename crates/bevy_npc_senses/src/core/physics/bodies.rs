@@ -1,107 +1,128 @@
-//! What Rapier's components say of an entity.
+//! What an engine's components say of an entity.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_rapier3d::{
-    plugin::context::{DefaultRapierContext, RapierRigidBodySet},
-    prelude::{
-        Collider, ColliderDisabled, ColliderScale, KinematicCharacterController,
-        RapierColliderHandle, RapierRigidBodyHandle, RigidBody, Sensor,
-    },
-};
+
+use super::solid::Form;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BodyKind {
+    Fixed,
+    Kinematic,
+    Dynamic,
+}
+
+/// An entity's own collider.
+pub(super) struct Outline<'a> {
+    pub form: &'a dyn Form,
+    /// What to divide its lengths by, to have them before its transform's scale.
+    pub scale: Vec3,
+    pub is_sensor: bool,
+}
+
+/// An engine's components. [`Bodies`] says what each question means.
+pub(super) trait BodySet {
+    fn kind(&self, entity: Entity) -> Option<BodyKind>;
+    fn has_controller(&self, entity: Entity) -> bool;
+    fn has_body(&self, entity: Entity) -> bool;
+    fn velocity(&self, entity: Entity) -> Option<Vec3>;
+    fn outline(&self, entity: Entity) -> Option<Outline<'_>>;
+    fn switch_collider(&self, entity: Entity, on: bool, commands: &mut Commands);
+    fn unseen(&self) -> Vec<Entity>;
+    fn kinematic(&self) -> Vec<Entity>;
+    fn reshaped(&self) -> Vec<Entity>;
+}
 
 #[derive(SystemParam)]
 pub(crate) struct Bodies<'w, 's> {
-    context: Query<'w, 's, &'static RapierRigidBodySet, With<DefaultRapierContext>>,
-    handles: Query<'w, 's, &'static RapierRigidBodyHandle>,
-    movers: Query<'w, 's, (Option<&'static RigidBody>, Has<KinematicCharacterController>)>,
-    rigid: Query<'w, 's, (Entity, &'static RigidBody)>,
-    colliders: Query<'w, 's, (&'static Collider, Has<ColliderDisabled>)>,
-    scales: Query<'w, 's, (&'static ColliderScale, &'static GlobalTransform)>,
-    reshaped: Query<'w, 's, Entity, Changed<Collider>>,
-    sensors: Query<'w, 's, (), With<Sensor>>,
+    #[cfg(feature = "rapier")]
+    rapier: super::rapier::Bodies<'w, 's>,
+    #[cfg(feature = "avian")]
+    avian: super::avian::Bodies<'w, 's>,
     children: Query<'w, 's, &'static Children>,
-    unseen: Query<'w, 's, Entity, (With<Collider>, Without<RapierColliderHandle>, Without<Sensor>)>,
 }
 
 impl Bodies<'_, '_> {
-    /// Whether Rapier has taken in a rigid body for it.
+    fn engines(&self) -> impl Iterator<Item = &dyn BodySet> {
+        let engines: [&dyn BodySet; _] = [
+            #[cfg(feature = "rapier")]
+            &self.rapier,
+            #[cfg(feature = "avian")]
+            &self.avian,
+        ];
+        engines.into_iter()
+    }
+
+    /// Whether the engine has taken in a rigid body for it.
     pub fn has_body(&self, entity: Entity) -> bool {
-        self.handles.contains(entity)
+        self.engines().any(|it| it.has_body(entity))
     }
 
     /// Metres a second, if it is a dynamic body that is switched on.
     pub fn velocity(&self, entity: Entity) -> Option<Vec3> {
-        let body = self.context.single().ok()?.bodies.get(self.handles.get(entity).ok()?.0)?;
-        (body.is_dynamic() && body.is_enabled()).then(|| body.linvel())
+        self.engines().find_map(|it| it.velocity(entity))
     }
 
     /// Whether it is dynamic, or has a character controller.
-    pub fn is_moved_by_rapier(&self, entity: Entity) -> bool {
-        self.is_dynamic(entity) || self.movers.get(entity).is_ok_and(|(_, controlled)| controlled)
+    pub fn is_moved_by_physics(&self, entity: Entity) -> bool {
+        self.engines()
+            .any(|it| it.kind(entity) == Some(BodyKind::Dynamic) || it.has_controller(entity))
     }
 
-    /// The entities with a solid collider, not of a dynamic body, that Rapier has yet to take in.
+    /// The entities with a solid collider, not of a dynamic body, that the engine has yet to take in.
     pub fn unseen(&self) -> impl Iterator<Item = Entity> {
-        self.unseen.iter().filter(|entity| !self.is_dynamic(*entity))
+        self.engines().flat_map(|engine| {
+            engine.unseen().into_iter().filter(|it| engine.kind(*it) != Some(BodyKind::Dynamic))
+        })
     }
 
     /// The bodies that the game moves.
     pub fn kinematic(&self) -> impl Iterator<Item = Entity> {
-        let moves = |body| !matches!(body, RigidBody::Fixed | RigidBody::Dynamic);
-        self.rigid.iter().filter(move |(_, body)| moves(**body)).map(|(entity, _)| entity)
+        self.engines().flat_map(BodySet::kinematic)
     }
 
     /// Switches its collider on or off, if it has one.
     pub fn switch_collider(&self, entity: Entity, on: bool, commands: &mut Commands) {
-        match self.colliders.get(entity) {
-            Ok((_, false)) if !on => _ = commands.entity(entity).try_insert(ColliderDisabled),
-            Ok((_, true)) if on => _ = commands.entity(entity).try_remove::<ColliderDisabled>(),
-            _ => {}
-        }
+        self.engines().for_each(|it| it.switch_collider(entity, on, commands));
     }
 
     /// The centre and size of the box round its collider, in its own frame and before its transform's scale.
     pub fn bounds(&self, entity: Entity) -> Option<(Vec3, Vec3)> {
-        let collider = self.colliders.get(entity).ok()?.0;
-        let own = match self.scales.get(entity) {
-            Ok((ColliderScale::Absolute(scale), world)) => *scale / world.scale(),
-            Ok((ColliderScale::Relative(scale), _)) => *scale,
-            Err(_) => Vec3::ONE,
-        };
-        let (bounds, scale) = (collider.raw.compute_local_aabb(), collider.scale() / own);
-        Some((bounds.center() / scale, (bounds.extents() / scale).abs()))
+        let Outline { form, scale, .. } = self.outline(entity)?;
+        let (center, size) = form.bounds();
+        Some((center / scale, (size / scale).abs()))
     }
 
     /// Whether it has a collider that is no sensor.
     pub fn is_solid(&self, entity: Entity) -> bool {
-        self.colliders.contains(entity) && !self.sensors.contains(entity)
+        self.solid_form(entity).is_some()
     }
 
     /// Those whose colliders are new or have changed.
     pub fn reshaped(&self) -> impl Iterator<Item = Entity> {
-        self.reshaped.iter()
+        self.engines().flat_map(BodySet::reshaped)
     }
 
     /// Whether it looks like someone's body: a capsule or a moving body, upright and narrow.
     pub fn is_figure(&self, entity: Entity) -> bool {
         /// Metres.
         const WIDEST: f32 = 1.5;
-        let shape = |entity| {
-            Some(&self.colliders.get(entity).ok().filter(|_| self.is_solid(entity))?.0.raw)
-        };
-        let moves = self.movers.get(entity).is_ok_and(|(body, controlled)| {
-            controlled || body.is_some_and(|body| *body != RigidBody::Fixed)
+        let moves = self.engines().any(|it| {
+            it.has_controller(entity) || it.kind(entity).is_some_and(|kind| kind != BodyKind::Fixed)
         });
-        if !moves && shape(entity).is_none_or(|shape| shape.as_capsule().is_none()) {
+        if !moves && !self.solid_form(entity).is_some_and(Form::is_capsule) {
             return false;
         }
         let parts = self.children.get(entity).into_iter().flatten().copied().chain([entity]);
-        let sizes = parts.filter_map(shape).map(|shape| shape.compute_local_aabb().extents().abs());
+        let sizes = parts.filter_map(|it| self.solid_form(it)).map(|form| form.bounds().1.abs());
         let size = sizes.fold(Vec3::ZERO, Vec3::max);
         size.xz().max_element() < size.y.min(WIDEST)
     }
 
-    fn is_dynamic(&self, entity: Entity) -> bool {
-        self.movers.get(entity).is_ok_and(|(body, _)| body == Some(&RigidBody::Dynamic))
+    fn outline(&self, entity: Entity) -> Option<Outline<'_>> {
+        self.engines().find_map(|it| it.outline(entity))
+    }
+
+    fn solid_form(&self, entity: Entity) -> Option<&dyn Form> {
+        self.outline(entity).filter(|it| !it.is_sensor).map(|it| it.form)
     }
 }

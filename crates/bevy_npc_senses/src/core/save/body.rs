@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize, Serializer, de::DeserializeSeed};
 
 use super::{PartOfLevel, SaveKey, format::Parts, registry::Registry};
 use crate::{
-    physics::{self, SavedShape},
+    physics::{self, ComponentRole, SavedShape},
     sim::{Carries, SimId},
 };
 
@@ -39,7 +39,7 @@ pub(super) struct Body {
 #[serde(default)]
 struct Piece {
     shape: Option<SavedShape>,
-    /// Rapier's and the library's components, such as `Sensor` and `Glass`, by type path.
+    /// The engine's and the library's components, such as `Sensor` and `Glass`, by type path.
     components: Parts,
 }
 
@@ -102,11 +102,15 @@ impl Body {
 impl Piece {
     /// What this build cannot read is left out, and the check for losses reports it.
     fn give_to(&self, entity: &mut EntityWorldMut, types: &TypeRegistry) {
+        // Before anything is given, as one component may bring another with its default.
+        let known = self
+            .components
+            .iter()
+            .filter_map(|(path, raw)| Some((types.get_with_type_path(path)?, raw)));
+        let missing: Vec<_> = known.filter(|it| !entity.contains_type_id(it.0.type_id())).collect();
         self.shape.iter().for_each(|shape| shape.give_to(entity));
-        for (path, raw) in &self.components {
-            if let Some(kind) = types.get_with_type_path(path)
-                && let Some(component) = kind.data::<ReflectComponent>()
-                && !entity.contains_type_id(kind.type_id())
+        for (kind, raw) in missing {
+            if let Some(component) = kind.data::<ReflectComponent>()
                 && let Some(value) = read_reflected(raw, kind, types)
             {
                 component.insert(entity, value.as_partial_reflect(), types);
@@ -160,9 +164,12 @@ impl Reader<'_> {
         let infos: Vec<_> = infos.collect();
         let required: HashSet<ComponentId> =
             infos.iter().flat_map(|info| info.required_components().iter_ids()).collect();
-        for info in infos.iter().filter(|info| !required.contains(&info.id())) {
+        for info in &infos {
             let Some(type_id) = info.type_id().filter(|it| !self.comes_back(*it)) else { continue };
-            if physics::is_shape(type_id) && piece.shape.is_some() {
+            let role = physics::role_of(type_id);
+            if required.contains(&info.id()) && role != Some(ComponentRole::Setting)
+                || role == Some(ComponentRole::Shape) && piece.shape.is_some()
+            {
                 continue;
             }
             let Some(kind) = self.types.get(type_id) else {
@@ -192,14 +199,18 @@ impl Reader<'_> {
             TypeId::of::<Carries>(),
         ];
         always.contains(&component)
-            || physics::is_derived(component)
+            || physics::role_of(component) == Some(ComponentRole::Derived)
             || self.registry.components.values().any(|codec| codec.type_id == component)
     }
 
     fn write_reflected(&self, entity: EntityRef, kind: &TypeRegistration) -> Option<Box<RawValue>> {
         let path = kind.type_info().type_path();
-        [LIBRARY_PREFIX, physics::TYPE_PREFIX].iter().find(|it| path.starts_with(**it))?;
-        let blank = kind.data::<ReflectDefault>().filter(|_| physics::is_refilled(kind.type_id()));
+        physics::TYPE_PREFIXES
+            .into_iter()
+            .chain([LIBRARY_PREFIX])
+            .find(|it| path.starts_with(it))?;
+        let is_refilled = physics::role_of(kind.type_id()) == Some(ComponentRole::Refilled);
+        let blank = kind.data::<ReflectDefault>().filter(|_| is_refilled);
         let blank = blank.map(ReflectDefault::default);
         let value = blank.as_deref().or(kind.data::<ReflectComponent>()?.reflect(entity))?;
         let value = value.as_partial_reflect();

@@ -80,7 +80,10 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(note_despawn)
         // Before any system of a tick can have changed them.
         .add_systems(FixedFirst, look())
-        .add_systems(FixedUpdate, look().before(physics::SYNC).before(NpcStage::Prepare))
+        .add_systems(
+            FixedUpdate,
+            look().before(physics::PhysicsStep::Sync).before(NpcStage::Prepare),
+        )
         .add_systems(FixedPostUpdate, watch_loading.run_if(is(Phase::Loading)))
         .add_systems(Last, close.run_if(is(Phase::Closing)));
 }

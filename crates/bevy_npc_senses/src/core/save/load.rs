@@ -99,6 +99,7 @@ impl Snapshot {
         self.carry_on_level(world, &mut plan, &entities);
         mark_level(world);
         crate::sim::Drift::forget_all(world);
+        crate::physics::forget_easing(world);
         afterwards.into_iter().for_each(|after| after(world));
         world.trigger(plan.report.clone());
         world.flush();

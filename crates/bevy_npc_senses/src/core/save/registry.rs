@@ -101,7 +101,15 @@ impl Default for Registry {
         );
         Self {
             components: BTreeMap::from([
-                ("transform", ComponentCodec::of::<Transform>()),
+                (
+                    "transform",
+                    ComponentCodec {
+                        write: |entity| {
+                            crate::physics::true_transform(entity).as_ref().map(RawValue::from_rust)
+                        },
+                        ..ComponentCodec::of::<Transform>()
+                    },
+                ),
                 ("pose", ComponentCodec::of::<Pose>()),
                 ("condition", ComponentCodec::of::<Condition>()),
                 ("suspended", ComponentCodec::of::<Suspended>()),

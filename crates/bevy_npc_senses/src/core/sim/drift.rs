@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use super::Poses;
+use super::{Pace, Poses};
 
 /// Metres a second past which a move between ticks is a teleport.
 const FASTEST: f32 = 96.0;
@@ -18,9 +18,11 @@ pub(crate) struct Drift {
     /// Metres moved since the last tick.
     #[reflect(ignore)]
     step: Vec3,
-    /// Metres a second over the last frame.
+    /// Metres a second.
     #[reflect(ignore)]
     velocity: Vec3,
+    #[reflect(ignore)]
+    pace: Pace,
 }
 
 impl Drift {
@@ -28,6 +30,12 @@ impl Drift {
     #[inline]
     pub fn velocity(drift: Option<&Self>, step: Vec3, dt: f32) -> Vec3 {
         drift.map_or(step / dt, |drift| (step - drift.step) / dt + drift.velocity)
+    }
+
+    /// The same, for something that may be moved on only some ticks, too.
+    pub fn paced_velocity(drift: Option<&Self>, pace: &mut Pace, step: Vec3, dt: f32) -> Vec3 {
+        let (outside, velocity) = drift.map(|it| (it.step, it.velocity)).unwrap_or_default();
+        pace.advance(step - outside, dt) + velocity
     }
 
     /// Whether it is moved once a frame, and has not been since the last tick.
@@ -62,8 +70,8 @@ fn measure(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses) {
         let step = pose.translation - left;
         let drift = drift.bypass_change_detection();
         drift.step += step;
-        drift.velocity =
-            Some(step / seconds).filter(|it| it.length() < FASTEST).unwrap_or_default();
+        let walked = Some(step).filter(|it| it.length() < FASTEST * seconds).unwrap_or_default();
+        drift.velocity = drift.pace.advance(walked, seconds);
     }
 }
 

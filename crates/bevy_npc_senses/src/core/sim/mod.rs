@@ -7,6 +7,7 @@ mod frame;
 mod grid;
 pub(crate) mod identity;
 mod neighbours;
+mod pace;
 mod parallel;
 mod plugin_needs;
 mod pose;
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 #[doc(hidden)]
 pub use self::detail::{InTurn, Turns};
 pub(crate) use self::{
-    carrier::Carries, drift::Drift, frame::Mount, identity::insert_from_scenes,
+    carrier::Carries, drift::Drift, frame::Mount, identity::insert_from_scenes, pace::Pace,
     parallel::map_parallel,
 };
 pub use self::{
@@ -42,7 +43,7 @@ use crate::{
     physics::{self, WallSettings},
 };
 
-/// The stages of one tick. They run in this order in `FixedUpdate`, after Rapier's writeback.
+/// The stages of one tick. They run in this order in `FixedUpdate`, after any physics there.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NpcStage {
@@ -305,7 +306,7 @@ impl Plugin for SimulationPlugin {
         PluginNeeds::of::<Self>(app);
         app.register_type::<(BodyFrame, Condition, Pose, identity::SaveKey, Suspended)>()
             .register_type::<(Budgets, DetailAnchor, DetailSettings, Simulation, WallSettings)>()
-            .add_plugins((drift::plugin, neighbours::plugin, physics::mend));
+            .add_plugins((drift::plugin, neighbours::plugin, physics::plugin));
         insert_from_scenes::<SimId>(app);
         for pair in NpcStage::ALL.windows(2) {
             app.configure_sets(FixedUpdate, pair[0].before(pair[1]));
@@ -313,7 +314,9 @@ impl Plugin for SimulationPlugin {
         for &stage in NpcStage::ALL {
             app.configure_sets(
                 FixedUpdate,
-                stage.after(physics::WRITEBACK).run_if(|defs: Res<Defs>| defs.is_ready()),
+                stage
+                    .after(physics::PhysicsStep::Writeback)
+                    .run_if(|defs: Res<Defs>| defs.is_ready()),
             );
         }
         let behaviours = (DecideSet::Lead, DecideSet::Tactics, DecideSet::Rest);
@@ -327,14 +330,14 @@ impl Plugin for SimulationPlugin {
         );
         let turns = (detail::wake_the_disturbed, detail::list_turns).chain().in_set(TakingTurns);
         app.add_to_step(PrepareSet::Poses, turns.before(Posing));
-        // Reading def files takes a varying number of frames, in which Rapier must not run ahead.
+        // Reading def files takes a varying number of frames, in which physics must not run ahead.
         let ticks =
             RunFixedMainLoopSystems::FixedMainLoop.run_if(|defs: Res<Defs>| defs.is_ready());
         app.configure_sets(RunFixedMainLoop, ticks);
         app.configure_sets(FixedUpdate, behaviours.chain().in_set(NpcStage::Decide))
             .configure_sets(FixedUpdate, catching_up.chain().in_set(NpcStage::Prepare))
             .add_systems(PreStartup, use_built_in_defs.run_if(not(resource_exists::<DefsPlugin>)))
-            .add_systems(PostStartup, physics::check_physics)
+            .add_systems(PostStartup, (physics::check_physics, step::heed_outer_sets))
             .add_to_step(PrepareSet::Poses, prepare.chain().in_set(Posing));
     }
 }

@@ -87,6 +87,9 @@ impl Default for AnimationCues {
     }
 }
 
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GivingCues;
+
 /// [`AnimationCues`] and [`GazeBone`].
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -94,7 +97,10 @@ pub struct AnimationCuesPlugin {}
 
 impl Plugin for AnimationCuesPlugin {
     fn build(&self, app: &mut App) {
-        let give_cues = give_cues.after(NpcStage::Move).run_if(any_with_component::<AnimationCues>);
+        let give_cues = give_cues
+            .in_set(GivingCues)
+            .after(NpcStage::Move)
+            .run_if(any_with_component::<AnimationCues>);
         let turn_bones = gaze_bone::turn_bones.run_if(any_with_component::<GazeBone>);
         app.register_type::<(AnimationCues, GazeBone)>()
             .add_message::<Shot>()

@@ -10,7 +10,7 @@ use crate::{
     faction::Faction,
     interest::{Incidents, InterestDef, NeedMet, Needs},
     navigation::{NavAgent, Paths},
-    senses::{Lead, Leads, Memory, Perceiver, PerceiverDef},
+    senses::{Lead, Leads, Memory},
     sim::{
         Budgets, Condition, Effort, LowDetail, Outbox, Pose, SimId, SimIndex, Simulation,
         for_each_due,
@@ -41,7 +41,13 @@ impl Attention {
         if in_use {
             return Err(Verdict::InUse);
         }
-        let Some(task) = current else { return Ok(()) };
+        let dropped =
+            self.dropped.filter(|(incident, until)| *incident == lead.incident && now < *until);
+        let when_free = |free_at: f64| match dropped.map_or(free_at, |it| it.1.max(free_at)) - now {
+            seconds if seconds > 0.0 => Err(Verdict::CoolingDown { seconds: seconds as f32 }),
+            _ => Ok(()),
+        };
+        let Some(task) = current else { return when_free(now) };
         let beats_task = match (def.need, task.need) {
             (Some(_), _) => false,
             (None, Some(_)) => return Ok(()),
@@ -51,13 +57,7 @@ impl Attention {
                     || def.priority == task.priority && lead.appeared > task.taken
             }
         };
-        if !beats_task {
-            Err(Verdict::Outranked { by: task.def })
-        } else if now < self.free_at {
-            Err(Verdict::CoolingDown { seconds: (self.free_at - now) as f32 })
-        } else {
-            Ok(())
-        }
+        if beats_task { when_free(self.free_at) } else { Err(Verdict::Outranked { by: task.def }) }
     }
 
     fn passes_over(&self, def: &InterestDef) -> bool {
@@ -75,15 +75,15 @@ impl Attention {
 
 pub(super) fn end_tasks(
     mut characters: Query<
-        (&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>, &Perceiver),
+        (&Pose, &Faction, &mut Attention, &mut Leads, Option<&mut Needs>),
         Without<LowDetail>,
     >,
     mut incidents: ResMut<Incidents>,
-    (defs, sim): (Res<Defs>, Res<Simulation>),
+    sim: Res<Simulation>,
     mut met: MessageWriter<NeedMet>,
 ) {
     let mut outbox = Outbox::default();
-    for (pose, &faction, mut attention, mut leads, needs, senses) in
+    for (pose, &faction, mut attention, mut leads, needs) in
         characters.iter_mut().filter(|(_, _, attention, ..)| attention.ending.is_some())
     {
         let Some(ending) = attention.ending.take() else { continue };
@@ -92,15 +92,9 @@ pub(super) fn end_tasks(
             Ending::GivenUp => TaskOutcome::GivenUp,
             Ending::Dismissed => TaskOutcome::Dismissed,
         };
-        let Some(task) = attention.end_task(outcome) else { continue };
-        // It keeps in mind what it has let be, or the next bang would make it look up again.
-        let until = sim.now() + f64::from(defs.of::<PerceiverDef>().get(senses.def).lead_time);
-        for lead in leads.0.iter_mut().filter(|lead| lead.incident == task.incident) {
-            lead.dismissed = true;
-            if ending == Ending::Dismissed {
-                lead.kept_until = lead.kept_until.max(until);
-            }
-        }
+        let Some(task) = attention.end_task(outcome, &sim) else { continue };
+        let own = leads.0.iter_mut().filter(|lead| lead.incident == task.incident);
+        own.for_each(|lead| lead.dismissed = true);
         match (ending, task.need) {
             (Ending::Finished | Ending::GivenUp, None) => incidents.finish(task.incident, faction),
             (Ending::Finished, Some(need)) => {
@@ -156,7 +150,7 @@ pub(super) fn choose_tasks(
             };
             leads.0.retain(stands);
             let is_done = |task: &Task| incidents.is_done(task.incident, faction);
-            attention.review_task(&leads, defs, fighting, is_done);
+            attention.review_task(&leads, defs, fighting, is_done, &sim);
             let (distraction, free) =
                 attention.sort_out(&mut leads, pose, defs, fighting, &occupied, &sim);
             // Each place makes itself known once in an interval, so it waits to learn of them all.
@@ -195,6 +189,7 @@ impl Attention {
         defs: &DefTable<InterestDef>,
         fighting: bool,
         is_done: impl Fn(&Task) -> bool,
+        sim: &Simulation,
     ) {
         let Some(task) = self.task.clone() else { return };
         let outcome =
@@ -203,7 +198,7 @@ impl Attention {
             |task: &Task| task.priority == InterestDef::TOP_PRIORITY && task.need.is_none();
         match refresh(task, leads, defs).filter(|task| !fighting || is_urgent(task)) {
             Some(task) => self.task = Some(task),
-            None => _ = self.end_task(outcome),
+            None => _ = self.end_task(outcome, sim),
         }
     }
 
@@ -258,7 +253,7 @@ impl Attention {
             role: None,
             taken: sim.now(),
         };
-        self.end_task(TaskOutcome::Outranked);
+        self.end_task(TaskOutcome::Outranked, sim);
         (self.task, self.needy_since) = (refresh(blank, leads, defs), None);
         self.free_at = sim.now() + f64::from(self.cooldown);
     }

@@ -12,7 +12,7 @@ use crate::{
     defs::DefName,
     save::SaveAppExt,
     senses::{Perceiver, SensesPlugin},
-    sim::{AddToStep, NpcStage, PluginNeeds, SimId, Who},
+    sim::{AddToStep, NpcStage, PluginNeeds, SimId, Simulation, Who},
 };
 
 /// A character's part in an investigation.
@@ -60,12 +60,17 @@ pub struct Task {
 #[reflect(Component, Default)]
 #[require(Perceiver)]
 pub struct Attention {
-    /// Seconds after taking a task in which it takes no other.
+    /// Seconds after taking a task in which it takes no other. It goes back to one that it has dropped
+    /// only after twice as long.
     pub cooldown: f32,
     task: Option<Task>,
     ending: Option<Ending>,
     /// When it may switch again.
     free_at: f64,
+    /// The incident that it last left, and when it may go back to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[reflect(ignore)]
+    dropped: Option<(SimId, f64)>,
     announced: Option<(SimId, Role)>,
     /// Since when it has known of a place that meets a need, while it has yet to choose one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -106,6 +111,7 @@ impl Default for Attention {
             task: None,
             ending: None,
             free_at: 0.0,
+            dropped: None,
             announced: None,
             needy_since: None,
             has_next: false,
@@ -144,8 +150,15 @@ impl Attention {
     }
 
     /// A task in which it never had a role was never told of, so neither is its end.
-    fn end_task(&mut self, outcome: TaskOutcome) -> Option<Task> {
+    fn end_task(&mut self, outcome: TaskOutcome, sim: &Simulation) -> Option<Task> {
         let task = self.task.take()?;
+        let is_over = matches!(
+            outcome,
+            TaskOutcome::Finished | TaskOutcome::GivenUp | TaskOutcome::DoneByAnother
+        );
+        if task.need.is_none() && !is_over {
+            self.dropped = Some((task.incident, sim.now() + 2.0 * f64::from(self.cooldown)));
+        }
         if task.role.is_some() {
             self.ended = Some(Box::new((task.clone(), outcome)));
         }

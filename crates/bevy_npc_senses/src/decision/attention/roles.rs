@@ -84,7 +84,7 @@ pub(super) fn give_roles(
             }
             let Ok((.., mut attention)) = characters.get_mut(member.who.entity) else { continue };
             if !leads && attention.task.as_ref().is_some_and(|task| task.need.is_some()) {
-                attention.end_task(TaskOutcome::Interrupted);
+                attention.end_task(TaskOutcome::Interrupted, &sim);
             }
             if let Some(task) = &mut attention.task {
                 task.role = role;

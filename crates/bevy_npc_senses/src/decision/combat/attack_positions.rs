@@ -143,7 +143,8 @@ impl AttackGround<'_, '_, '_> {
     pub fn way_round(&self, place: Vec3) -> Option<Vec3> {
         let (here, enemy) = (self.pose.position(), self.order.feet);
         let behind_ally = self.behind_ally_on_way(place);
-        if behind_ally.is_none() && !self.passes_enemy([here, place].into_iter(), place) {
+        let passes_enemy = self.passes_enemy([here, place].into_iter(), place);
+        if behind_ally.is_none() && !passes_enemy {
             return None;
         }
         let (from, to) = ((here - enemy).xz(), (place - enemy).xz());
@@ -154,17 +155,22 @@ impl AttackGround<'_, '_, '_> {
         // A path that bends round walls was checked when the place was chosen.
         mesh.can_walk_straight(own, place, &doors)
             .then(|| mesh.slide(own, corner - here.xz(), &doors).position)
+            // With no room behind the ally, it asks its way through.
+            .filter(|end| passes_enemy || end.xz().distance(corner) < self.agent.radius)
     }
 
     /// Metres from the enemy at which it would pass behind the allies who stand in its way to a place.
     fn behind_ally_on_way(&self, place: Vec3) -> Option<f32> {
         let (way, enemy) = (Segment3d::new(self.pose.position(), place), self.order.feet);
         let allies = self.claims.around(Use::Attack, enemy, self.settings.berth);
-        let behind = allies.filter(|it| it.user != self.pose.who()).filter_map(|ally| {
-            let (radii, nearest) = (ally.radius + self.agent.radius, way.closest_point(ally.place));
-            (nearest != way.point1() && nearest.distance(ally.place) < radii)
-                .then(|| ally.place.distance(enemy) + radii + self.settings.spacing)
-        });
+        let is_close = |it: &Claim| it.place.distance(enemy) < self.settings.berth;
+        let behind =
+            allies.filter(|it| it.user != self.pose.who() && is_close(it)).filter_map(|ally| {
+                let (radii, nearest) =
+                    (ally.radius + self.agent.radius, way.closest_point(ally.place));
+                (nearest != way.point1() && nearest.distance(ally.place) < radii)
+                    .then(|| ally.place.distance(enemy) + radii + self.settings.spacing)
+            });
         behind.reduce(f32::max)
     }
 

@@ -13,20 +13,27 @@ use bevy_npc_senses_nav::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{DoorState, NavAgentDef, Navigation, baking::Baking};
+use super::{
+    DoorState, NavAgentDef, Navigation, baking::Baking, geometry::Piece, likeness::Likeness,
+};
 use crate::sim::Problems;
 
 const MAGIC: &[u8; 8] = b"NPCNAVM\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Each tile, with a hash of the colliders that it was baked from.
 pub(super) type BakedTiles = BTreeMap<TileCoord, (u64, Tile)>;
+
+/// For each tile, what those colliders were like. Version 1 has none.
+pub(super) type Likenesses = BTreeMap<TileCoord, Likeness>;
 
 /// The tiles of a level, as in a `*.navmesh` file. See [`UseNavMesh`].
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct BakedNavMesh {
     sizes: Vec<(BakeSettings, Arc<BakedTiles>)>,
     fittings: Fittings,
+    /// For each size.
+    likenesses: Vec<Likenesses>,
 }
 
 /// What lay over the tiles, for tools. A game has its own.
@@ -76,7 +83,11 @@ impl BakedNavMesh {
             areas: passages.areas.iter().copied().zip(area_costs).collect(),
             obstacles: world.get_resource::<super::loose::LooseThings>()?.at_rest.clone(),
         };
-        Some(Self { sizes: baking.baked_tiles(navigation), fittings })
+        Some(Self {
+            sizes: baking.baked_tiles(navigation),
+            fittings,
+            likenesses: baking.likenesses(),
+        })
     }
 
     /// The file: a signature, a version, a CRC-32 of the rest, and the tiles.
@@ -84,7 +95,8 @@ impl BakedNavMesh {
         let text = |settings| ron::to_string(settings).expect("settings are plain data");
         let sizes = self.sizes.iter().map(|(settings, tiles)| (text(settings), tiles.clone()));
         let body: Body = (sizes.collect(), self.fittings.clone());
-        let body = postcard::to_extend(&body, Vec::new()).expect("tiles are plain data");
+        let body = postcard::to_extend(&(body, &self.likenesses), Vec::new())
+            .expect("tiles are plain data");
         [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
     }
 
@@ -102,19 +114,27 @@ impl BakedNavMesh {
             rest.split_first_chunk::<8>().ok_or_else(|| damaged(&"it is cut short"))?;
         let word = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
         match word(0) {
-            VERSION => {}
+            1..=VERSION => {}
             0 => return Err(damaged(&"it has no version")),
             version => return Err(TooNew(version)),
         }
         if word(1) != crc32fast::hash(body) {
             return Err(damaged(&"its checksum does not match"));
         }
-        let (sizes, fittings): Body = postcard::from_bytes(body).map_err(|it| damaged(&it))?;
+        let ((sizes, fittings), likenesses): (Body, _) = match word(0) {
+            1 => postcard::from_bytes(body).map(|body| (body, Vec::new())),
+            _ => postcard::from_bytes(body),
+        }
+        .map_err(|it| damaged(&it))?;
         let read = |(text, tiles): (String, _)| {
             let settings: BakeSettings = ron::from_str(&text).map_err(|it| damaged(&it.code))?;
             settings.validate().map_err(|it| damaged(&it)).map(|()| (settings, tiles))
         };
-        Ok(Self { sizes: sizes.into_iter().map(read).collect::<Result<_, _>>()?, fittings })
+        Ok(Self {
+            sizes: sizes.into_iter().map(read).collect::<Result<_, _>>()?,
+            fittings,
+            likenesses,
+        })
     }
 
     /// The mesh for each size of agent, with the level's doors, links and areas, for tools.
@@ -213,9 +233,30 @@ impl BakedFiles<'_, '_> {
         })
     }
 
-    pub fn tiles(&self, size: &BakeSettings) -> impl Iterator<Item = &Arc<BakedTiles>> {
-        let sizes = self.wanted.iter().filter_map(|it| self.get(it)).flat_map(|it| &it.sizes);
-        sizes.filter(move |(settings, _)| settings == size).map(|(_, tiles)| tiles)
+    /// Tiles among which is one baked from these pieces, which have this hash.
+    pub fn holding(
+        &self,
+        (size, coord): (&BakeSettings, TileCoord),
+        (hash, pieces): (u64, &[Piece]),
+    ) -> Option<&Arc<BakedTiles>> {
+        let is_alike =
+            |likeness: &Likeness| likeness.matches(&pieces.iter().map(Piece::likeness).sum());
+        let mut sets = self.of_size(size).filter(|(tiles, likenesses)| {
+            tiles.get(&coord).is_some_and(|tile| {
+                tile.0 == hash || likenesses.and_then(|it| it.get(&coord)).is_some_and(is_alike)
+            })
+        });
+        sets.next().map(|(tiles, _)| tiles)
+    }
+
+    fn of_size<'a>(
+        &'a self,
+        size: &BakeSettings,
+    ) -> impl Iterator<Item = (&'a Arc<BakedTiles>, Option<&'a Likenesses>)> {
+        self.wanted.iter().filter_map(|it| self.get(it)).flat_map(move |file| {
+            let sizes = file.sizes.iter().enumerate().filter(move |(_, it)| it.0 == *size);
+            sizes.map(|(index, it)| (&it.1, file.likenesses.get(index)))
+        })
     }
 
     /// Once for each file, when the level is first in place, tells if any of it had to be baked.
@@ -226,16 +267,13 @@ impl BakedFiles<'_, '_> {
                 continue;
             }
             self.compared.push(wanted.0.id());
-            for (size, hashes) in baking.hashes() {
-                let is_held = |(coord, hash): &(&TileCoord, &u64)| {
-                    self.tiles(size).any(|tiles| tiles.get(coord).is_some_and(|it| it.0 == **hash))
-                };
-                let cause = match hashes.iter().filter(|it| !is_held(it)).count() {
+            for (size, total, missing) in baking.misses(self) {
+                let cause = match missing {
                     0 => continue,
-                    _ if self.tiles(size).next().is_none() => {
+                    _ if self.of_size(size).next().is_none() => {
                         format!("it has no mesh for the size of radius {}", size.agent_radius)
                     }
-                    count => format!("{count} of {} tiles differ", hashes.len()),
+                    count => format!("{count} of {total} tiles differ"),
                 };
                 self.problems.report(format!(
                     "{} no longer matches the level, which was baked again: {cause}",

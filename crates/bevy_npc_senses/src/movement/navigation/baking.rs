@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     NavSettings, Navigation, Passages,
-    baked::{BakedFiles, BakedTiles},
+    baked::{BakedFiles, BakedTiles, Likenesses},
     batch::{Batch, Source},
     geometry::{Geometry, Piece},
     loose::LooseThings,
@@ -23,7 +23,7 @@ use crate::sim::{Problems, Simulation, mix};
 #[derive(Resource, Default)]
 pub(super) struct Baking {
     bakers: Vec<MeshBaker>,
-    /// Whether the game has colliders that Rapier has yet to take in, or a file is loading.
+    /// Whether the game has colliders that the engine has yet to take in, or a file is loading.
     is_waiting: bool,
     /// How many of the bakers are for listed sizes. Nobody waits for the first bake of an added one.
     listed: usize,
@@ -53,9 +53,33 @@ impl Baking {
             })
     }
 
-    /// For each size, a hash of the colliders in each tile.
-    pub fn hashes(&self) -> impl Iterator<Item = (&BakeSettings, &BTreeMap<TileCoord, u64>)> {
-        self.bakers.iter().map(|baker| (&baker.settings, &baker.baked_from))
+    /// For each size, how many tiles it has, and how many of them are in no file.
+    pub fn misses(
+        &self,
+        files: &BakedFiles,
+    ) -> impl Iterator<Item = (&BakeSettings, usize, usize)> {
+        self.bakers.iter().map(|baker| {
+            let is_missing = |(coord, hash): &(&TileCoord, &u64)| {
+                let pieces = baker.pieces.get(coord).map_or(&[][..], Vec::as_slice);
+                files.holding((&baker.settings, **coord), (**hash, pieces)).is_none()
+            };
+            (
+                &baker.settings,
+                baker.baked_from.len(),
+                baker.baked_from.iter().filter(is_missing).count(),
+            )
+        })
+    }
+
+    /// For each size, of the tiles whose colliders are still as they were baked.
+    pub fn likenesses(&self) -> Vec<Likenesses> {
+        let of_size = |baker: &MeshBaker| {
+            let tiles = baker.pieces.iter();
+            let current =
+                tiles.filter(|(coord, it)| baker.baked_from.get(coord) == Some(&hash_of(it)));
+            current.map(|(coord, it)| (*coord, it.iter().map(Piece::likeness).sum())).collect()
+        };
+        self.bakers.iter().map(of_size).collect()
     }
 
     /// The tiles in force, less those that are about to be replaced.
@@ -72,6 +96,10 @@ impl Baking {
         };
         self.bakers.iter().zip(&navigation.meshes).map(of_size).collect()
     }
+}
+
+fn hash_of(pieces: &[Piece]) -> u64 {
+    pieces.iter().map(|piece| piece.hash).fold(0, mix)
 }
 
 struct MeshBaker {
@@ -135,7 +163,7 @@ impl MeshBaker {
         let mut tiles = Vec::new();
         for coord in std::mem::take(&mut self.dirty) {
             let pieces = self.pieces.get(&coord);
-            let hash = pieces.map(|pieces| pieces.iter().map(|piece| piece.hash).fold(0, mix));
+            let hash = pieces.map(|pieces| hash_of(pieces));
             if hash == self.baked_from.get(&coord).copied() {
                 continue;
             }
@@ -147,9 +175,9 @@ impl MeshBaker {
                 Some(hash) => self.baked_from.insert(coord, hash),
                 None => self.baked_from.remove(&coord),
             };
-            let file = files
-                .tiles(&self.settings)
-                .find(|it| it.get(&coord).is_some_and(|it| Some(it.0) == hash));
+            let file = hash
+                .zip(pieces)
+                .and_then(|(hash, it)| files.holding((&self.settings, coord), (hash, it)));
             let bake = || Source::Pieces(pieces.cloned().unwrap_or_default());
             tiles.push((coord, file.cloned().map_or_else(bake, Source::File)));
         }
@@ -279,7 +307,7 @@ pub(super) fn bake(
     }
     navigation.new_tiles.sort_unstable();
     navigation.new_tiles.dedup();
-    baking.is_waiting = geometry.awaits_rapier() || is_loading;
+    baking.is_waiting = geometry.awaits_physics() || is_loading;
     let pending = baking.bakers.iter().map(|baker| baker.pending.len() + baker.dirty.len()).sum();
     navigation.tiles_pending = pending;
     navigation.is_settled = !baking.is_waiting

@@ -102,7 +102,7 @@ pub(super) fn carry_others(
             if is_on(offset)
                 && offset.y.abs() < STEP / 4.0
                 && !carried.contains(&entity)
-                && !upwards.any(|it| it == deck.root || bodies.is_moved_by_rapier(it))
+                && !upwards.any(|it| it == deck.root || bodies.is_moved_by_physics(it))
                 && let Ok(mut transform) = transforms.p1().get_mut(entity)
             {
                 pose.mount()

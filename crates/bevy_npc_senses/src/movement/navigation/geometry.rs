@@ -1,6 +1,6 @@
 //! Keeps a copy of the colliders that are baked, and notes what has changed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_npc_senses_nav::{BakeError, Shape};
@@ -8,6 +8,7 @@ use bevy_npc_senses_nav::{BakeError, Shape};
 use super::{
     Door, NavSettings, Platform,
     boarding::Laden,
+    likeness::Likeness,
     loose::{Loose, LooseThings},
 };
 use crate::{
@@ -34,25 +35,31 @@ pub enum NavBaking {
 pub(super) struct Piece {
     pub hash: u64,
     pub bounds: (Vec3, Vec3),
-    part: Arc<Part>,
+    part: Arc<dyn Part>,
+    likeness: Arc<OnceLock<Likeness>>,
 }
 
 impl Piece {
+    /// It is worked out only for baked files, as it needs the triangles.
+    pub fn likeness(&self) -> Likeness {
+        *self.likeness.get_or_init(|| self.shape().map(|it| Likeness::of(&it)).unwrap_or_default())
+    }
+
     pub fn shape(&self) -> Result<Arc<Shape>, BakeError> {
-        self.part.triangles()
+        self.part.to_triangles()
     }
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Geometry {
-    /// By the index of Rapier's handle.
+    /// By their ids' indices.
     slots: Vec<Option<Slot>>,
     markers_changed: bool,
     /// How many there were at the last look at them all.
     count: usize,
     /// Those that are looked at on every tick: on bodies that move, or with a change held back.
     restless: Vec<u32>,
-    /// Ticks in a row on which there were colliders that Rapier had not seen.
+    /// Ticks in a row on which there were colliders that the engine had not seen.
     unseen_for: u32,
     pub added: Vec<Piece>,
     pub removed: Vec<Piece>,
@@ -72,7 +79,7 @@ struct Baked {
 
 impl Geometry {
     /// In its default schedule, Rapier sees a new collider only after the frame's ticks.
-    pub fn awaits_rapier(&self) -> bool {
+    pub fn awaits_physics(&self) -> bool {
         /// More than a frame has. A game that adds a collider on every tick is not waited for.
         const MOST_TICKS: u32 = 32;
         (1..=MOST_TICKS).contains(&self.unseen_for)
@@ -111,7 +118,7 @@ pub(super) fn find_changes(
     (mut geometry, mut loose, laden): (ResMut<Geometry>, ResMut<LooseThings>, Res<Laden>),
 ) {
     loose.all.clear();
-    let Some((all, total)) = solids.all().zip(solids.count()) else { return };
+    let total = solids.count();
     let rule_of = |mut entity: Entity| loop {
         let (parent, rule, door, veil, (character, body, platform)) = markers.get(entity).ok()?;
         if let Some(rule) = rule
@@ -132,11 +139,11 @@ pub(super) fn find_changes(
         .since_last_tick()
         .filter(|_| is_same_set && !markers_changed && !solids.settings.is_changed());
     let mut due = std::mem::take(restless);
-    due.extend(few.iter().flatten().map(|id| id.index()));
+    due.extend(few.iter().flatten());
     due.sort_unstable();
     due.dedup();
-    let mut look_at = |solid: Solid| {
-        let (id, index, rule) = (solid.id, solid.id.index() as usize, || rule_of(solid.entity()));
+    let look_at = |solid: Solid| {
+        let (id, index, rule) = (solid.id, solid.id.index as usize, || rule_of(solid.entity));
         if slots.len() <= index {
             slots.resize_with(index + 1, || None);
         }
@@ -150,13 +157,13 @@ pub(super) fn find_changes(
             (slot.id, slot.rule) = (id, rule());
         }
         slot.present = few.is_none();
-        let is_laden = laden.0.contains(&solid.entity());
+        let is_laden = laden.0.contains(&solid.entity);
         if is_laden || solids.can_move(solid) && slot.rule != Some(NavBaking::Never) {
-            restless.push(id.index());
+            restless.push(id.index);
         }
         let wanted = match slot.rule {
-            Some(rule) => rule == NavBaking::Always && solid.is_enabled(),
-            None if solid.is_sensor() || !solids.admits(solid) => false,
+            Some(rule) => rule == NavBaking::Always && solid.is_enabled,
+            None if solid.is_sensor || !solid.is_admitted => false,
             None => {
                 let motion = solids.motion_if_loose(solid);
                 if let Some((velocity, spin)) = motion {
@@ -181,7 +188,7 @@ pub(super) fn find_changes(
     if few.is_some() {
         return due.into_iter().filter_map(|index| solids.at_index(index)).for_each(look_at);
     }
-    all.for_each(&mut look_at);
+    solids.for_each(look_at);
     for slot in slots {
         if let Some(gone) = slot.take_if(|slot| !std::mem::take(&mut slot.present)) {
             removed.extend(gone.baked.into_iter().flat_map(|baked| baked.pieces));
@@ -191,7 +198,7 @@ pub(super) fn find_changes(
 
 impl Baked {
     fn new(solid: Solid, settings: &NavSettings, problems: &Problems) -> Self {
-        let (shape, entity) = (solid.placed_shape(), solid.entity());
+        let (shape, entity) = (solid.placed_shape(), solid.entity);
         let parts = shape.parts(settings.half_space_extent).unwrap_or_else(|error| {
             problems
                 .report(format!("the collider of {entity} is left out of the navmesh: {error}"));
@@ -199,8 +206,9 @@ impl Baked {
         });
         let pieces = parts.into_iter().map(|part| Piece {
             hash: part.fold_bits(mix),
-            bounds: part.bounds(),
-            part: Arc::new(part),
+            bounds: part.corners(),
+            part,
+            likeness: default(),
         });
         Self { shape, pieces: pieces.collect() }
     }

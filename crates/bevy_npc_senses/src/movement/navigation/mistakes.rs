@@ -43,11 +43,13 @@ pub(super) fn check_ground(
                 pose.position()
             ));
         } else {
-            let remedy = match walls.groups {
-                Some(_) => {
-                    "give the level a floor whose `CollisionGroups` match `WallSettings::groups`"
+            let remedy = match walls.filters().next() {
+                Some((_, field, component)) => {
+                    format!(
+                        "give the level a floor whose `{component}` match `WallSettings::{field}`"
+                    )
                 }
-                None => "give the level a floor with a Rapier `Collider`",
+                None => "give the level a floor with a `Collider`".to_owned(),
             };
             problems.report_once(Problems::NO_GROUND, || {
                 format!("nobody can walk, as there is no navmesh: {remedy}")
@@ -70,9 +72,9 @@ pub(super) fn check_bodies(
     let eager = agents.iter().filter(|(_, agent, ..)| agent.desired_velocity() != Vec3::ZERO);
     for (pose, agent, name) in eager {
         let name = || Problems::name(pose.who().entity, name);
-        if agent.motion == Motion::Library && bodies.is_moved_by_rapier(pose.who().entity) {
+        if agent.motion == Motion::Library && bodies.is_moved_by_physics(pose.who().entity) {
             problems.report_once("two movers", || format!(
-                "both Rapier and the library move {}: give it `NavAgent::default().with_motion(Motion::Game)`, \
+                "both physics and the library move {}: give it `NavAgent::default().with_motion(Motion::Game)`, \
                  and drive its body from `NavAgent::desired_velocity`",
                 name()
             ));

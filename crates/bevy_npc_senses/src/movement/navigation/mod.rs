@@ -1,4 +1,4 @@
-//! The navmesh, baked from Rapier's colliders, and the agents that walk on it.
+//! The navmesh, baked from the level's colliders, and the agents that walk on it.
 
 mod access;
 mod agent;
@@ -15,6 +15,7 @@ mod footing;
 mod geometry;
 mod glide;
 mod keep_out;
+mod likeness;
 mod link;
 mod link_doors;
 mod link_survey;

@@ -23,7 +23,7 @@ pub(super) const TELEPORT: f32 = 1.0;
 pub struct Platform {}
 
 /// Keeps platforms from carrying a character with no `NavAgent`, as the game does that itself. One
-/// with a dynamic body or a character controller is left to Rapier without it.
+/// with a dynamic body or a character controller is left to physics without it.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct NotCarried;

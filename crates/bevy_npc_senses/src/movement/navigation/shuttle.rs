@@ -4,12 +4,15 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Platform;
-use crate::sim::{SimId, Simulation};
+use crate::{
+    physics::Driven,
+    sim::{SimId, Simulation},
+};
 
 /// Moves a [`Platform`] to and fro by the simulation's clock, or when it is [`Called`].
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
-#[require(Platform)]
+#[require(Platform, Driven)]
 #[type_path = "bevy_npc_senses::navigation::platform"]
 #[non_exhaustive]
 pub struct Shuttle {

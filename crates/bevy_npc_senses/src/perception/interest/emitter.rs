@@ -8,7 +8,7 @@ use crate::{
     defs::{DefName, Defs},
     physics::Bodies,
     save::Patched,
-    sim::{Condition, Drift, LowDetail, Outbox, Pose, Poses, SimId, Simulation},
+    sim::{Condition, Drift, LowDetail, Outbox, Pace, Pose, Poses, SimId, Simulation},
 };
 
 /// Repeats points on its entity, such as footsteps or a smell. Each trail is one incident.
@@ -21,6 +21,9 @@ use crate::{
 pub struct Emitter {
     trails: Vec<Trail>,
     last_position: Option<Vec3>,
+    #[serde(default)]
+    #[reflect(ignore)]
+    pace: Pace,
 }
 
 #[derive(Clone, Debug, Reflect, Serialize, Deserialize)]
@@ -130,9 +133,10 @@ pub(super) fn repeat(
     let (mut outbox, has_distant) = (Outbox::default(), !distant.is_empty());
     for (entity, &id, condition, drift, mut emitter) in &mut emitters {
         let position = poses.of(entity).map(|pose| pose.translation);
-        let speed = position
-            .zip(std::mem::replace(&mut emitter.last_position, position))
-            .map_or(0.0, |(now, before)| Drift::velocity(drift, now - before, sim.dt()).length());
+        let moved = position.zip(std::mem::replace(&mut emitter.last_position, position));
+        let speed = moved.map_or(0.0, |(now, before)| {
+            Drift::paced_velocity(drift, &mut emitter.pace, now - before, sim.dt()).length()
+        });
         // One in low detail moves in leaps, and its pose has its true pace.
         let mut owners = [entity].into_iter().chain(parents.iter_ancestors(entity));
         let owner = has_distant.then(|| owners.find_map(|it| distant.get(it).ok())).flatten();

@@ -60,6 +60,14 @@ pub struct Lamp {
     pub(super) held: Option<(Vec3, Vec3)>,
     #[reflect(ignore)]
     was_lit: Option<bool>,
+    /// The share of its brightness that the light which it follows lacks.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(super) dimmed: f32,
+    /// The child that has that light.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(super) bulb: Option<Entity>,
 }
 
 impl Default for Lamp {
@@ -81,6 +89,8 @@ impl Lamp {
             degrees: 60.0,
             held: None,
             was_lit: None,
+            dimmed: 0.0,
+            bulb: None,
         }
     }
 

@@ -34,9 +34,14 @@ pub(crate) struct Shining {
 
 impl Shining {
     pub fn of(who: Who, lamp: &Lamp, poses: &Poses) -> Option<Self> {
-        let place = || poses.of(who.entity).map(|pose| (pose.translation, *pose.forward()));
+        let place = || {
+            poses
+                .of(lamp.bulb.unwrap_or(who.entity))
+                .map(|pose| (pose.translation, *pose.forward()))
+        };
         let (position, direction) = lamp.held.or_else(place)?;
-        let &Lamp { kind, range, brightness, degrees, .. } = lamp;
+        let &Lamp { kind, range, degrees, .. } = lamp;
+        let brightness = lamp.brightness * (1.0 - lamp.dimmed);
         let (direction, half_angle) =
             (direction.normalize_or(Vec3::NEG_Y), degrees.to_radians() / 2.0);
         Some(Self { who, position, direction, kind, range, brightness, half_angle })

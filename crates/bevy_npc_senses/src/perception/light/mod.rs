@@ -46,12 +46,31 @@ pub struct LightSettings {
     pub stride: f32,
     /// The most of [`Budgets::sight_rays`](crate::sim::Budgets::sight_rays) that light takes.
     pub ray_share: f32,
+    /// For `FollowLight`: a place is fully lit if a white wall there is drawn this bright, from 0 to 1
+    /// and before tone mapping.
+    #[reflect(default = "usual_full")]
+    pub drawn_as_full: f32,
+    /// For `FollowLight`: the exposure at which lights are drawn. `None` takes the brightest active
+    /// camera's `Exposure`, or else Bevy's default. Set it on a server, and if the camera's changes.
+    #[reflect(default)]
+    pub ev100: Option<f32>,
 }
 
 impl Default for LightSettings {
     fn default() -> Self {
-        Self { core: 0.5, interval: 0.125, stride: 0.75, ray_share: 0.5 }
+        Self {
+            core: 0.5,
+            interval: 0.125,
+            stride: 0.75,
+            ray_share: 0.5,
+            drawn_as_full: usual_full(),
+            ev100: None,
+        }
     }
+}
+
+fn usual_full() -> f32 {
+    0.2
 }
 
 /// [`Lamp`] and [`Ambient`]. Without it, everything is fully lit.

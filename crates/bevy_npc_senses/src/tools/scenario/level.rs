@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use bevy_npc_senses_defs::Node;
 use bevy_npc_senses_nav::{Shape, Volume};
-use bevy_rapier3d::prelude::{Collider, RigidBody, Sensor};
 use serde::{Deserialize, Serialize};
 
 use super::fittings::Fittings;
@@ -13,6 +12,7 @@ use crate::{
     defs::DefName,
     evidence::Expected,
     navigation::{Called, Door, DoorState, LinkKind, LinkMover, NavLink, Shuttle},
+    physics::{BodyKind, PhysicsEngine, SavedShape},
     sim::SimId,
     walls::{Glass, Soundproof, Veil},
 };
@@ -197,19 +197,28 @@ impl Block {
         Transform::from_translation(self.center).with_rotation(rotation)
     }
 
-    fn bundle(&self) -> impl Bundle {
-        let (half, (red, green, blue)) = (self.size / 2.0, self.color);
+    fn spawn<'a>(&self, commands: &'a mut Commands) -> EntityCommands<'a> {
+        let (red, green, blue) = self.color;
         let look = LevelBlock {
             size: self.size,
             color: Color::srgb(red, green, blue),
             material: self.material,
         };
-        (
-            Name::new(if self.name.is_empty() { "box".to_owned() } else { self.name.clone() }),
-            self.transform(),
-            Collider::cuboid(half.x, half.y, half.z),
-            look,
-        )
+        let name =
+            Name::new(if self.name.is_empty() { "box".to_owned() } else { self.name.clone() });
+        let kind = match (self.moves, self.dynamic) {
+            (Some(_), _) => BodyKind::Kinematic,
+            (_, true) => BodyKind::Dynamic,
+            _ => BodyKind::Fixed,
+        };
+        let shape = SavedShape::Cuboid { half_size: self.size / 2.0 };
+        let is_sensor = matches!(self.material, BlockMaterial::Veil(_));
+        let mut entity = commands.spawn((name, self.transform(), look));
+        entity.queue(move |mut entity: EntityWorldMut| {
+            shape.give_to(&mut entity);
+            engine_of(&entity).give_body(&mut entity, kind, is_sensor);
+        });
+        entity
     }
 }
 
@@ -253,21 +262,21 @@ impl Level {
     pub fn spawn(&self, commands: &mut Commands) -> Vec<Entity> {
         let mut spawned = Vec::new();
         for block in &self.boxes {
-            let mut entity = commands.spawn(block.bundle());
+            let mut entity = block.spawn(commands);
             match block.material {
                 BlockMaterial::Solid => &mut entity,
                 BlockMaterial::Glass => entity.insert(Glass),
                 BlockMaterial::Soundproof => entity.insert(Soundproof),
-                BlockMaterial::Veil(clarity) => entity.insert((Sensor, Veil { clarity })),
+                BlockMaterial::Veil(clarity) => entity.insert(Veil { clarity }),
             };
             if block.dynamic {
-                entity.insert((RigidBody::Dynamic, SimId::default()));
+                entity.insert(SimId::default());
             }
             if let Some(Shuttling { to, speed, wait, called }) = block.moves {
                 let mut shuttle = Shuttle::between(block.center, to);
                 (shuttle.speed, shuttle.wait) =
                     (speed.unwrap_or(shuttle.speed), wait.unwrap_or(shuttle.wait));
-                entity.insert((RigidBody::KinematicPositionBased, shuttle));
+                entity.insert(shuttle);
                 entity.insert_if(Called::default(), || called);
             }
             spawned.push(entity.insert_if(Expected::default(), || block.expected).id());
@@ -289,7 +298,8 @@ impl Level {
             };
             let mut door = Door::new(size, state);
             door.key = key;
-            let mut entity = commands.spawn((leaf.bundle(), door));
+            let mut entity = leaf.spawn(commands);
+            entity.insert(door);
             spawned.push(entity.insert_if(Expected::default(), || expected).id());
         }
         for link in &self.links {
@@ -299,17 +309,19 @@ impl Level {
             link.kind().into_iter().for_each(|kind| _ = entity.insert(kind));
             spawned.push(entity.id());
         }
-        for collider in self.meshes.iter().filter_map(collider_of) {
-            spawned.push(
-                commands.spawn((Name::new("level mesh"), Transform::IDENTITY, collider)).id(),
-            );
+        for mesh in self.meshes.clone() {
+            let mut entity = commands.spawn((Name::new("level mesh"), Transform::IDENTITY));
+            entity.queue(move |mut entity: EntityWorldMut| {
+                engine_of(&entity).give_triangles(&mut entity, &mesh);
+                engine_of(&entity).give_body(&mut entity, BodyKind::Fixed, false);
+            });
+            spawned.push(entity.id());
         }
         spawned.extend(self.fittings.spawn(commands));
         spawned
     }
 }
 
-fn collider_of(shape: &Shape) -> Option<Collider> {
-    let solid = shape.is_convex().then(|| Collider::convex_hull(shape.vertices())).flatten();
-    solid.or_else(|| Collider::trimesh(shape.vertices().to_vec(), shape.triangles().to_vec()).ok())
+fn engine_of(entity: &EntityWorldMut) -> PhysicsEngine {
+    PhysicsEngine::of(entity.world()).unwrap_or_default()
 }

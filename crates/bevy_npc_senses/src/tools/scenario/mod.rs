@@ -42,7 +42,6 @@ use bevy::{
     prelude::*,
     time::{TimePlugin, TimeUpdateStrategy},
 };
-use bevy_rapier3d::prelude::{NoUserData, RapierPhysicsPlugin, TimestepMode};
 
 pub use self::{
     auditing::ScenarioAudit,
@@ -52,13 +51,18 @@ pub use self::{
     run::ScenarioRun,
     script::Scenario,
 };
-use crate::NpcSensesPlugins;
+use crate::{NpcSensesPlugins, physics::PhysicsEngine};
 
-/// An app with no window: time, transforms, Rapier in the fixed schedule, and this library. Each
+/// An app with no window: time, transforms, physics and this library. The engine is Rapier, if that feature is on. Each
 /// `update` runs one tick.
 ///
 /// Thread pools belong to the process, so only the first call's `threads` counts.
 pub fn headless_app(threads: usize) -> App {
+    headless_app_on(PhysicsEngine::default(), threads)
+}
+
+/// Like [`headless_app`], on this engine.
+pub fn headless_app_on(engine: PhysicsEngine, threads: usize) -> App {
     let pool = |threads: usize| TaskPoolThreadAssignmentPolicy {
         min_threads: threads,
         max_threads: threads,
@@ -74,15 +78,9 @@ pub fn headless_app(threads: usize) -> App {
     };
     let mut app = App::new();
     app.add_plugins((TaskPoolPlugin { task_pool_options }, TimePlugin, TransformPlugin))
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .insert_resource(TimestepMode::Fixed {
-            dt: Time::<Fixed>::default().timestep().as_secs_f32(),
-            substeps: 1,
-        })
-        .add_plugins((
-            RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
-            NpcSensesPlugins::default(),
-        ));
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    engine.add_to(&mut app);
+    app.add_plugins(NpcSensesPlugins::default());
     // The systems form one chain, so handing each to another thread only adds delay. Those with
     // much to do still share it among the pool.
     for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {

@@ -168,7 +168,10 @@ impl Plugin for DoorPlugin {
             .identify_by::<Door>()
             .register_type::<fit::InDoorway>()
             .add_observer(follow_patch)
-            .configure_sets(FixedUpdate, Fitting.before(physics::SYNC).before(NpcStage::Prepare))
+            .configure_sets(
+                FixedUpdate,
+                Fitting.before(physics::PhysicsStep::Sync).before(NpcStage::Prepare),
+            )
             .add_to_step(Fitting, (fit::measure, fit::switch_colliders).chain())
             .add_to_step(NpcStage::Move, swing_leaves);
     }

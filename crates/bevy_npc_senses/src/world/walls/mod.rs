@@ -1,4 +1,4 @@
-//! Rays against the Rapier world, and the markers that say what a collider lets through.
+//! Rays against the level's colliders, and the markers that say what a collider lets through.
 
 mod gaps;
 mod sight;
@@ -17,7 +17,7 @@ pub(crate) use self::{
     sight::LastBlocker,
     sound::Muffling,
 };
-pub use crate::physics::WallSettings;
+pub use crate::physics::{PhysicsEngine, WallSettings};
 use crate::{
     door::Door,
     faction::{Faction, Party},
@@ -61,7 +61,7 @@ struct Surface {
     closed_door: Option<Entity>,
 }
 
-/// Casts rays against the level as it stood after this tick's physics step.
+/// Casts rays against the level as it stood at the start of this tick.
 #[derive(SystemParam)]
 pub struct Walls<'w, 's> {
     solids: Solids<'w, 's>,
@@ -106,7 +106,7 @@ impl Walls<'_, '_> {
         let mut surface = Surface::default();
         let mut next = Some(collider);
         while let Some(entity) = next {
-            // A despawned collider lingers in Rapier until its next step.
+            // A despawned collider lingers in the engine until its next step.
             let (parent, faction, door, veil, glass, soundproof, (character, carries, disabled)) =
                 self.markers.get(entity).ok()?;
             if character && disabled {
@@ -144,16 +144,19 @@ impl Walls<'_, '_> {
         mut visit: impl FnMut(Entity, Solid) -> ControlFlow<T>,
     ) -> Option<T> {
         let segment = Segment::new(from, to)?;
-        self.solids
-            .near(from, to - from, Vec3::ZERO)?
-            .filter(|solid| self.solids.admits(*solid) && solid.crosses(&segment))
-            .try_for_each(|solid| visit(solid.entity(), solid))
-            .break_value()
+        let mut found = None;
+        self.solids.any_near(from, to - from, Vec3::ZERO, |solid| {
+            if solid.is_admitted && solid.crosses(&segment) {
+                found = visit(solid.entity, solid).break_value();
+            }
+            found.is_some()
+        });
+        found
     }
 }
 
 impl Surface {
     fn is_solid(&self, solid: Solid) -> bool {
-        !solid.is_sensor() && !self.character && self.veil.is_none()
+        !solid.is_sensor && !self.character && self.veil.is_none()
     }
 }

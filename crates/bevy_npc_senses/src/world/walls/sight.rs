@@ -78,7 +78,7 @@ impl Walls<'_, '_> {
         let tried = last_blocker.0.take();
         let mut blocks_the_rest = |solid: Solid| {
             if self.apply(solid, &mut lines, own, &see_past) {
-                last_blocker.0.get_or_insert(solid.id.index());
+                last_blocker.0.get_or_insert(solid.id.index);
             }
             lines.iter().all(|line| line.blocker.is_some())
         };
@@ -89,8 +89,9 @@ impl Walls<'_, '_> {
                 .fold((Vec3::MAX, Vec3::MIN), |(min, max), end| (min.min(*end), max.max(*end)));
             let (way, girth) = (min.midpoint(max) - from, (max - min) / 2.0);
             if way.is_finite() && girth.is_finite() {
-                let near = self.solids.near(from, way, girth).into_iter().flatten();
-                near.filter(|solid| Some(solid.id.index()) != tried).any(blocks_the_rest);
+                self.solids.any_near(from, way, girth, |solid| {
+                    Some(solid.id.index) != tried && blocks_the_rest(solid)
+                });
             }
         }
         let outcome = |line: &Line| {
@@ -107,7 +108,7 @@ impl Walls<'_, '_> {
         own: &[Entity],
         see_past: &impl Fn(Party) -> bool,
     ) -> bool {
-        if !self.solids.admits(collider) {
+        if !collider.is_admitted {
             return false;
         }
         let mut effect = None;
@@ -124,12 +125,12 @@ impl Walls<'_, '_> {
     }
 
     fn effect(&self, collider: Solid, own: &[Entity], see_past: &impl Fn(Party) -> bool) -> Effect {
-        let entity = collider.entity();
+        let entity = collider.entity;
         let Some(surface) = self.surface(entity, own) else { return Effect::Passes };
         let is_seen_past = surface.character && surface.party.is_some_and(see_past);
         match surface.veil {
             Some(clarity) => Effect::Dims(clarity),
-            None if collider.is_sensor() || surface.glass || is_seen_past => Effect::Passes,
+            None if collider.is_sensor || surface.glass || is_seen_past => Effect::Passes,
             None => Effect::Blocks(surface.closed_door.unwrap_or(entity)),
         }
     }

@@ -204,12 +204,12 @@ impl Walker {
             let gap = fixed.chain(self.outsiders()).map(|it| own.gap(it)).reduce(f32::min);
             gap.is_some_and(|gap| gap > -ARRIVAL) && self.held_up.is_getting_on()
         };
+        if self.held_up.squeeze() > 0.0 && meets_afresh() {
+            self.held_up.stop_squeezing();
+        }
         let way_round =
             self.held_up.seeks_way_round().then(|| self.way_round(scene, wish)).flatten();
-        let wish = way_round.unwrap_or(wish);
-        let squeeze = self.held_up.squeeze();
-        let squeeze =
-            if squeeze <= 0.0 || way_round.is_some() || meets_afresh() { 0.0 } else { squeeze };
+        let (wish, squeeze) = way_round.map_or((wish, self.held_up.squeeze()), |way| (way, 0.0));
         let mut limits =
             if in_the_open { Limits::default() } else { walls_near(mesh, place, speed, dt) };
         keep_apart(&mut limits, &own, neighbours, speed, dt);

@@ -1,10 +1,11 @@
-//! Turns any Rapier shape into triangles for the baker.
+//! Turns any shape into triangles for the baker.
 
 use std::f32::consts::TAU;
 
 use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_npc_senses_nav::{BakeError, Shape as Triangles};
-use bevy_rapier3d::parry::{
+
+use super::parry::{
     math::Pose,
     shape::{Cuboid, Shape, TypedShape},
     transformation::try_convex_hull,

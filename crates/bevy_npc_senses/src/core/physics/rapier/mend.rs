@@ -12,16 +12,17 @@ use bevy_rapier3d::{
     prelude::{Collider, ColliderDisabled, RapierColliderHandle},
 };
 
-use super::SYNC;
-
 type Context<'w, 's> =
     Single<'w, 's, &'static mut RapierContextColliders, With<DefaultRapierContext>>;
 
-pub(crate) fn mend(app: &mut App) {
-    let after_sync = unmirror.after(SYNC).before(PhysicsSet::StepSimulation);
+pub(super) fn mend(app: &mut App) {
+    let after_sync = unmirror.after(PhysicsSet::SyncBackend).before(PhysicsSet::StepSimulation);
     app.add_systems(
         FixedUpdate,
-        ((mark_moved_trees, keep_disabled).before(SYNC), after_sync.before(PhysicsSet::Writeback)),
+        (
+            (mark_moved_trees, keep_disabled).before(PhysicsSet::SyncBackend),
+            after_sync.before(PhysicsSet::Writeback),
+        ),
     );
 }
 

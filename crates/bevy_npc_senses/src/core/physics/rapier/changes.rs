@@ -1,4 +1,4 @@
-//! Which colliders are worth a look on this tick. Most of a level never changes.
+//! Which of Rapier's colliders may have changed.
 
 use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled, system::SystemParam},
@@ -8,8 +8,6 @@ use bevy_rapier3d::prelude::{
     Collider, ColliderDisabled, CollisionGroups, RapierColliderHandle, RapierRigidBodyHandle,
     RigidBody, RigidBodyDisabled, Sensor,
 };
-
-use super::SolidId;
 
 /// Rapier hears of a change within the frame after it, in whichever schedule it runs.
 const FRAMES: u8 = 3;
@@ -48,7 +46,7 @@ fn age(mut recent: ResMut<Recent>) {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct SolidChanges<'w, 's> {
+pub(crate) struct Changes<'w, 's> {
     recent: ResMut<'w, Recent>,
     changed: Query<
         'w,
@@ -63,16 +61,14 @@ pub(crate) struct SolidChanges<'w, 's> {
     handles: Query<'w, 's, &'static RapierColliderHandle, Allow<Disabled>>,
 }
 
-impl SolidChanges<'_, '_> {
-    /// Those that may differ from the last tick, besides any on a body that moves, in no set order.
-    /// `None` if any may, or if some have come or gone.
-    pub fn since_last_tick(&mut self) -> Option<Vec<SolidId>> {
+impl Changes<'_, '_> {
+    pub fn since_last_tick(&mut self) -> Option<Vec<u32>> {
         self.recent.has_ticked = true;
         self.recent.entities.extend(self.changed.iter().map(|entity| (entity, FRAMES)));
         if !self.retyped.is_empty() {
             self.recent.everything = FRAMES;
         }
         let handles = self.handles.iter_many(self.recent.entities.keys());
-        (self.recent.everything == 0).then(|| handles.map(|it| SolidId(it.0)).collect())
+        (self.recent.everything == 0).then(|| handles.map(|it| it.0.into_raw_parts().0).collect())
     }
 }

@@ -1,0 +1,284 @@
+//! Avian's colliders, where their transforms are now.
+//!
+//! Avian's own trees are refreshed only in its step, which comes after the library's. They would be a tick
+//! behind, wrong just after a load, and stale while physics is paused. The shapes are shared, not copied.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use avian3d::{
+    parry::{
+        partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
+        shape::SharedShape,
+    },
+    physics_transform::PhysicsTransformConfig,
+    prelude::*,
+};
+use bevy::{
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+    },
+    prelude::*,
+};
+
+use super::{Tree, kind_of, world_transform};
+use crate::physics::{
+    BodyKind, Pose, Solid, SolidId, WallSettings,
+    solids::{SolidSet, Sweep},
+};
+
+/// Metres from the origin at which boxes are cut off. A half-space's has no finite volume.
+const FARTHEST: f32 = 1e7;
+/// Metres by which a box is larger than its shape, so that a flat one is not missed.
+const MARGIN: f32 = 0.001;
+/// The sides that Avian gives a round shape that is scaled unevenly.
+const SIDES: u32 = 10;
+
+#[derive(Resource, Default)]
+pub(crate) struct Colliders {
+    slots: Vec<Option<Slot>>,
+    free: Vec<u32>,
+    indices: EntityHashMap<u32>,
+    generation: u32,
+    tree: Bvh,
+    /// Boxes put in since the tree was last built afresh.
+    wear: usize,
+    /// The entities that have, or have had, a collider below them.
+    above: EntityHashSet,
+}
+
+struct Slot {
+    id: SolidId,
+    entity: Entity,
+    pose: Pose,
+    shape: SharedShape,
+    /// What that was made from.
+    source: (SharedShape, Vec3),
+    layers: CollisionLayers,
+    is_sensor: bool,
+    is_enabled: bool,
+    body: Option<(BodyKind, Vec3, f32)>,
+}
+
+/// Entities that have gained or lost a component that matters.
+#[derive(Resource, Default)]
+pub(super) struct Touched(Vec<Entity>);
+
+/// The indices of those that have changed since the last look, unless some have come or gone.
+#[derive(Resource, Default)]
+pub(crate) struct Changes(Option<BTreeSet<u32>>);
+
+impl Changes {
+    pub fn take(&mut self) -> Option<Vec<u32>> {
+        self.0.replace(default()).map(Vec::from_iter)
+    }
+}
+
+pub(super) fn watch(world: &mut World) {
+    type Own = (Collider, Sensor, ColliderDisabled, CollisionLayers, ColliderOf);
+    type Wider = (RigidBody, Sleeping, Disabled, ChildOf);
+    world.init_resource::<Colliders>();
+    world.init_resource::<Touched>();
+    world.add_observer(|it: On<Insert, (Own, Wider)>, mut touched: ResMut<Touched>| {
+        touched.0.push(it.entity)
+    });
+    world.add_observer(|it: On<Remove, (Own, Wider)>, mut touched: ResMut<Touched>| {
+        touched.0.push(it.entity)
+    });
+}
+
+type Moved = Or<(Changed<Transform>, Changed<LinearVelocity>)>;
+
+pub(super) fn refresh(
+    (mut colliders, mut touched): (ResMut<Colliders>, ResMut<Touched>),
+    (changed, moved): (
+        Query<Entity, (With<Collider>, Or<(Changed<Collider>, Moved)>)>,
+        Query<Entity, (With<Children>, Moved)>,
+    ),
+    parts: Query<(
+        &Collider,
+        &CollisionLayers,
+        Option<&ColliderOf>,
+        Has<Sensor>,
+        Has<ColliderDisabled>,
+    )>,
+    bodies: Query<(&RigidBody, &LinearVelocity, &AngularVelocity, Has<Sleeping>)>,
+    (tree, children): (Tree, Query<&Children, Allow<Disabled>>),
+    (config, mut changes): (Option<Res<PhysicsTransformConfig>>, Option<ResMut<Changes>>),
+) {
+    let (colliders, due) = (&mut *colliders, &mut touched.0);
+    due.extend(changed.iter().chain(moved.iter().filter(|it| colliders.above.contains(it))));
+    colliders.add_those_below(due, &children);
+    for entity in due.drain(..) {
+        let found = parts.get(entity).ok().zip(world_transform(&tree, entity));
+        let Some(((collider, &layers, owner, is_sensor, is_disabled), world)) =
+            found.filter(|(_, world)| world.is_finite() && world.rotation.length() > 0.0)
+        else {
+            if colliders.remove(entity)
+                && let Some(changes) = &mut changes
+            {
+                changes.0 = None;
+            }
+            continue;
+        };
+        let follows_scale = config.as_ref().is_none_or(|it| it.transform_to_collider_scale);
+        let scale = if follows_scale { world.scale } else { collider.scale() }.abs();
+        let body =
+            owner.and_then(|it| bodies.get(it.body).ok()).map(|(body, linear, angular, sleeps)| {
+                if sleeps {
+                    (kind_of(body), Vec3::ZERO, 0.0)
+                } else {
+                    (kind_of(body), linear.0, angular.length())
+                }
+            });
+        let (id, old) = colliders.take_slot(entity);
+        let (shape, source) = scaled(collider, scale, old.as_ref());
+        let pose = Pose::from_parts(world.translation, world.rotation.normalize());
+        let slot = Slot {
+            id,
+            entity,
+            pose,
+            shape,
+            source,
+            layers,
+            is_sensor,
+            is_enabled: !is_disabled,
+            body,
+        };
+        match changes.as_mut().map(|it| &mut it.0) {
+            Some(Some(indices)) if old.is_some() => _ = indices.insert(id.index),
+            Some(indices) => *indices = None,
+            None => {}
+        }
+        colliders.put(slot, old);
+        let parent = |it: &Entity| Some(tree.get(*it).ok()?.1?.parent());
+        colliders.above.extend(std::iter::successors(parent(&entity), parent));
+    }
+    // Putting boxes in one by one makes a worse tree.
+    if colliders.wear > colliders.count() / 2 {
+        colliders.tree.rebuild(&mut BvhWorkspace::default(), BvhBuildStrategy::Binned);
+        colliders.wear = 0;
+    }
+}
+
+/// A collider's shape at a scale, and what that is made from. Avian scales it only in its next step.
+fn scaled(
+    collider: &Collider,
+    scale: Vec3,
+    old: Option<&Slot>,
+) -> (SharedShape, (SharedShape, Vec3)) {
+    let is_alike = |other: Vec3| other.abs().abs_diff_eq(scale, 1e-5 * scale.max_element());
+    let is_current =
+        |it: &&Slot| Arc::ptr_eq(&it.source.0.0, &collider.shape().0) && is_alike(it.source.1);
+    if let Some(old) = old.filter(is_current) {
+        return (old.shape.clone(), old.source.clone());
+    }
+    let mut collider = collider.clone();
+    if !is_alike(collider.scale()) {
+        collider.set_scale(scale, SIDES);
+    }
+    (collider.shape_scaled().clone(), (collider.shape().clone(), scale))
+}
+
+impl Colliders {
+    /// Leaves each once, in an order that is the same in every run.
+    fn add_those_below(
+        &mut self,
+        due: &mut Vec<Entity>,
+        children: &Query<&Children, Allow<Disabled>>,
+    ) {
+        let (mut next, mut opened) = (0, EntityHashSet::default());
+        while let Some(&entity) = due.get(next) {
+            next += 1;
+            match children.get(entity) {
+                Ok(below) if self.above.contains(&entity) && opened.insert(entity) => {
+                    due.extend(below)
+                }
+                Ok(_) => {}
+                Err(_) => _ = self.above.remove(&entity),
+            }
+        }
+        due.sort_unstable();
+        due.dedup();
+    }
+
+    fn take_slot(&mut self, entity: Entity) -> (SolidId, Option<Slot>) {
+        if let Some(old) = self.indices.get(&entity).and_then(|it| self.slots[*it as usize].take())
+        {
+            return (old.id, Some(old));
+        }
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        self.slots.resize_with(self.slots.len().max(index as usize + 1), || None);
+        self.indices.insert(entity, index);
+        self.generation = self.generation.wrapping_add(1);
+        (SolidId { index, generation: self.generation }, None)
+    }
+
+    fn put(&mut self, slot: Slot, old: Option<Slot>) {
+        let index = slot.id.index;
+        if !old.is_some_and(|old| old.pose == slot.pose && Arc::ptr_eq(&old.shape.0, &slot.shape.0))
+        {
+            let mut bounds = slot.shape.compute_aabb(&slot.pose);
+            let limit = Vec3::splat(FARTHEST);
+            (bounds.mins, bounds.maxs) =
+                ((bounds.mins - MARGIN).max(-limit), (bounds.maxs + MARGIN).min(limit));
+            self.tree.remove(index);
+            self.tree.insert(bounds, index);
+            self.wear += 1;
+        }
+        self.slots[index as usize] = Some(slot);
+    }
+
+    fn remove(&mut self, entity: Entity) -> bool {
+        let Some(index) = self.indices.remove(&entity) else { return false };
+        self.slots[index as usize] = None;
+        self.tree.remove(index);
+        self.free.push(index);
+        true
+    }
+}
+
+impl Slot {
+    #[inline]
+    fn solid(&self, settings: &WallSettings) -> Solid<'_> {
+        let &Self { id, entity, is_sensor, is_enabled, layers, .. } = self;
+        let is_admitted = is_enabled && settings.layers.is_none_or(|it| it.interacts_with(layers));
+        Solid {
+            id,
+            entity,
+            is_sensor,
+            is_enabled,
+            is_admitted,
+            form: &self.shape,
+            pose: &self.pose,
+        }
+    }
+}
+
+impl SolidSet for Colliders {
+    fn count(&self) -> usize {
+        self.indices.len()
+    }
+
+    fn at_index(&self, index: u32, settings: &WallSettings) -> Option<Solid<'_>> {
+        Some(self.slots.get(index as usize)?.as_ref()?.solid(settings))
+    }
+
+    fn any<'a>(
+        &'a self,
+        sweep: Option<&Sweep>,
+        settings: &WallSettings,
+        visit: &mut dyn FnMut(Solid<'a>) -> bool,
+    ) {
+        let Some(sweep) = sweep else {
+            self.slots.iter().flatten().any(|slot| visit(slot.solid(settings)));
+            return;
+        };
+        let leaves = self.tree.leaves(|node| sweep.touches(node.mins(), node.maxs()));
+        leaves.filter_map(|leaf| self.at_index(leaf, settings)).any(visit);
+    }
+
+    fn body_of(&self, solid: SolidId) -> Option<(BodyKind, Vec3, f32)> {
+        self.slots.get(solid.index as usize)?.as_ref()?.body
+    }
+}
