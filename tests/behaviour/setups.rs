@@ -115,27 +115,32 @@ fn a_save_between_ticks_holds_the_true_place_and_a_load_goes_back_to_it() {
 }
 
 #[test]
-fn a_rider_turns_with_its_deck() {
+fn riders_keep_their_places_on_a_moving_deck_and_turn_as_they_would_on_the_ground() {
     each_game(|stage, label| {
         let deck = stage.block(Vec3::Y * 0.1, Vec3::new(6.0, 0.2, 6.0));
         stage.insert(deck, (KINEMATIC, Platform::default()));
-        let rider =
-            stage.character((NavAgent::default(), figure()), Vec3::new(2.0, 0.2, 0.0), Vec3::NEG_Z);
+        let seats = [Vec3::new(2.0, 0.2, 0.0), Vec3::new(-2.0, 0.2, 0.0)];
+        let rider = stage.character((NavAgent::default(), figure()), seats[0], Vec3::NEG_Z);
+        let player = stage.character((Perceivable::default(), figure()), seats[1], Vec3::NEG_Z);
         play_for(stage, 0.5);
-        let turn =
-            move |mut all: Query<&mut Transform>| all.get_mut(deck).unwrap().rotate_y(0.5 * TICK);
-        stage.app.add_systems(FixedPreUpdate, turn);
+        let sail = move |mut all: Query<&mut Transform>| {
+            all.get_mut(deck).unwrap().translation.z += 2.0 * TICK
+        };
+        stage.app.add_systems(FixedPreUpdate, sail);
+        play_for(stage, 2.0);
+        stage.get_mut::<NavAgent>(rider).turn_speed = 90.0;
+        stage.get_mut::<NavAgent>(rider).face(Some(Vec3::new(-0.1, 0.0, 1.0)));
         let began = stage.now();
-        play_for(stage, 3.0);
-        let turned = Quat::from_rotation_y(0.5 * (stage.now() - began) as f32);
-        let pose = stage.get::<Pose>(rider);
+        play_for(stage, 1.5);
+        let turned = stage.get::<Pose>(rider).facing().angle_between(Vec3::NEG_Z).to_degrees();
         assert!(
-            apart(pose.position(), turned * at(2.0, 0.0)) < 0.1,
-            "{label}: {}",
-            pose.position()
+            (turned - 90.0 * (stage.now() - began) as f32).abs() < 3.0,
+            "{label}: {turned} degrees"
         );
-        let off = pose.facing().angle_between(turned * Vec3::NEG_Z).to_degrees();
-        assert!(off < 3.0, "{label}: {off} degrees");
+        for (entity, seat) in [rider, player].into_iter().zip(seats) {
+            let place = stage.position_of(entity) - stage.position_of(deck);
+            assert!(apart(place, seat) < 0.08, "{label}: {place}");
+        }
     });
 }
 

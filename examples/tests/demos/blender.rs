@@ -71,8 +71,9 @@ fn a_level_that_is_exported_again_while_the_game_runs_keeps_its_colliders() {
     let mut stage = courtyard(60);
     let count = |stage: &mut Stage| stage.ask(|all: Query<(), With<Collider>>| all.count());
     let (colliders, before) = (count(&mut stage), named(&mut stage, "Warden"));
-    stage.world().resource::<AssetServer>().reload("courtyard.glb");
-    stage.run_until(3600.0, |stage| named(stage, "Warden").iter().any(|it| !before.contains(it)));
+    // Reading the file again replaces its scene, as the file watcher would.
+    let _file: Handle<Gltf> = stage.world().resource::<AssetServer>().load("courtyard.glb");
+    stage.run_until(600.0, |stage| named(stage, "Warden").iter().any(|it| !before.contains(it)));
     let warden = named(stage.settle(), "Warden")[0];
     stage.run_until(20.0, |stage| stage.feet_of(warden).z < -4.9);
     assert_eq!((count(&mut stage), stage.problems()), (colliders, Vec::new()));

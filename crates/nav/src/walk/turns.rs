@@ -41,14 +41,16 @@ impl<'a> ChokepointRun<'a> {
         let (behind, ahead) =
             chokepoints.split_at(chokepoints.partition_point(|it| it.at + FREED < walked));
         let is_joined = ahead.first().is_some_and(|next| next.is_joined);
-        if let Some(last) = behind.last().filter(|it| !is_joined && walked - it.at < AWAY) {
+        let starts_at_link = ahead.get(1).is_some_and(|end| {
+            path.points.iter().any(|it| it.link.is_some() && it.position == end.place)
+        });
+        // A link may come so soon that it must queue there before it is clear of the last.
+        let is_due = is_joined || starts_at_link && ahead[0].at - walked < AT_LINK.0 + MOUTH;
+        if let Some(last) = behind.last().filter(|it| !is_due && walked - it.at < AWAY) {
             return Some(Self { chokepoints: &[], last, walked, starts_at_link: false });
         }
         ahead.first().filter(|next| is_joined || next.at - walked < QUEUE_FROM)?;
         let chokepoints = &ahead[..=ahead[1..].iter().take_while(|it| it.is_joined).count()];
-        let starts_at_link = chokepoints.get(1).is_some_and(|end| {
-            path.points.iter().any(|it| it.link.is_some() && it.position == end.place)
-        });
         Some(Self { chokepoints, last: chokepoints.last()?, walked, starts_at_link })
     }
 

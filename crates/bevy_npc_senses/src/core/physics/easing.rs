@@ -2,16 +2,61 @@
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_transform_interpolation::{
-    LastEasingTick, RotationEasingState, ScaleEasingState, TranslationEasingState,
-    reset_easing_states_on_transform_change,
+    LastEasingTick, RotationEasingState, ScaleEasingState, TransformEasingSystems,
+    TranslationEasingState, reset_easing_states_on_transform_change,
 };
+
+/// Metres past which a move is a teleport, and no step from where a thing was drawn.
+const TELEPORT: f32 = 0.5;
+
+/// Where each thing that is between two places has been put, to be drawn.
+#[derive(Resource, Default)]
+struct Drawn(Vec<(Entity, Transform)>);
 
 pub(super) fn plugin(app: &mut App) {
     // Its own check may run after the ticks, and they then undo a move that was made in `Update`.
-    let notice_moves = reset_easing_states_on_transform_change
-        .run_if(resource_exists::<LastEasingTick>)
-        .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop);
-    app.add_systems(RunFixedMainLoop, notice_moves);
+    let notice_moves = (keep_progress, reset_easing_states_on_transform_change).chain();
+    let systems = (
+        notice_moves.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        note_drawn.in_set(TransformEasingSystems::UpdateEasingTick),
+    );
+    app.init_resource::<Drawn>().add_systems(
+        RunFixedMainLoop,
+        systems.distributive_run_if(resource_exists::<LastEasingTick>),
+    );
+}
+
+type States<'a> = (Option<&'a TranslationEasingState>, Option<&'a RotationEasingState>);
+
+fn note_drawn(
+    eased: Query<
+        (Entity, &Transform, States),
+        Or<(With<TranslationEasingState>, With<RotationEasingState>)>,
+    >,
+    mut drawn: ResMut<Drawn>,
+) {
+    let between = eased.iter().filter(|(.., (moves, turns))| {
+        moves.is_some_and(|it| it.start != it.end) || turns.is_some_and(|it| it.start != it.end)
+    });
+    drawn.0.clear();
+    drawn.0.extend(between.map(|(entity, transform, _)| (entity, *transform)));
+}
+
+/// Any write to a drawn transform makes all of it the truth, so what the last tick did would be partly lost:
+/// a rider that is nudged along with its deck could hardly turn.
+fn keep_progress(mut eased: Query<(&mut Transform, States)>, mut drawn: ResMut<Drawn>) {
+    for (entity, drawn) in drawn.0.drain(..) {
+        let Ok((mut transform, (moves, turns))) = eased.get_mut(entity) else { continue };
+        let (mut truth, step) = (*transform, transform.translation - drawn.translation);
+        if let Some(end) = moves.and_then(|it| it.end).filter(|_| step.length() < TELEPORT) {
+            truth.translation = end + step;
+        }
+        if let Some(end) = turns.and_then(|it| it.end).filter(|_| truth.rotation == drawn.rotation)
+        {
+            truth.rotation = end;
+        }
+        transform.set_if_neq(truth);
+    }
 }
 
 /// An entity's transform as the next tick will find it, and not as it is drawn.

@@ -21,6 +21,9 @@ pub(crate) struct Drift {
     /// Metres a second.
     #[reflect(ignore)]
     velocity: Vec3,
+    /// The same, unless it has only just set off, and this may be too much.
+    #[reflect(ignore)]
+    paced: Option<Vec3>,
     #[reflect(ignore)]
     pace: Pace,
 }
@@ -32,10 +35,10 @@ impl Drift {
         drift.map_or(step / dt, |drift| (step - drift.step) / dt + drift.velocity)
     }
 
-    /// The same, for something that may be moved on only some ticks, too.
+    /// The same, for something that may be moved on only some ticks, too. It is zero until it can be told.
     pub fn paced_velocity(drift: Option<&Self>, pace: &mut Pace, step: Vec3, dt: f32) -> Vec3 {
-        let (outside, velocity) = drift.map(|it| (it.step, it.velocity)).unwrap_or_default();
-        pace.advance(step - outside, dt) + velocity
+        let (outside, velocity) = drift.map(|it| (it.step, it.paced)).unwrap_or_default();
+        pace.advance(step - outside, dt).unwrap_or_default() + velocity.unwrap_or_default()
     }
 
     /// Whether it is moved once a frame, and has not been since the last tick.
@@ -71,7 +74,9 @@ fn measure(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses) {
         let drift = drift.bypass_change_detection();
         drift.step += step;
         let walked = Some(step).filter(|it| it.length() < FASTEST * seconds).unwrap_or_default();
-        drift.velocity = drift.pace.advance(walked, seconds);
+        drift.paced = drift.pace.advance(walked, seconds);
+        drift.velocity =
+            drift.paced.or(Some(walked / seconds).filter(|it| it.is_finite())).unwrap_or_default();
     }
 }
 

@@ -22,17 +22,17 @@ pub(crate) struct Pace {
     /// Its recent moves, the older counting for less.
     metres: f32,
     seconds: f32,
-    velocity: Vec3,
+    velocity: Option<Vec3>,
 }
 
 impl Pace {
-    /// Takes in a move over `dt` seconds, which may be none, and gives the velocity.
-    pub fn advance(&mut self, step: Vec3, dt: f32) -> Vec3 {
+    /// Takes in a move over `dt` seconds, which may be none, and gives the velocity if that can be told yet.
+    pub fn advance(&mut self, step: Vec3, dt: f32) -> Option<Vec3> {
         let length = step.length();
         if length < LEAST_MOVE || dt <= 0.0 {
             self.idle = (self.idle + dt).min(LONGEST_GAP);
             if self.uneven <= 0.0 || self.idle > 2.0 * self.gap || self.idle == LONGEST_GAP {
-                self.velocity = Vec3::ZERO;
+                self.velocity = Some(Vec3::ZERO);
             }
         } else if self.idle == LONGEST_GAP {
             // How long this first move took cannot be told.
@@ -44,9 +44,9 @@ impl Pace {
             (self.metres, self.seconds) =
                 (self.metres * kept + length, self.seconds * kept + self.gap);
             self.velocity = match self.uneven > 0.0 {
-                true if self.seconds < WARM_UP => Vec3::ZERO,
-                true => step * (self.metres / self.seconds / length),
-                false => step / dt,
+                true if self.seconds < WARM_UP => None,
+                true => Some(step * (self.metres / self.seconds / length)),
+                false => Some(step / dt),
             };
         }
         self.velocity

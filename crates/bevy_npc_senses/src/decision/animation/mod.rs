@@ -28,7 +28,7 @@ use crate::{
     door::Door,
     machine::Activity,
     navigation::NavAgent,
-    sim::{Drift, NpcStage, Pose, Simulation},
+    sim::{Drift, NpcStage, PluginNeeds, Pose, Simulation},
 };
 
 /// Add this to a character, and the library fills it in on each tick.
@@ -97,6 +97,7 @@ pub struct AnimationCuesPlugin {}
 
 impl Plugin for AnimationCuesPlugin {
     fn build(&self, app: &mut App) {
+        PluginNeeds::of::<Self>(app);
         let give_cues = give_cues
             .in_set(GivingCues)
             .after(NpcStage::Move)

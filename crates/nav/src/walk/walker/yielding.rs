@@ -116,7 +116,10 @@ impl Walker {
             others.chain(self.outsiders())
         };
         let offset = |other: &Body| (other.position - own.position).xz();
-        let other = fixed().find(|it| own.gap(it) < AGAINST && offset(it).dot(way) > 0.0)?;
+        let mut characters = scene.neighbours.iter().filter(|it| !it.is_solid);
+        let other = characters.find(|it| own.gap(it) < AGAINST && offset(it).dot(way) > 0.0)?;
+        // There is no way round one who stands at its goal.
+        (self.distance_left() > 2.0 * (own.radius + other.radius)).then_some(())?;
         let radii = own.radius + other.radius;
         let centre = graph.slide(self.place, offset(other), scene.open).0;
         let has_room = |side: f32| {

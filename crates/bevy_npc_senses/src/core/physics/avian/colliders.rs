@@ -7,7 +7,8 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use avian3d::{
     parry::{
-        partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
+        bounding_volume::Aabb,
+        partitioning::{Bvh, BvhBuildStrategy},
         shape::SharedShape,
     },
     physics_transform::PhysicsTransformConfig,
@@ -31,6 +32,8 @@ use crate::physics::{
 const FARTHEST: f32 = 1e7;
 /// Metres by which a box is larger than its shape, so that a flat one is not missed.
 const MARGIN: f32 = 0.001;
+/// How many moves wear the tree as much as a box that comes or goes.
+const NEW_BOX: usize = 32;
 /// The sides that Avian gives a round shape that is scaled unevenly.
 const SIDES: u32 = 10;
 
@@ -40,8 +43,9 @@ pub(crate) struct Colliders {
     free: Vec<u32>,
     indices: EntityHashMap<u32>,
     generation: u32,
+    /// Nothing is taken out until it is built afresh, as parry's `remove` needs a refit of it all.
     tree: Bvh,
-    /// Boxes put in since the tree was last built afresh.
+    /// Each change makes the tree worse. This counts them since then.
     wear: usize,
     /// The entities that have, or have had, a collider below them.
     above: EntityHashSet,
@@ -154,9 +158,9 @@ pub(super) fn refresh(
         let parent = |it: &Entity| Some(tree.get(*it).ok()?.1?.parent());
         colliders.above.extend(std::iter::successors(parent(&entity), parent));
     }
-    // Putting boxes in one by one makes a worse tree.
-    if colliders.wear > colliders.count() / 2 {
-        colliders.tree.rebuild(&mut BvhWorkspace::default(), BvhBuildStrategy::Binned);
+    if colliders.wear > NEW_BOX * colliders.count() / 2 {
+        let boxes = colliders.slots.iter().flatten().map(|it| (it.id.index as usize, it.bounds()));
+        colliders.tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes);
         colliders.wear = 0;
     }
 }
@@ -215,16 +219,11 @@ impl Colliders {
     }
 
     fn put(&mut self, slot: Slot, old: Option<Slot>) {
-        let index = slot.id.index;
+        let (index, wear) = (slot.id.index, if old.is_some() { 1 } else { NEW_BOX });
         if !old.is_some_and(|old| old.pose == slot.pose && Arc::ptr_eq(&old.shape.0, &slot.shape.0))
         {
-            let mut bounds = slot.shape.compute_aabb(&slot.pose);
-            let limit = Vec3::splat(FARTHEST);
-            (bounds.mins, bounds.maxs) =
-                ((bounds.mins - MARGIN).max(-limit), (bounds.maxs + MARGIN).min(limit));
-            self.tree.remove(index);
-            self.tree.insert(bounds, index);
-            self.wear += 1;
+            self.tree.insert(slot.bounds(), index);
+            self.wear += wear;
         }
         self.slots[index as usize] = Some(slot);
     }
@@ -232,13 +231,21 @@ impl Colliders {
     fn remove(&mut self, entity: Entity) -> bool {
         let Some(index) = self.indices.remove(&entity) else { return false };
         self.slots[index as usize] = None;
-        self.tree.remove(index);
+        self.wear += NEW_BOX;
         self.free.push(index);
         true
     }
 }
 
 impl Slot {
+    fn bounds(&self) -> Aabb {
+        let (bounds, limit) = (self.shape.compute_aabb(&self.pose), Vec3::splat(FARTHEST));
+        Aabb::new(
+            (bounds.mins - MARGIN).max(-limit).min(limit),
+            (bounds.maxs + MARGIN).min(limit).max(-limit),
+        )
+    }
+
     #[inline]
     fn solid(&self, settings: &WallSettings) -> Solid<'_> {
         let &Self { id, entity, is_sensor, is_enabled, layers, .. } = self;
