@@ -36,7 +36,7 @@ fn on_avian_rays_meet_what_a_test_of_every_collider_does_whatever_has_just_chang
             4 => _ = stage.insert(group, place.with_translation(place.translation / 4.0)),
             5 => _ = stage.insert(all[one], ChildOf(group)),
             6 => _ = stage.world().entity_mut(all[one]).remove::<ChildOf>(),
-            7 => _ = stage.insert(all[one], avian::Collider::sphere(1.5)),
+            7 => _ = stage.insert(all[one], avian::Collider::cuboid(0.5, 4.0, 3.0)),
             8 => _ = stage.insert(all[one], avian::ColliderDisabled),
             9 => _ = stage.insert(all[one], avian::Sensor),
             10 => _ = stage.insert(all[one], avian::CollisionLayers::from_bits(2, 1)),
@@ -56,21 +56,25 @@ fn on_avian_rays_meet_what_a_test_of_every_collider_does_whatever_has_just_chang
             time.pause()
         }
         type Solid = (Without<avian::ColliderDisabled>, Without<avian::Sensor>);
-        type Parts<'a> = (&'a avian::Collider, &'a avian::CollisionLayers, &'a GlobalTransform);
-        blocked += stage.tick().ask(move |walls: Walls, solids: Query<Parts, Solid>| {
-            let is_hit = |&(from, to): &(Vec3, Vec3)| {
-                let is_hit =
-                    solids.iter().filter(|it| it.1.memberships == 1).any(|(collider, _, world)| {
-                        let [from, to] =
-                            [from, to].map(|it| world.affine().inverse().transform_point3(it));
-                        let ray = avian3d::parry::query::Ray::new(from, to - from);
-                        collider.shape().intersects_local_ray(&ray, 1.0)
-                    });
-                assert_eq!(walls.solid_between(from, to).is_some(), is_hit, "round {round}");
-                is_hit
-            };
-            rays.iter().filter(|it| is_hit(it)).count()
-        });
+        type Parts<'a> = (&'a avian::Collider, &'a avian::CollisionLayers, Entity);
+        blocked += stage.tick().ask(
+            move |walls: Walls, places: TransformHelper, solids: Query<Parts, Solid>| {
+                let is_hit = |&(from, to): &(Vec3, Vec3)| {
+                    let is_hit = solids.iter().filter(|it| it.1.memberships == 1).any(
+                        |(collider, _, entity)| {
+                            let world = places.compute_global_transform(entity).unwrap();
+                            let [from, to] =
+                                [from, to].map(|it| world.affine().inverse().transform_point3(it));
+                            let ray = avian3d::parry::query::Ray::new(from, to - from);
+                            collider.shape().intersects_local_ray(&ray, 1.0)
+                        },
+                    );
+                    assert_eq!(walls.solid_between(from, to).is_some(), is_hit, "round {round}");
+                    is_hit
+                };
+                rays.iter().filter(|it| is_hit(it)).count()
+            },
+        );
     }
     assert!((800..7200).contains(&blocked), "{blocked}");
 }

@@ -74,7 +74,7 @@ fn each_client_knows_what_a_guard_does_and_how_aware_it_is_of_each_player() {
     });
     server.settle().emit("flush", at(-3.0, -6.0));
     let (mut states, mut has_walked) = (Vec::new(), false);
-    for tick in 0..640 {
+    for tick in 0..900 {
         if tick == 256 {
             let (feet, facing) = (session.server.feet_of(guard), session.server.facing_of(guard));
             session.server.teleport(players[1], feet + facing * 9.0);
@@ -112,7 +112,8 @@ fn each_client_knows_what_a_guard_does_and_how_aware_it_is_of_each_player() {
         (awareness, usize::from(view.shots())),
         (1.0, session.server.messages::<Shot>().count())
     );
-    assert!(view.shots() > 1 && session.server.problems().is_empty());
+    assert!(view.shots() > 1, "{}", view.shots());
+    assert_eq!(session.server.problems(), [""; 0]);
 }
 
 /// Run it with `--nocapture` for the figures in the manual.

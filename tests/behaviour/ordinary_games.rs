@@ -79,6 +79,12 @@ fn nothing_falls_while_defs_load() {
 #[test]
 fn tiles_land_while_the_game_holds_the_task_pool() {
     let mut stage = Stage::floor(20.0);
+    // Avian itself would wait for the pool.
+    #[cfg(feature = "avian")]
+    {
+        use avian3d::collider_tree::ColliderTreeOptimization;
+        stage.world().resource_mut::<ColliderTreeOptimization>().use_async_tasks = false;
+    }
     let revision = stage.settle().world().resource::<Navigation>().revision();
     let (release, held) = mpsc::channel::<()>();
     // The limit only ends a test that would otherwise hang.

@@ -9,9 +9,9 @@ use bevy_transform_interpolation::{
 /// Metres past which a move is a teleport, and no step from where a thing was drawn.
 const TELEPORT: f32 = 0.5;
 
-/// Where each thing that is between two places has been put, to be drawn.
+/// Where each thing that is between two places has been put to be drawn, and those places.
 #[derive(Resource, Default)]
-struct Drawn(Vec<(Entity, Transform)>);
+struct Drawn(Vec<(Entity, Transform, TranslationEasingState, RotationEasingState)>);
 
 pub(super) fn plugin(app: &mut App) {
     // Its own check may run after the ticks, and they then undo a move that was made in `Update`.
@@ -26,36 +26,41 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-type States<'a> = (Option<&'a TranslationEasingState>, Option<&'a RotationEasingState>);
-
 fn note_drawn(
-    eased: Query<
-        (Entity, &Transform, States),
-        Or<(With<TranslationEasingState>, With<RotationEasingState>)>,
-    >,
+    eased: Query<(Entity, &Transform, AnyOf<(&TranslationEasingState, &RotationEasingState)>)>,
     mut drawn: ResMut<Drawn>,
 ) {
-    let between = eased.iter().filter(|(.., (moves, turns))| {
-        moves.is_some_and(|it| it.start != it.end) || turns.is_some_and(|it| it.start != it.end)
+    let all = eased.iter().map(|(entity, transform, (moves, turns))| {
+        (entity, *transform, moves.copied().unwrap_or_default(), turns.copied().unwrap_or_default())
     });
     drawn.0.clear();
-    drawn.0.extend(between.map(|(entity, transform, _)| (entity, *transform)));
+    drawn.0.extend(
+        all.filter(|(.., moves, turns)| moves.start != moves.end || turns.start != turns.end),
+    );
 }
 
 /// Any write to a drawn transform makes all of it the truth, so what the last tick did would be partly lost:
 /// a rider that is nudged along with its deck could hardly turn.
-fn keep_progress(mut eased: Query<(&mut Transform, States)>, mut drawn: ResMut<Drawn>) {
-    for (entity, drawn) in drawn.0.drain(..) {
-        let Ok((mut transform, (moves, turns))) = eased.get_mut(entity) else { continue };
-        let (mut truth, step) = (*transform, transform.translation - drawn.translation);
-        if let Some(end) = moves.and_then(|it| it.end).filter(|_| step.length() < TELEPORT) {
-            truth.translation = end + step;
+fn keep_progress(
+    mut eased: Query<(
+        &mut Transform,
+        Option<&mut TranslationEasingState>,
+        Option<&mut RotationEasingState>,
+    )>,
+    mut drawn: ResMut<Drawn>,
+) {
+    for (entity, drawn, moved, turned) in drawn.0.drain(..) {
+        let Ok((mut transform, moves, turns)) = eased.get_mut(entity) else { continue };
+        let step = transform.translation - drawn.translation;
+        if let Some((mut moves, end)) = moves.zip(moved.end).filter(|_| step.length() < TELEPORT) {
+            transform.translation = end + step;
+            (moves.start, moves.end) = (moved.start.map(|it| it + step), Some(end + step));
         }
-        if let Some(end) = turns.and_then(|it| it.end).filter(|_| truth.rotation == drawn.rotation)
+        if let Some((mut turns, end)) =
+            turns.zip(turned.end).filter(|_| transform.rotation == drawn.rotation)
         {
-            truth.rotation = end;
+            (transform.rotation, *turns) = (end, turned);
         }
-        transform.set_if_neq(truth);
     }
 }
 
@@ -89,4 +94,5 @@ pub(crate) fn forget_easing(world: &mut World) {
     clear::<TranslationEasingState>(world);
     clear::<RotationEasingState>(world);
     clear::<ScaleEasingState>(world);
+    world.insert_resource(Drawn::default());
 }

@@ -33,19 +33,23 @@ pub(super) struct Likeness {
 
 impl Likeness {
     pub fn of(shape: &Shape) -> Self {
-        let vertex = |index: u32| shape.vertices()[index as usize].as_dvec3();
-        match shape.is_convex() {
-            // Which way the faces of a hull are split is up to rounding too.
-            true => shape.vertices().iter().map(|it| Self::at(it.as_dvec3())).sum(),
+        let faces = shape
+            .triangles()
+            .iter()
+            .map(|it| it.map(|index| shape.vertices()[index as usize].as_dvec3()));
+        if !shape.is_convex() {
             // The weights differ, so that a face that is turned over shows.
-            false => {
-                let points = shape
-                    .triangles()
-                    .iter()
-                    .map(|&[a, b, c]| 0.5 * vertex(a) + 0.3 * vertex(b) + 0.2 * vertex(c));
-                points.map(Self::at).sum()
-            }
+            return faces.map(|[a, b, c]| Self::at(0.5 * a + 0.3 * b + 0.2 * c)).sum();
         }
+        // Which corners and faces a hull has is up to rounding too, so this takes its extent and its area.
+        let center = shape.bounds().0.midpoint(shape.bounds().1).as_dvec3();
+        let extent = |way: DVec3| {
+            let reaches = shape.vertices().iter().map(|it| (it.as_dvec3() - center).dot(way));
+            way * reaches.fold(0.0, f64::max)
+        };
+        let ways = WAVES.map(|it| DVec3::from(it).normalize()).into_iter().flat_map(|it| [it, -it]);
+        let area: f64 = faces.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+        ways.map(extent).chain([DVec3::Y * area.sqrt()]).map(|it| Self::at(center + it)).sum()
     }
 
     fn at(point: DVec3) -> Self {

@@ -12,6 +12,7 @@ use crate::{
     Access,
     walk::{
         Body, Crowd,
+        avoid::parting_direction,
         right_of_way::{LANE, Push, Rank, Response, Standing},
         steer::{CLOSEST, keep_apart, walls_near},
     },
@@ -171,6 +172,11 @@ impl Walker {
         let (own, dt) = (self.body(), scene.dt);
         let mut limits = walls_near(scene.mesh, self.place, speed, dt);
         keep_apart(&mut limits, &own, &scene.neighbours, speed, dt);
+        // It is not pushed into a sentry or a player, who would not make way in their turn.
+        for other in scene.neighbours.iter().filter(|it| !it.is_solid && own.gap(it) < speed * dt) {
+            let spare = own.gap(other) + (own.radius + other.radius) * (1.0 - CLOSEST);
+            limits.add_wall(parting_direction(&own, other), spare.max(0.0) / dt);
+        }
         let velocity = limits.nearest_allowed(push.way * speed, speed);
         let velocity = self.anti_jitter.steady(velocity, true, dt);
         self.move_at(scene, velocity, Vec2::ZERO, false);

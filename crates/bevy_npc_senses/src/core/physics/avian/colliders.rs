@@ -160,7 +160,14 @@ pub(super) fn refresh(
     }
     if colliders.wear > NEW_BOX * colliders.count() / 2 {
         let boxes = colliders.slots.iter().flatten().map(|it| (it.id.index as usize, it.bounds()));
-        colliders.tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes);
+        colliders.tree = match colliders.count() {
+            // For so few, parry's builder takes their indices to start at 0.
+            ..=2 => boxes.fold(Bvh::new(), |mut tree, (index, bounds)| {
+                tree.insert(bounds, index as u32);
+                tree
+            }),
+            _ => Bvh::from_iter(BvhBuildStrategy::Binned, boxes),
+        };
         colliders.wear = 0;
     }
 }
