@@ -246,6 +246,23 @@ fn a_crowd_runs_the_same_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_run_takes_either_physics_engine() {
+    let text = format!(
+        r#"(seconds: 9, level: (boxes: [{FLOOR}, {WALL}, (center: (1.5, 3, 0), size: (1.2, 1, 1), pitch: 30, dynamic: true)]),
+        actors: [(name: "ann", kind: Guard, at: (0, 0, 3))], timeline: [(0, Emit(def: "explosion", at: (0, 0, -3)))],
+        expect: [Near(actor: "ann", to: (0, 0, -3), within: 2, at: 9)])"#
+    );
+    let folder = Folder::with(&[("s.scenario.ron", &text)]);
+    for engine in ["rapier", "avian"] {
+        let [one, four] = ["", " --threads 4 --fps 15"].map(|flags| {
+            folder.run(&format!("run s.scenario.ron --json --physics {engine}{flags}"))
+        });
+        assert_eq!((one.status, one.err.as_str(), one.out), (0, "", four.out));
+    }
+    assert!(folder.run("run s.scenario.ron --physics jolt").err.contains("rapier, avian"));
+}
+
+#[test]
 fn a_scenario_names_its_level_and_defs_in_other_files() {
     let folder = Folder::with(&[
         ("levels/yard.obj", "v -9 0 -9\r\nv -9 0 9\r\nv 9 0 9\r\nv 9 0 -9\r\nf 1 2 3 4\r\n"),

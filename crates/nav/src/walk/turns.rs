@@ -80,8 +80,9 @@ struct Claim {
     is_inside: bool,
     had_turn: bool,
     waited: f32,
-    /// Metres to the way's first chokepoint.
+    /// Metres to the way's first chokepoint, and to its last.
     distance: f32,
+    left: f32,
     starts_at_link: bool,
     /// Its entries in `lanes`.
     lanes: Range<usize>,
@@ -136,6 +137,7 @@ impl Turns {
             had_turn: right_of_way.turn == Some((way.last.place, way.last.forwards)),
             waited: held_up.waited,
             distance,
+            left: way.left(),
             starts_at_link: way.starts_at_link,
             lanes: start..self.chokepoints.len(),
             next,
@@ -172,8 +174,11 @@ impl Turns {
     /// No two who have their turn pass one place in opposite directions.
     fn give_turns(&mut self) {
         let Self { claims, lanes, is_taken, is_overdue, .. } = self;
-        let standing =
-            |it: &Claim| (it.desperation, it.is_inside, it.had_turn, it.waited, -it.distance);
+        let standing = |it: &Claim| {
+            // Of two who meet inside, the one with further to go backs out.
+            let merit = if it.is_inside && it.had_turn { -it.left } else { it.waited };
+            (it.desperation, it.is_inside, it.had_turn, merit, -it.distance)
+        };
         claims.sort_unstable_by(|a, b| {
             standing(b).partial_cmp(&standing(a)).unwrap_or(Ordering::Equal).then(a.id.cmp(&b.id))
         });

@@ -204,7 +204,10 @@ impl Attacker {
         if is_fed_up || !is_under_way {
             self.note_balk(room);
         }
-        if serves && (!is_fed_up || room.agent.motion == Motion::Rooted) {
+        if is_fed_up && is_under_way && room.serves(here) && !room.is_masked(here) {
+            // It cannot get by, and can attack from here.
+            (self.place, self.masked_since, self.is_thwarted) = (Some(here), None, false);
+        } else if serves && (!is_fed_up || room.agent.motion == Motion::Rooted) {
             (self.place, self.is_thwarted) = (Some(place), false);
         } else if *choices > 0 {
             *choices -= 1;

@@ -13,7 +13,7 @@ use crate::{
         avoid::Limits,
         crowd::{Member, NOTICE, Neighbours},
         held_up::Hindrance,
-        right_of_way::Standing,
+        right_of_way::{LANE, Standing},
         steer::{allowed_share, avoid, keep_apart, walls_near},
     },
 };
@@ -234,6 +234,11 @@ impl Walker {
         let stays = |other: &&Member| push.is_none_or(|push| !push.moves(other, crowd));
         let outsiders = self.outsiders().iter().copied().map(Member::plain);
         let others = neighbours.iter().copied().filter(stays).copied().chain(outsiders);
+        // In its turn at a narrow way, whoever is beyond where it turns or stops is not in its way.
+        let lane =
+            push.filter(|it| it.insists && it.length < LANE && self.right_of_way.turn.is_some());
+        let others =
+            others.filter(|other| lane.is_none_or(|it| own.gap(other) < it.length + TOUCH));
         let (dodge, is_hemmed_in) =
             avoid(limits, &own, others, wish, speed, (1.0 - squeeze, swerve), is_open, dt);
         let has_room = neighbours.iter().all(|other| own.gap(other) > -TOUCH);
