@@ -43,7 +43,8 @@ fn on_avian_rays_meet_what_a_test_of_every_collider_does_whatever_has_just_chang
             11 => _ = stage.insert(all[one], Disabled),
             _ => {
                 let mut entity = stage.world().entity_mut(all[one]);
-                entity.remove::<(avian::ColliderDisabled, avian::Sensor, Disabled)>();
+                // Avian panics if both go at once.
+                entity.remove::<Disabled>().remove::<(avian::ColliderDisabled, avian::Sensor)>();
                 entity.insert(avian::CollisionLayers::DEFAULT);
             }
         }

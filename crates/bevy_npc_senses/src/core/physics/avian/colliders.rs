@@ -185,7 +185,11 @@ fn scaled(
         return (old.shape.clone(), old.source.clone());
     }
     let mut collider = collider.clone();
-    if !is_alike(collider.scale()) {
+    // A scale that is uneven only by rounding makes a coarse polyhedron of a ball.
+    let is_coarse = collider.shape_scaled().shape_type() != collider.shape().shape_type();
+    if !is_alike(collider.scale()) || is_coarse {
+        let scale =
+            [Vec3::ONE, Vec3::splat(scale.x)].into_iter().find(|it| is_alike(*it)).unwrap_or(scale);
         collider.set_scale(scale, SIDES);
     }
     (collider.shape_scaled().clone(), (collider.shape().clone(), scale))
