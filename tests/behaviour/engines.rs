@@ -36,6 +36,7 @@ fn on_avian_rays_meet_what_a_test_of_every_collider_does_whatever_has_just_chang
             4 => _ = stage.insert(group, place.with_translation(place.translation / 4.0)),
             5 => _ = stage.insert(all[one], ChildOf(group)),
             6 => _ = stage.world().entity_mut(all[one]).remove::<ChildOf>(),
+            7 if round % 2 == 0 => _ = stage.insert(all[one], avian::Collider::sphere(1.5)),
             7 => _ = stage.insert(all[one], avian::Collider::cuboid(0.5, 4.0, 3.0)),
             8 => _ = stage.insert(all[one], avian::ColliderDisabled),
             9 => _ = stage.insert(all[one], avian::Sensor),
