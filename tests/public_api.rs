@@ -6,6 +6,8 @@
 mod activities;
 #[path = "../crates/bevy_npc_senses/src/characters/civilian/mod.rs"]
 mod civilian;
+#[path = "../crates/bevy_npc_senses/src/characters/companion/mod.rs"]
+mod companion;
 #[path = "../crates/bevy_npc_senses/src/characters/cover/mod.rs"]
 mod cover;
 #[path = "../crates/bevy_npc_senses/src/characters/flock/mod.rs"]
@@ -24,6 +26,7 @@ fn a_copy_of_the_guard_outside_the_library_investigates() {
         .build()
         .disable::<bevy_npc_senses::activities::BrainPlugin>()
         .disable::<bevy_npc_senses::civilian::CivilianPlugin>()
+        .disable::<bevy_npc_senses::companion::CompanionPlugin>()
         .disable::<bevy_npc_senses::guard::GuardPlugin>();
     let mut stage = Stage::with_plugins((plugins, guard::GuardPlugin));
     let copy = stage.character(guard::Guard::default(), Vec3::ZERO, Vec3::Z);

@@ -86,12 +86,13 @@
 //! | [`senses`], [`walls`], [`faction`] | sight, hearing and memory, with or without a behaviour |
 //! | [`navigation`] | the navmesh, agents, doors, links, areas and platforms |
 //! | [`light`], [`evidence`], [`alarm`], [`bark`] | darkness, things out of place, panels and spoken lines |
-//! | [`guard`], [`civilian`], [`flock`], [`cover`] | the ready-made behaviours |
+//! | [`guard`], [`civilian`], [`flock`], [`cover`], [`companion`] | the ready-made behaviours |
+//! | [`schedule`], [`props`], [`talk`], [`crime`] | a town: its day, its furniture, its gossip and its law |
 //! | [`brain`], [`activities`], [`places`] | characters of your own, written in RON |
 //! | [`attention`], [`machine`], [`combat`], [`routine`] | the parts to write one in Rust from |
 //! | [`authoring`], [`animation`] | levels from Blender, and rigged models |
 //! | [`network`] | what a server tells its clients |
-//! | [`sim`], [`save`] | the schedule, the seed and saving |
+//! | [`sim`], [`save`] | the stages of a tick, the seed, saving and streaming |
 //! | [`why`], [`annotate`], [`recorder`], [`diagnostics`] | explanations, reports and timings |
 //!
 //! | Feature | Adds |
@@ -153,18 +154,28 @@ pub mod bark;
 pub mod brain;
 #[path = "decision/combat/mod.rs"]
 pub mod combat;
+#[path = "decision/crime/mod.rs"]
+pub mod crime;
 #[path = "decision/evidence/mod.rs"]
 pub mod evidence;
 #[path = "decision/firing_line.rs"]
 mod firing_line;
+#[path = "decision/leader/mod.rs"]
+pub mod leader;
 #[path = "decision/machine/mod.rs"]
 pub mod machine;
 #[path = "decision/network.rs"]
 pub mod network;
 #[path = "decision/places/mod.rs"]
 pub mod places;
+#[path = "decision/props/mod.rs"]
+pub mod props;
 #[path = "decision/routine/mod.rs"]
 pub mod routine;
+#[path = "decision/schedule/mod.rs"]
+pub mod schedule;
+#[path = "decision/talk.rs"]
+pub mod talk;
 #[path = "decision/why/mod.rs"]
 pub mod why;
 
@@ -172,6 +183,8 @@ pub mod activities;
 
 #[path = "characters/civilian/mod.rs"]
 pub mod civilian;
+#[path = "characters/companion/mod.rs"]
+pub mod companion;
 #[path = "characters/cover/mod.rs"]
 pub mod cover;
 #[path = "characters/flock/mod.rs"]
@@ -204,21 +217,26 @@ pub mod prelude {
         civilian::{Civilian, CivilianState},
         combat::Shot,
         cover::{CoverHeight, CoverSpot, Gunman, GunmanState, Stance},
+        crime::{CommitCrime, Crime},
         defs::{DefName, Defs, DefsAppExt},
         faction::Faction,
         flock::{Bite, DogHandler, Flocking, Sheep, SheepState, Wolf, WolfState},
         guard::{Guard, GuardState, HidingPlace},
         interest::{EmitInterest, Emitter, ImpactNoise, Interest, InterestPoint, NeedMet, Needs},
+        leader::Leader,
         light::{Ambient, Lamp},
         machine::{Entered, Exited, Machine, MachineAppExt},
         navigation::{Door, DoorState, Motion, NavAgent, NavLink, NavStatus, Navigation, Paths},
+        props::{Prop, PropUsed},
         routine::{Patrol, Post, Waypoint},
         save::{LoadAppExt, PartOfLevel, SaveAppExt, Snapshot},
+        schedule::{DailySchedule, DayClock, TimeOfDay},
         senses::{
             Alertness, AlertnessChanged, Disguise, EndHunt, Gaze, HeadBone, Memory, Noticed,
             Perceivable, Perceiver, Sense, Spotted, Stimulus, Watcher, Watching,
         },
         sim::{Condition, DetailAnchor, NpcStage, Pose, Problems, Simulation, Suspended},
+        talk::Talker,
         walls::{Glass, Soundproof, Veil},
         why::Why,
     };
@@ -253,6 +271,11 @@ impl PluginGroup for NpcSensesPlugins {
             .add(cover::CoverPlugin)
             .add(flock::FlockPlugin)
             .add(civilian::CivilianPlugin::default())
+            .add(companion::CompanionPlugin::default())
+            .add(props::PropsPlugin::default())
+            .add(schedule::SchedulePlugin::default())
+            .add(crime::CrimePlugin::default())
+            .add(talk::TalkPlugin::default())
             .add(authoring::AuthoringPlugin::default())
             .add(animation::AnimationCuesPlugin::default())
             .add(network::ClientViewPlugin::default())

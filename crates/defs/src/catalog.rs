@@ -5,6 +5,7 @@ use std::{any::Any, collections::BTreeMap, sync::Arc};
 use crate::{
     Def, Faults, FieldInfo, Names, Node,
     inherit::{self, Patches},
+    layer::{self, Layer, Layers},
 };
 
 const NEWEST_VERSION: u32 = 1;
@@ -14,12 +15,14 @@ const NEWEST_VERSION: u32 = 1;
 pub struct Catalog {
     kinds: BTreeMap<&'static str, Kind>,
     context: Option<Arc<dyn Any + Send + Sync>>,
+    /// The names of the layers that are on, lowest first.
+    pub layers: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
 struct Kind {
     defaults: fn() -> Vec<FieldInfo>,
-    resolve: fn(&Patches, &Names, &mut Faults, &mut Faults) -> Box<dyn Section>,
+    resolve: fn((&Layers, &[String]), &Names, &mut Faults, &mut Faults) -> Box<dyn Section>,
 }
 
 impl Catalog {
@@ -27,8 +30,18 @@ impl Catalog {
     pub fn add<T: Def>(&mut self) {
         let kind = Kind {
             defaults: || T::default().fields(),
-            resolve: |patches, names, faults, warnings| {
-                Box::new(inherit::resolve::<T>(patches, names, faults, warnings))
+            resolve: |(layers, on), names, faults, warnings| {
+                let mut defs =
+                    inherit::resolve::<T>(&names.patches[T::SECTION], names, faults, warnings);
+                let concerns = |layer: &&Layer| layer.changes(T::SECTION);
+                // A fault shows when the layer is written, and not only once a player picks it.
+                for layer in layers.values().filter(concerns) {
+                    layer.apply(&mut defs.clone(), names, faults);
+                }
+                for layer in on.iter().filter_map(|name| layers.get(name)).filter(concerns) {
+                    layer.apply(&mut defs, names, faults);
+                }
+                Box::new(defs)
             },
         };
         self.kinds.insert(T::SECTION, kind);
@@ -46,7 +59,7 @@ impl Catalog {
 
     /// Merges and checks all defs. `files` may amend `built_in` defs, but not each other's.
     pub fn resolve(&self, built_in: &[Node], files: &[Node]) -> Result<Resolved, Faults> {
-        let mut faults = Faults::default();
+        let (mut faults, mut layers) = (Faults::default(), Vec::new());
         let mut patches: BTreeMap<_, _> =
             self.kinds.keys().map(|section| (*section, Patches::new())).collect();
         for (index, file) in built_in.iter().chain(files).enumerate() {
@@ -57,24 +70,22 @@ impl Catalog {
                     for entry in section.value.entries(&mut faults) {
                         inherit::add_patch(patches, entry, index < built_in.len(), &mut faults);
                     }
+                } else if section.name == layer::SECTION {
+                    layers.extend(section.value.entries(&mut faults));
                 } else {
-                    faults.push(
-                        section.unknown("the defs", self.kinds.keys().copied().chain(["version"])),
-                    );
+                    let known = self.kinds.keys().copied().chain(["version", layer::SECTION]);
+                    faults.push(section.unknown("the defs", known));
                 }
             }
         }
-        let names = patches
-            .iter()
-            .flat_map(|(section, defs)| defs.keys().map(|name| (*section, name.clone())));
-        let names =
-            Names { names: names.collect(), context: self.context.clone(), allows_any: false };
+        let names = Names { patches, context: self.context.clone(), allows_any: false };
+        let layers = layer::read(layers, &names, &mut faults);
         let mut warnings = Faults::default();
         let sections = self.kinds.iter().map(|(section, kind)| {
-            (*section, (kind.resolve)(&patches[section], &names, &mut faults, &mut warnings))
+            (*section, (kind.resolve)((&layers, &self.layers), &names, &mut faults, &mut warnings))
         });
         let sections = sections.collect();
-        faults.or(Resolved { sections, warnings })
+        faults.or(Resolved { sections, layers, warnings })
     }
 }
 
@@ -99,6 +110,7 @@ impl<T: Def> Section for BTreeMap<String, T> {
 #[derive(Default)]
 pub struct Resolved {
     sections: BTreeMap<&'static str, Box<dyn Section>>,
+    layers: Layers,
     warnings: Faults,
 }
 
@@ -117,7 +129,11 @@ impl Resolved {
 
     /// The names in one section, in order.
     pub fn names(&self, section: &str) -> Vec<&str> {
-        self.sections.get(section).map_or_else(Vec::new, |defs| defs.names())
+        match self.sections.get(section) {
+            Some(defs) => defs.names(),
+            None if section == layer::SECTION => self.layers.keys().map(String::as_str).collect(),
+            None => Vec::new(),
+        }
     }
 
     /// Everything, as `{section: {name: {field: value}}}`.
@@ -130,7 +146,13 @@ impl Resolved {
                 defs.describe().into_iter().map(|(name, fields)| (name, def(fields))),
             )
         };
-        self.sections.iter().map(|(name, defs)| (*name, section(defs.as_ref()))).collect()
+        let layers = self.layers.iter().map(|(name, layer)| (name, layer.to_json()));
+        let layers = (!self.layers.is_empty()).then(|| (layer::SECTION, layers.collect()));
+        self.sections
+            .iter()
+            .map(|(name, defs)| (*name, section(defs.as_ref())))
+            .chain(layers)
+            .collect()
     }
 }
 

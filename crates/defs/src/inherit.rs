@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Def, Faults, Field, Names, Node, did_you_mean};
+use crate::{Def, Fault, Faults, Field, Names, Node, did_you_mean};
 
 /// The most ancestors that a def may have.
 const MAX_INHERITANCE_DEPTH: usize = 64;
@@ -10,6 +10,7 @@ const MAX_INHERITANCE_DEPTH: usize = 64;
 const MAX_SECTION_BYTES: usize = 16 << 20;
 
 /// A def as written: only the fields that it overrides.
+#[derive(Debug)]
 pub(crate) struct Patch {
     key: Node,
     built_in: bool,
@@ -17,7 +18,27 @@ pub(crate) struct Patch {
     fields: Vec<Field>,
 }
 
+impl Patch {
+    pub fn written(&self, field: &str) -> Option<&Node> {
+        self.fields.iter().rfind(|it| it.name == field).map(|it| &it.value)
+    }
+}
+
 pub(crate) type Patches = BTreeMap<String, Patch>;
+
+/// A def, and then its ancestors.
+pub(crate) fn lineage<'a>(
+    patches: &'a Patches,
+    name: &str,
+) -> impl Iterator<Item = (&'a String, &'a Patch)> + use<'a> {
+    let parent = |(_, patch): &(&String, &Patch)| patches.get_key_value(&patch.parent.as_ref()?.0);
+    std::iter::successors(patches.get_key_value(name), parent).take(MAX_INHERITANCE_DEPTH + 1)
+}
+
+pub(crate) fn duplicate(name: &str, first: &Node, again: &Node) -> Fault {
+    let Fault { file, line, .. } = first.fault("");
+    again.fault(format!("duplicate name \"{name}\"; it is first used at {file}:{line}"))
+}
 
 /// Adds a def. One with a built-in's name amends that built-in.
 pub(crate) fn add_patch(patches: &mut Patches, entry: Field, built_in: bool, faults: &mut Faults) {
@@ -30,12 +51,7 @@ pub(crate) fn add_patch(patches: &mut Patches, entry: Field, built_in: bool, fau
     }
     match patches.remove(&name) {
         Some(first) if !first.built_in => {
-            let place = first.key.fault("");
-            let message = format!(
-                "duplicate name \"{name}\"; it is first used at {}:{}",
-                place.file, place.line
-            );
-            faults.push(patch.key.fault(message));
+            faults.push(duplicate(&name, &first.key, &patch.key));
             patch = first;
         }
         Some(original) if patch.parent.as_ref().is_none_or(|(parent, _)| *parent == name) => {

@@ -6,6 +6,8 @@ use crate::{Fault, Faults, Field, Names, Node};
 pub trait Def: Clone + Default + Send + Sync + 'static {
     /// The section of a defs file that holds this kind.
     const SECTION: &'static str;
+    /// The fields whose values an heir adds to, where it replaces those of others.
+    const ADDS_UP: &[&str] = &[];
 
     /// Every field, in the order declared, with this def's values.
     fn fields(&self) -> Vec<FieldInfo>;
@@ -79,16 +81,18 @@ macro_rules! def_kind {
                 field: &$crate::Field,
                 names: &$crate::Names,
             ) -> ::core::result::Result<(), $crate::Fault> {
+                // A kind may have no fields.
+let _ = names;
                 match field.name.as_str() {
                     $(stringify!($field) => {
                         self.$field = $crate::support::read::<$type>(def_name, field, names, &[$(&$rule)?])?;
+                        Ok(())
                     })*
                     _ => {
                         let known = ["inherit", $(stringify!($field)),*];
-                        return Err(field.unknown(&::std::format!("\"{def_name}\""), known));
+                        Err(field.unknown(&::std::format!("\"{def_name}\""), known))
                     }
                 }
-                Ok(())
             }
         }
     };

@@ -27,6 +27,7 @@ mod fault;
 pub mod file_name;
 mod inherit;
 mod kind;
+mod layer;
 mod node;
 mod rule;
 mod source;

@@ -1,8 +1,11 @@
 //! What a field's value must satisfy.
 
-use std::{any::Any, collections::BTreeSet, fmt::Display, ops::RangeInclusive, sync::Arc};
+use std::{any::Any, collections::BTreeMap, fmt::Display, ops::RangeInclusive, sync::Arc};
 
-use crate::did_you_mean;
+use crate::{
+    Node, did_you_mean,
+    inherit::{Patches, lineage},
+};
 
 /// A condition on a field of type `T`.
 pub trait Rule<T> {
@@ -64,7 +67,7 @@ impl<T> Rule<T> for Checked<T> {
 /// The names of all defs being loaded, for fields that refer to another def.
 #[derive(Debug, Default)]
 pub struct Names {
-    pub(crate) names: BTreeSet<(&'static str, String)>,
+    pub(crate) patches: BTreeMap<&'static str, Patches>,
     pub(crate) context: Option<Arc<dyn Any + Send + Sync>>,
     pub(crate) allows_any: bool,
 }
@@ -82,12 +85,17 @@ impl Names {
 
     /// The names in one section.
     pub fn of(&self, section: &'static str) -> impl Iterator<Item = &str> {
-        self.names.iter().filter(move |it| it.0 == section).map(|(_, name)| name.as_str())
+        self.patches.get(section).into_iter().flat_map(Patches::keys).map(String::as_str)
+    }
+
+    /// A field of another def, as that or its nearest ancestor has it written.
+    pub fn written(&self, section: &str, name: &str, field: &str) -> Option<&Node> {
+        lineage(self.patches.get(section)?, name).find_map(|(_, patch)| patch.written(field))
     }
 
     /// Fails, in the manner of [`Rule::check`], unless `section` has a def called `name`.
     pub fn require(&self, section: &'static str, name: &str) -> Result<(), String> {
-        if self.allows_any || self.names.contains(&(section, name.to_owned())) {
+        if self.allows_any || self.patches.get(section).is_some_and(|it| it.contains_key(name)) {
             return Ok(());
         }
         let hint = did_you_mean(name, self.of(section));

@@ -7,6 +7,7 @@ use super::Body;
 use crate::{
     bark::Voice,
     brain::{BrainActivity, Doing, Progress, Situation},
+    crime::give_warning,
     defs::def_kind,
     faction::{Relation, Relations},
     machine::because,
@@ -44,6 +45,9 @@ pub struct Challenge {
     /// The seconds into the state at which a trespasser was last there.
     #[serde(default)]
     pub last_present: f32,
+    /// Whether its last warning was about a crime.
+    #[serde(default)]
+    pub is_about_crime: bool,
 }
 
 impl BrainActivity for Challenge {
@@ -53,11 +57,15 @@ impl BrainActivity for Challenge {
     fn progress(&self, config: &ChallengeConfig, me: &Situation) -> Progress {
         let has_left = me.elapsed() >= self.last_present + config.steady_time
             && me.memory.trespasser().is_none();
-        Progress::done_if(has_left, because("trespasser_left", "the trespasser has left"))
+        let reason = match self.is_about_crime {
+            true => because("gave_warning", "it has given its warning"),
+            false => because("trespasser_left", "the trespasser has left"),
+        };
+        Progress::done_if(has_left, reason)
     }
 }
 
-/// A guard has told a trespasser to leave.
+/// A guard has told a trespasser to leave, or has warned the culprit of a crime.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Warned {
@@ -95,13 +103,20 @@ pub(super) fn challenge(
                 let (trespasser, seconds) = (seen.who.entity, config.warning_time);
                 work.warned.push((Some(seen.who), elapsed + seconds));
                 work.approaching = None;
-                voice.into_iter().for_each(|mut voice| voice.say("get_out"));
-                let until = sim.now() + f64::from(config.stay_out_time);
+                work.is_about_crime = seen.crime.is_some();
+                let line = if work.is_about_crime { "not_again" } else { "get_out" };
+                voice.into_iter().for_each(|mut voice| voice.say(line));
+                let until =
+                    (!work.is_about_crime).then(|| sim.now() + f64::from(config.stay_out_time));
                 warnings.push(body.pose.id(), (Warned { guard, trespasser, seconds }, until));
             }
         }
         let is_overdue = |it: &&Impression| work.due_for(it).is_some_and(|due| elapsed >= due);
-        for it in present.iter().filter(is_overdue).filter(|it| it.seen_at == sim.now()) {
+        for it in present
+            .iter()
+            .filter(is_overdue)
+            .filter(|it| it.seen_at == sim.now() && it.crime.is_none())
+        {
             match relations.between(guard, it.who.entity) {
                 Some(Relation::Friendly) => memory.excuse(it.who.entity),
                 _ => memory.turn_on(it.who.entity, it.position),
@@ -109,8 +124,14 @@ pub(super) fn challenge(
         }
     });
     for (warning, until) in warnings.drain() {
-        if walkers.contains(warning.trespasser) {
-            commands.entity(warning.trespasser).try_insert(WarnedOff { until });
+        match until {
+            None => {
+                commands.run_system_cached_with(give_warning, (warning.guard, warning.trespasser))
+            }
+            Some(until) if walkers.contains(warning.trespasser) => {
+                _ = commands.entity(warning.trespasser).try_insert(WarnedOff { until })
+            }
+            Some(_) => {}
         }
         warned.write(warning);
     }

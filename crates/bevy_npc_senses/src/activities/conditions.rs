@@ -12,7 +12,11 @@ use super::{
 use crate::{
     brain::{BrainCondition, Situation},
     combat::{OwnTactics, reason_to_attack},
+    defs::DefName,
     machine::{Reason, because},
+    props::PropUser,
+    schedule::DailySchedule,
+    talk::Talker,
 };
 
 /// The manual's page on brains says what each means.
@@ -95,4 +99,32 @@ fn calls_for_alarm(me: &Situation) -> bool {
     me.task().zip(me.get::<ActivityMemory>()).is_some_and(|((task, def), memory)| {
         def.raises_alarm && !memory.alarms.cover(task.position, task.appeared, me.temperament())
     })
+}
+
+#[derive(Deserialize)]
+pub(super) enum AboutDailyLife {
+    DutyIs(DefName),
+    WantsProp,
+    UsesProp,
+    Talks,
+}
+
+impl BrainCondition for AboutDailyLife {
+    fn holds(&self, me: &Situation) -> bool {
+        match *self {
+            Self::DutyIs(duty) => me.get().and_then(DailySchedule::duty) == Some(duty),
+            Self::WantsProp => me.get().and_then(PropUser::wanted).is_some(),
+            Self::UsesProp => me.get().and_then(PropUser::in_use).is_some(),
+            Self::Talks => me.get().and_then(Talker::partner).is_some(),
+        }
+    }
+
+    /// A change from one need to another wakes nobody, and nor does the start of a use.
+    fn is_steady(&self) -> bool {
+        match self {
+            Self::DutyIs(duty) => ["post", "patrol", "free"].contains(&duty.as_str()),
+            Self::UsesProp => false,
+            Self::WantsProp | Self::Talks => true,
+        }
+    }
 }

@@ -10,7 +10,7 @@ use crate::{
     defs::Defs,
     evidence::{LeftToGame, PutRight},
     interest::{EmitInterest, Interest, InterestDef},
-    navigation::{Door, NavAgent, Paths},
+    navigation::{Door, NavAgent, Paths, StolenKeys},
     sim::{Pose, Simulation},
 };
 
@@ -43,15 +43,21 @@ pub(super) fn call_for_key(
 pub(super) fn let_out(
     ended: On<TaskEnded>,
     mut doors: Query<(&mut Door, Has<LeftToGame>)>,
-    (agents, defs): (Query<&NavAgent>, Res<Defs>),
-    mut put_right: MessageWriter<PutRight>,
+    (mut agents, defs): (Query<(&mut NavAgent, Option<&mut StolenKeys>)>, Res<Defs>),
+    (mut put_right, mut commands): (MessageWriter<PutRight>, Commands),
 ) {
     if ended.outcome == TaskOutcome::Finished
         && defs.of::<InterestDef>().get(ended.task.def).unlocks
         && let Some(source) = ended.task.source
         && let Ok((mut door, is_left_to_game)) = doors.get_mut(source.entity)
-        && agents.get(ended.entity).is_ok_and(|agent| agent.has_key_to(&door))
+        && let Ok((mut agent, stolen)) = agents.get_mut(ended.entity)
+        && agent.has_key_to(&door)
     {
+        if let Some((mut stolen, key)) = stolen.zip(door.key)
+            && let Err(missed) = stolen.reach_for(key, (ended.entity, &mut agent))
+        {
+            return commands.trigger(missed);
+        }
         put_right.write(PutRight::new(ended.entity, source.entity));
         if !is_left_to_game {
             door.unlock();

@@ -20,6 +20,8 @@ mod routine;
 mod search;
 mod stare;
 mod startle;
+mod talk;
+mod use_prop;
 mod wander;
 
 use std::f32::consts::TAU;
@@ -46,6 +48,7 @@ pub use self::{
 use crate::{
     alarm::AlarmPlugin,
     brain::{Brain, BrainAppExt, BrainCorePlugin},
+    defs::DefsAppExt,
     evidence::PutRight,
     navigation::{Motion, NavAgent, NavigationPlugin},
     save::SaveAppExt,
@@ -93,6 +96,10 @@ impl Plugin for ActivitiesPlugin {
             .add_activity::<go_to::GoTo, _>(go_to::go_to)
             .add_activity::<follow::Follow, _>(follow::follow)
             .add_activity::<make_noise::MakeNoise, _>(make_noise::make_noise)
+            .add_activity::<use_prop::UseProp, _>(use_prop::use_prop)
+            .add_activity::<talk::Talk, _>(talk::talk)
+            .add_built_in_defs("built-in daily life", include_str!("daily_life.defs.ron"))
+            .add_conditions::<conditions::AboutDailyLife>()
             .add_activity::<Stare, _>(stare::stare)
             .add_activity::<Investigate, _>(investigate::investigate)
             .add_activity::<Inspect, _>(inspect::inspect)

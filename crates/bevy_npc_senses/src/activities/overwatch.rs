@@ -220,30 +220,13 @@ impl Watch<'_, '_, '_> {
         near.all(|it| it.user == asker || it.place.distance(spot) >= spacing)
     }
 
-    /// Near a door, or near where the way narrows. A long corridor is no doorway.
     fn in_doorway(&self, place: Place) -> bool {
-        let open = self.places.paths.navigation().unlocked_doors();
-        let slide = |from: Place, by: Vec2| self.mesh.slide(from, by, &open);
-        let is_narrow = |at: Place, across: Vec2| {
-            let reach = across * self.def.doorway_width;
-            let room = (slide(at, reach).position - slide(at, -reach).position).xz().dot(across);
-            room + 2.0 * self.mesh.settings().agent_radius < self.def.doorway_width
-        };
-        let is_chokepoint = |place: Place, across: Vec2| {
-            let step = across.perp() * self.def.doorway_clearance / 3.0;
-            let narrow = [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0]
-                .map(|steps| is_narrow(slide(place, step * steps), across));
-            narrow.contains(&true) && narrow.contains(&false)
-        };
-        // From beside the jamb, the opening is reached only after a step sideways.
-        let by_chokepoint = |across: Vec2| {
-            let aside = across * self.def.doorway_clearance / 2.0;
-            [place, slide(place, aside), slide(place, -aside)]
-                .into_iter()
-                .any(|from| is_chokepoint(from, across))
-        };
-        self.places.paths.navigation().near_door(place.position, self.def.doorway_clearance)
-            || [Vec2::X, Vec2::Y].into_iter().any(by_chokepoint)
+        self.places.paths.is_in_doorway(
+            self.mesh,
+            place,
+            self.def.doorway_clearance,
+            self.def.doorway_width,
+        )
     }
 
     /// The best place round about, or else where it stands.

@@ -20,6 +20,8 @@ def_kind! {
         speed: f32 = 1.5 => 0.1..=100.0,
         /// Degrees to each side that its head sweeps.
         routine_sweep: f32 = 0.0 => 0.0..=180.0,
+/// Whether it walks its patrol, if it has one.
+patrols: bool = true,
         /// Seconds for one sweep to both sides.
         sweep_time: f32 = 4.0 => 0.1..=600.0,
         /// The noise with which it calls for a key, when a locked door is in its way.
@@ -89,7 +91,8 @@ pub(super) fn keep_routine(
             }
             let doer = brain.bypass_change_detection().doer::<Routine>(&sim);
             let Some(Doer { config, work, elapsed, handed_over: None, .. }) = doer else { return };
-            let patrol = patrol.filter(|patrol| !patrol.0.is_empty() && !body.is_rooted());
+            let patrol =
+                patrol.filter(|patrol| config.patrols && !patrol.0.is_empty() && !body.is_rooted());
             if body.agent.status() == NavStatus::Short && sim.now() >= memory.next_help {
                 balked.push(body.pose.id(), body.pose.who().entity);
             }

@@ -13,7 +13,7 @@ use crate::{
     machine::because,
     save::SaveAppExt,
     senses::{Alertness, Leads, Memory, Sense, Stimulus},
-    sim::{AddToStep, Pose, SimId},
+    sim::{AddToStep, LowDetail, Pose, SimId},
 };
 
 /// The bodies that it remembers having run from.
@@ -70,7 +70,10 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn take_in(
-    mut characters: Query<(&Pose, &Leads, &mut Nerves, &mut Memory, &mut BrainState)>,
+    mut characters: Query<
+        (&Pose, &Leads, &mut Nerves, &mut Memory, &mut BrainState),
+        Without<LowDetail>,
+    >,
     defs: Res<Defs>,
 ) {
     let interests = defs.of::<InterestDef>();

@@ -4,6 +4,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
     faction::{Relation, Relations},
+    senses::Holding,
     sim::{Neighbours, Pose},
     walls::Walls,
 };
@@ -18,6 +19,7 @@ pub struct FiringLine<'w, 's> {
     relations: Relations<'w, 's>,
     neighbours: Res<'w, Neighbours>,
     bodies: Query<'w, 's, &'static Pose>,
+    holders: Query<'w, 's, &'static Holding>,
 }
 
 impl FiringLine<'_, '_> {
@@ -25,6 +27,14 @@ impl FiringLine<'_, '_> {
     pub fn is_clear(&self, shooter: Entity, from: Vec3, toward: Vec3) -> bool {
         self.ally_in_the_way(shooter, from, toward).is_none()
             && self.walls.solid_between(from, toward).is_none()
+    }
+
+    /// Whether `enemy` is [`Holding`] someone who is up, and whom `shooter` would not see hurt.
+    pub fn has_hostage(&self, shooter: Entity, enemy: Entity) -> bool {
+        self.holders.get(enemy).is_ok_and(|Holding(hostage)| {
+            self.bodies.get(hostage.entity).is_ok_and(Pose::is_up)
+                && self.relations.between(shooter, hostage.entity) != Some(Relation::Hostile)
+        })
     }
 
     /// An ally of `shooter` who stands on the line.

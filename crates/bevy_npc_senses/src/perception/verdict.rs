@@ -107,6 +107,10 @@ pub enum Verdict {
     },
     /// It is a call for a key that the character does not have.
     NoKey,
+    /// The character is asleep.
+    Asleep,
+    /// It is an everyday noise, made by someone who is let be.
+    Tolerated,
 }
 
 impl Verdict {
@@ -131,6 +135,8 @@ impl Verdict {
             Self::Inactive => "the character is down or suspended",
             Self::Blind => "the character is blinded",
             Self::Deaf => "the character is deafened",
+            Self::Asleep => "the character is asleep",
+            Self::Tolerated => "it is an everyday noise of a passer-by",
             Self::NotAnEnemy => "it is no enemy",
             Self::OutOfRange { by } => return format!("it is out of range by {by:.1} m"),
             Self::OutsideShape => "it is outside the shape of sight",

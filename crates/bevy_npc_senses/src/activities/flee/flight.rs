@@ -19,7 +19,7 @@ use crate::{
     navigation::{NavAgent, NavStatus},
     places::Duties,
     senses::{Eye, Gaze, Known, Memory, Perceiver, Sense},
-    sim::{Budgets, Pose, SimId, Simulation},
+    sim::{Budgets, LowDetail, Pose, SimId, Simulation},
 };
 
 /// How one threat is being fled. It lasts through fleeing and cowering by turns.
@@ -82,7 +82,7 @@ struct Context<'a, 'w, 's> {
 }
 
 pub(super) fn flee(
-    mut people: Query<Person>,
+    mut people: Query<Person, Without<LowDetail>>,
     refuges: Refuges,
     (sim, budgets): (Res<Simulation>, Res<Budgets>),
     (actions, mut alarms): (Res<Actions>, ResMut<Alarms>),

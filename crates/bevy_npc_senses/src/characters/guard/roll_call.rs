@@ -15,7 +15,7 @@ use crate::{
     routine::Post,
     save::{Patched, SaveAppExt},
     senses::Leads,
-    sim::{AddToStep, PluginNeeds, Pose, SimId, Simulation, Who},
+    sim::{AddToStep, PluginNeeds, Pose, SimId, SimIndex, Simulation, Who},
 };
 
 /// On a guard whose def has a `radio`.
@@ -64,7 +64,7 @@ impl Plugin for RollCallPlugin {
 fn call_roll(
     radios: Query<(&Pose, &Guard, &Faction, &ActivityMemory, &Post, &Leads), With<Radio>>,
     characters: Query<(), With<Pose>>,
-    (defs, sim): (Res<Defs>, Res<Simulation>),
+    (defs, sim, index): (Res<Defs>, Res<Simulation>, Res<SimIndex>),
     mut roll: ResMut<Roll>,
     mut commands: Commands,
 ) {
@@ -72,6 +72,8 @@ fn call_roll(
     let is_left = roll.0.values().any(|member| radios.contains(member.who.entity));
     roll.0.retain(|_, member| match characters.contains(member.who.entity) {
         true => radios.contains(member.who.entity),
+        // One who is unloaded signs on again when it is back.
+        false if index.is_unloaded(member.who.id) || index.entity(member.who.id).is_some() => false,
         false => is_left && !member.is_missed,
     });
     let next = |def| sim.now() + f64::from(defs.of::<GuardDef>().get(def).roll_call_interval);

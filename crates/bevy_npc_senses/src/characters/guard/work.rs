@@ -120,6 +120,7 @@ pub(super) fn split_into_brain(old: GuardWorkV1, parts: &mut SavedParts) -> Resu
         GuardState::Search => resumed.with(Search(seeker)),
         GuardState::Challenge => resumed.with(Challenge {
             last_present: 0.0,
+            is_about_crime: false,
             warned: timer.map(|due| (None, due)).into_iter().collect(),
             approaching: None,
         }),

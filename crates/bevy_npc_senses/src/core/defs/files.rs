@@ -137,6 +137,7 @@ fn apply_reading(mut polling: ResMut<Polling>, mut defs: ResMut<Defs>) {
         defs.assets = files.collect();
         defs.apply_assets();
         defs.ready = true;
+        defs.check_layers();
     }
     polling.last = Some((reading, Instant::now()));
 }

@@ -4,6 +4,7 @@
 //! [`def_kind!`] and [`DefsAppExt::add_def_kind`].
 
 mod files;
+mod layers;
 mod name;
 mod name_reflect;
 mod reader;
@@ -180,6 +181,7 @@ impl Defs {
             self.apply_assets();
         }
         self.ready = true;
+        self.check_layers();
     }
 
     fn apply_assets(&mut self) {

@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     SaveError,
     body::Body,
+    stored_part::SavedPart,
     thing::{Part, Thing},
 };
-use crate::sim::SimId;
+use crate::sim::{SimId, Simulation};
 
 /// The components that a version 1 save lacks only if the entity did. It does not list them itself.
 const VERSION_1_COMPONENTS: &str = "activity attention condition cover_seeker cover_spot disarmed \
@@ -46,6 +47,8 @@ pub struct Snapshot {
     pub(super) bodies: Vec<Box<RawValue>>,
     pub(super) resources: Parts,
     pub(super) entities: BTreeMap<SimId, SavedEntity>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) world_parts: BTreeMap<String, SavedPart>,
 }
 
 /// What the level held to begin with, as it was authored.
@@ -106,12 +109,12 @@ impl Snapshot {
     /// The things of its level. An older save lists none.
     pub(super) fn things(&self) -> Result<Vec<Thing>, SaveError> {
         let Some(level) = &self.level else { return Ok(Vec::new()) };
-        let things = level.things.iter().map(|thing| {
-            let lacks_part =
-                || SaveError::Damaged(format!("thing {} lacks a part", thing.id.get()));
-            thing.map_parts(|index| level.parts.get(*index).cloned()).ok_or_else(lacks_part)
-        });
+        let things = level.things.iter().map(|thing| thing.with_parts(&level.parts));
         things.collect()
+    }
+
+    pub(super) fn clock(&self) -> Option<Simulation> {
+        self.resources.get("simulation")?.into_rust().ok()?
     }
 
     /// An older save holds none.

@@ -11,6 +11,7 @@ use bevy::{
 };
 
 use super::{
+    WorldPart,
     body::Body,
     hierarchy::ancestors,
     registry::Registry,
@@ -25,7 +26,7 @@ use crate::{
 /// Says that something is the level's, although it was spawned after the level became ready. A load
 /// then keeps it even if the save has never heard of it, as it keeps what a patch has added.
 ///
-/// On the root of a scene or of a streamed chunk, it covers the first entities to appear under it.
+/// On the root of a scene, it covers the first entities to appear under it.
 /// When such a root is despawned, they count as unloaded and not as destroyed.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
@@ -44,6 +45,16 @@ pub(super) struct Member {
     /// What it had when it was destroyed.
     pub remains: Option<Box<Body>>,
 }
+
+impl Member {
+    pub fn came_with(&self, world: &World, part: Entity) -> bool {
+        let mut above = self.root.into_iter().flat_map(|root| lineage(world, root));
+        above.find(|it| world.get::<WorldPart>(*it).is_some()) == Some(part)
+    }
+}
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Looking;
 
 #[derive(Resource, Default)]
 pub(super) struct LevelRecord {
@@ -79,7 +90,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(note_mark)
         .add_observer(note_despawn)
         // Before any system of a tick can have changed them.
-        .add_systems(FixedFirst, look())
+        .add_systems(FixedFirst, look().in_set(Looking))
         .add_systems(
             FixedUpdate,
             look().before(physics::PhysicsStep::Sync).before(NpcStage::Prepare),
@@ -219,6 +230,27 @@ impl LevelRecord {
         }
     }
 
+    /// Takes out the things of one part of the world, as a level of their own.
+    pub fn split_off(&mut self, world: &World, part: Entity) -> Self {
+        let (own, rest) =
+            std::mem::take(&mut self.members).into_iter().partition(|it| it.came_with(world, part));
+        let mut level = Self { phase: Phase::Ready, ..default() };
+        level.set_members(own);
+        self.set_members(rest);
+        level
+    }
+
+    /// Puts them back. Whoever was away in another part, or is elsewhere in the game, is found by its id.
+    pub fn join(&mut self, part: Self, world: &World) {
+        let mut members = std::mem::take(&mut self.members);
+        members.extend(part.members);
+        for member in members.iter_mut().filter(|it| it.entity.is_none()) {
+            member.entity = world.resource::<SimIndex>().entity(member.thing.id);
+            member.remains.take_if(|_| member.entity.is_some());
+        }
+        self.set_members(members);
+    }
+
     fn fixtures(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| member.standing == Standing::Fixture)
     }
@@ -237,7 +269,10 @@ impl LevelRecord {
     }
 
     fn become_ready(&mut self, world: &World) {
-        (self.phase, self.scenery) = (Phase::Ready, scenery(world).collect());
+        // A level does not end when its parts are unloaded.
+        let lasts =
+            |it: &Entity| lineage(world, *it).all(|it| world.get::<WorldPart>(it).is_none());
+        (self.phase, self.scenery) = (Phase::Ready, scenery(world).filter(lasts).collect());
         self.parts.extend(self.scenery.iter().filter_map(|it| ancestors(world, *it).last()));
     }
 

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use super::{
     Loaded, SaveError, SaveKey, Snapshot,
@@ -12,7 +15,7 @@ use super::{
     parents::attach,
     plan::{Plan, Target, listed, needing_id, plan},
     registry::{InsertComponent, Registry, Respawn},
-    take::mark_level,
+    take::{mark_level, with_ids},
 };
 use crate::sim::{SimId, SimIndex, Simulation, Who};
 
@@ -47,11 +50,27 @@ impl Snapshot {
     }
 
     fn load(&self, world: &mut World, strictly: bool) -> Result<Loaded, SaveError> {
-        self.check_parents()?;
-        let (registry, schema) = (world.get_resource_or_init::<Registry>().clone(), self.schema());
+        world.init_resource::<Registry>();
         world.init_resource::<SimIndex>();
+        let report = self.with_parts_fitted(world, |fitted, world| {
+            fitted.check_parents()?;
+            fitted.load_within(world, None, strictly)
+        })?;
+        world.trigger(report.clone());
+        world.flush();
+        Ok(report)
+    }
+
+    /// With a `scope`, no other entity and no resource is touched.
+    pub(super) fn load_within(
+        &self,
+        world: &mut World,
+        scope: Option<&EntityHashSet>,
+        strictly: bool,
+    ) -> Result<Loaded, SaveError> {
+        let (registry, schema) = (world.resource::<Registry>().clone(), self.schema());
         level::catch_up(world);
-        let mut plan = plan(self, &schema, world)?;
+        let mut plan = plan(self, &schema, world, scope)?;
         if strictly && !plan.report.misfits.is_empty() {
             return Err(SaveError::Misfit(plan.report.misfits));
         }
@@ -60,7 +79,9 @@ impl Snapshot {
             plan.targets.keys().copied().zip(plan.targets.values().map(entity_for)).collect();
 
         // Everything is read before anything is changed.
-        let read = Who::translating(entities.iter().map(|(id, entity)| (*id, *entity)), || {
+        let outside = if scope.is_some() { with_ids(world) } else { Vec::new() };
+        let known = outside.into_iter().chain(entities.iter().map(|(id, entity)| (*id, *entity)));
+        let read = Who::translating(known, || {
             let whole = registry.schema();
             let components = plan.targets.values().map(|target| {
                 let known = if target.is_added { &whole } else { &schema };
@@ -77,10 +98,14 @@ impl Snapshot {
             blanks.for_each(|(id, _)| _ = world.despawn(entities[id]));
         })?;
 
-        let afterwards: Vec<_> = registry.around_load.iter().map(|before| before(world)).collect();
+        let around =
+            registry.around_load.iter().filter(|(_, for_parts)| *for_parts || scope.is_none());
+        let afterwards: Vec<_> = around.map(|(before, _)| before(world)).collect();
         plan.detach(world, &entities);
         plan.removed.iter().for_each(|entity| _ = world.try_despawn(*entity));
-        world.resource_mut::<SimIndex>().entities.clear();
+        if scope.is_none() {
+            world.resource_mut::<SimIndex>().entities.clear();
+        }
         for ((id, target), changes) in plan.targets.iter().zip(components) {
             self.put_back(world, (*id, entities[id]), target, changes);
         }
@@ -97,12 +122,13 @@ impl Snapshot {
         world.resource_mut::<SimIndex>().despawned.clone_from(&self.despawned);
         rebuild(world, &mut plan, &entities, &registry);
         self.carry_on_level(world, &mut plan, &entities);
-        mark_level(world);
-        crate::sim::Drift::forget_all(world);
-        crate::physics::forget_easing(world);
+        if scope.is_none() {
+            mark_level(world);
+            crate::sim::Drift::forget_all(world);
+            crate::physics::forget_easing(world);
+        }
         afterwards.into_iter().for_each(|after| after(world));
-        world.trigger(plan.report.clone());
-        world.flush();
+
         Ok(plan.report)
     }
 

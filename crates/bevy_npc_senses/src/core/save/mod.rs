@@ -26,18 +26,25 @@ mod matching;
 mod merge;
 mod migration;
 mod parents;
+mod part_contents;
 mod patch;
 mod plan;
 mod reconcile;
 mod register;
 mod registry;
 mod report;
+mod stored_part;
+mod streaming;
 mod take;
 mod thing;
 
 use bevy::prelude::*;
 
-pub(crate) use self::register::{around_load, finish_authoring, replace_on_load, wait_for_level};
+pub(crate) use self::register::{
+    around_load, around_whole_load, finish_authoring, replace_on_load, wait_for_level,
+};
+#[cfg(feature = "scenario")]
+pub(crate) use self::streaming::restore_parts;
 pub use self::{
     file::MAX_SAVE_BYTES,
     format::Snapshot,
@@ -46,6 +53,7 @@ pub use self::{
     patch::{Authored, Patched},
     register::{LoadAppExt, SaveAppExt},
     report::{Loaded, LoadedEntity},
+    streaming::{NeverUnloaded, PartLoaded, StoredParts, UnloadPart, WorldPart},
 };
 pub use crate::sim::identity::SaveKey;
 

@@ -61,11 +61,16 @@ struct Planner<'a> {
     plan: Plan,
 }
 
-pub(super) fn plan(snapshot: &Snapshot, schema: &Schema, world: &World) -> Result<Plan, SaveError> {
+pub(super) fn plan(
+    snapshot: &Snapshot,
+    schema: &Schema,
+    world: &World,
+    scope: Option<&EntityHashSet>,
+) -> Result<Plan, SaveError> {
     let settings = world.get_resource::<SaveSettings>().cloned().unwrap_or_default();
     let (registry, level) = (world.resource(), world.resource());
     let kinds = &Kinds::shared(registry, schema);
-    let pairing = &reconcile(snapshot, kinds, world, &settings)?;
+    let pairing = &reconcile(snapshot, kinds, (world, scope), &settings)?;
     let (leeway, plan) = (settings.leeway, Plan::default());
     let mut planner =
         Planner { world, snapshot, schema, registry, level, kinds, pairing, leeway, plan };
@@ -169,8 +174,9 @@ impl Planner<'_> {
 
     /// The id that each of this level's things is to have.
     fn number_level(&mut self) -> Vec<SimId> {
-        let clock = self.snapshot.resources.get("simulation");
-        let clock = clock.and_then(|raw| raw.into_rust::<Option<Simulation>>().ok()?);
+        // A part of the world has no clock of its own.
+        let clock =
+            self.snapshot.clock().or_else(|| self.world.get_resource::<Simulation>().cloned());
         let used = self.pairing.things.iter().map(|thing| thing.id);
         let used = used.chain(self.snapshot.entities.keys().copied());
         let mut last = used.chain(clock.map(|it| it.last_id())).max().unwrap_or_default();

@@ -4,7 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::{
-    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+    },
     prelude::*,
 };
 
@@ -79,6 +82,8 @@ pub(super) struct Pairing {
 
 struct Reconciler<'a> {
     world: &'a World,
+    /// The entities that the load may touch, if not all.
+    scope: Option<&'a EntityHashSet>,
     snapshot: &'a Snapshot,
     kinds: &'a Kinds,
     members: &'a [Member],
@@ -88,7 +93,7 @@ struct Reconciler<'a> {
 pub(super) fn reconcile(
     snapshot: &Snapshot,
     kinds: &Kinds,
-    world: &World,
+    (world, scope): (&World, Option<&EntityHashSet>),
     settings: &SaveSettings,
 ) -> Result<Pairing, SaveError> {
     let (things, members) = (snapshot.things()?, world.resource::<LevelRecord>().members());
@@ -117,10 +122,10 @@ pub(super) fn reconcile(
         points: default(),
         uneven: default(),
     };
-    let mut reconciler = Reconciler { world, snapshot, kinds, members, pairing };
+    let mut reconciler = Reconciler { world, scope, snapshot, kinds, members, pairing };
     reconciler.list_present()?;
     reconciler.match_entities(settings.patch_reach);
-    if !shares_level {
+    if !shares_level && scope.is_none() {
         reconciler.check_level()?;
     }
     Ok(reconciler.pairing)
@@ -143,9 +148,16 @@ impl Reconciler<'_> {
         self.snapshot.level.is_none()
     }
 
+    fn may_touch(&self, entity: Entity) -> bool {
+        self.scope.is_none_or(|scope| scope.contains(&entity))
+    }
+
     fn list_present(&mut self) -> Result<(), SaveError> {
         let (world, registry) = (self.world, self.world.resource::<Registry>());
         for (id, entity) in with_ids(world) {
+            if !self.may_touch(entity) {
+                continue;
+            }
             if registry.is_replaced(world.entity(entity)) {
                 self.pairing.points.push(entity);
                 continue;
@@ -236,7 +248,7 @@ impl Reconciler<'_> {
     /// The level's props that are still free, with or without an id.
     fn props(&self, free: impl Iterator<Item = Entity>) -> Vec<Entity> {
         let adopted = &self.world.resource::<SimIndex>().adopted;
-        let plain = entities_with::<Transform>(self.world);
+        let plain = entities_with::<Transform>(self.world).filter(|it| self.may_touch(*it));
         let plain = plain.filter(|entity| self.world.get::<SimId>(*entity).is_none());
         plain.chain(free.filter(|entity| adopted.contains(entity))).collect()
     }

@@ -94,6 +94,7 @@ fn registry(app: &mut App) -> Mut<'_, Registry> {
         app.register_type::<SaveSettings>();
         super::level::plugin(app);
         super::losses::plugin(app);
+        super::streaming::plugin(app);
     }
     app.world_mut().get_resource_or_init()
 }
@@ -168,5 +169,10 @@ pub(crate) fn finish_authoring(app: &mut App, finish: fn(&mut World)) {
 
 /// Calls `before` just before a load changes anything, and what it returns once all is back.
 pub(crate) fn around_load(app: &mut App, before: fn(&mut World) -> Finish) {
-    registry(app).around_load.push(before);
+    registry(app).around_load.push((before, true));
+}
+
+/// The same, but not for the load of one part of the world.
+pub(crate) fn around_whole_load(app: &mut App, before: fn(&mut World) -> Finish) {
+    registry(app).around_load.push((before, false));
 }

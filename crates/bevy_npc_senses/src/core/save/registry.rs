@@ -11,7 +11,10 @@ use super::{
     format::{Parts, Schema},
     migration::Migrations,
 };
-use crate::sim::{Condition, Pose, Simulation, Suspended};
+use crate::{
+    defs::Defs,
+    sim::{Condition, Pose, Simulation, Suspended},
+};
 
 type Written = Result<Box<RawValue>, ron::Error>;
 type Read<T> = ron::error::SpannedResult<T>;
@@ -26,7 +29,8 @@ pub(super) struct Registry {
     pub resource_migrations: Migrations,
     /// The components that tell what an entity is, least telling first.
     pub kinds: Vec<(TypeId, Respawn)>,
-    pub around_load: Vec<fn(&mut World) -> Finish>,
+    /// Each with whether it is for the load of one part of the world too.
+    pub around_load: Vec<(fn(&mut World) -> Finish, bool)>,
     /// While any of these holds, the level is not ready.
     pub is_loading: Vec<fn(&World) -> bool>,
     /// These turn what editors write into the saved components that it stands for.
@@ -99,6 +103,18 @@ impl Default for Registry {
             |world| world.get_resource::<Simulation>().cloned(),
             |world, saved| saved.into_iter().for_each(|sim| world.insert_resource(sim)),
         );
+        let layers = ResourceCodec::new(
+            |world| {
+                world.get_resource::<Defs>().map_or_else(Vec::new, |defs| defs.layers().to_vec())
+            },
+            |world, saved| {
+                if let Some(mut defs) =
+                    world.get_resource_mut::<Defs>().filter(|it| it.layers() != saved)
+                {
+                    defs.restore_layers(saved);
+                }
+            },
+        );
         Self {
             components: BTreeMap::from([
                 (
@@ -113,8 +129,9 @@ impl Default for Registry {
                 ("pose", ComponentCodec::of::<Pose>()),
                 ("condition", ComponentCodec::of::<Condition>()),
                 ("suspended", ComponentCodec::of::<Suspended>()),
+                ("npc_never_unloaded", ComponentCodec::of::<super::NeverUnloaded>()),
             ]),
-            resources: BTreeMap::from([("simulation", clock)]),
+            resources: BTreeMap::from([("simulation", clock), ("npc_layers", layers)]),
             component_migrations: default(),
             resource_migrations: default(),
             kinds: vec![(TypeId::of::<Pose>(), Respawn::Unexpected)],

@@ -11,6 +11,7 @@ use super::{
     hierarchy::parent_of,
     level::{self, LevelRecord},
     registry::{Registry, part_error},
+    streaming,
     thing::Table,
 };
 use crate::sim::{Pose, SimId, SimIndex, Who};
@@ -19,6 +20,7 @@ impl Snapshot {
     /// Copies the state. Call it between ticks: anywhere but inside `FixedUpdate`.
     pub fn take(world: &mut World) -> Result<Self, SaveError> {
         let registry = world.get_resource_or_init::<Registry>().clone();
+        streaming::restore_parts(world);
         mark_level(world);
         level::catch_up(world);
         let saved = with_ids(world);
@@ -45,6 +47,7 @@ impl Snapshot {
                 despawned: index.despawned.iter().filter(is_gone).cloned().collect(),
                 level: Some(pack(world.resource())),
                 bodies: bodies.values,
+                world_parts: streaming::save(world),
                 entities,
                 resources,
             })

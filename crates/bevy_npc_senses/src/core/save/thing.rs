@@ -6,7 +6,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::format::SavedEntity;
+use super::{SaveError, format::SavedEntity};
 use crate::sim::SimId;
 
 /// A part's name and value.
@@ -36,6 +36,14 @@ impl Thing {
     pub fn authored(&self) -> SavedEntity {
         let components = self.parts.iter().map(|part| (**part).clone()).collect();
         SavedEntity { components, ..self.entity.clone() }
+    }
+}
+
+impl Thing<usize> {
+    /// `parts` are those of its save.
+    pub fn with_parts(&self, parts: &[Arc<Part>]) -> Result<Thing, SaveError> {
+        let lacks_part = || SaveError::Damaged(format!("thing {} lacks a part", self.id.get()));
+        self.map_parts(|index| parts.get(*index).cloned()).ok_or_else(lacks_part)
     }
 }
 

@@ -118,6 +118,23 @@ pub(super) fn list_turns(mut distant: Query<(Entity, &mut LowDetail)>, mut turns
     });
 }
 
+/// The entities with a `C` that are in full detail or have their turn, for a system that must be able
+/// to look the others up too.
+#[derive(SystemParam)]
+pub(crate) struct TurnTakers<'w, 's, C: Component> {
+    near: Query<'w, 's, Entity, (With<C>, Without<LowDetail>)>,
+    far: Query<'w, 's, (), (With<C>, With<LowDetail>)>,
+    turns: Res<'w, Turns>,
+}
+
+impl<C: Component> TurnTakers<'_, '_, C> {
+    /// In no set order, each with whether it is in low detail.
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, bool)> {
+        let far = self.turns.0.iter().filter(|it| self.far.contains(**it));
+        self.near.iter().map(|it| (it, false)).chain(far.map(|it| (*it, true)))
+    }
+}
+
 /// A query that passes over those in low detail, but on their turns.
 #[derive(SystemParam)]
 #[doc(hidden)]

@@ -70,6 +70,8 @@ pub struct SimIndex {
     pub(crate) adopted: EntityHashSet,
     /// The keys and names of those that have been despawned.
     pub(crate) despawned: BTreeSet<String>,
+    /// Those that are stored with a part of the world.
+    pub(crate) unloaded: BTreeSet<SimId>,
     /// The start of the last tick, save or load. What was spawned before it is part of the level.
     pub(crate) last_seen: Tick,
 }
@@ -78,6 +80,16 @@ impl SimIndex {
     /// The entity, unless it has been despawned.
     pub fn entity(&self, id: SimId) -> Option<Entity> {
         self.entities.get(&id).copied()
+    }
+
+    /// Whether it is away with a part of the world that is not loaded, and so is not destroyed.
+    pub fn is_unloaded(&self, id: SimId) -> bool {
+        self.unloaded.contains(&id)
+    }
+
+    /// Keeps a lasting reference true across an unloading. False once what it means is destroyed.
+    pub(crate) fn follow(&self, who: &mut Who) -> bool {
+        self.entity(who.id).map(|entity| who.entity = entity).is_some() || self.is_unloaded(who.id)
     }
 
     /// A reference to any entity. One that has no id is given one, and stays the game's.

@@ -22,8 +22,8 @@ use serde::{Deserialize, Serialize};
 #[doc(hidden)]
 pub use self::detail::{InTurn, Turns};
 pub(crate) use self::{
-    carrier::Carries, drift::Drift, frame::Mount, identity::insert_from_scenes, pace::Pace,
-    parallel::map_parallel,
+    carrier::Carries, detail::TurnTakers, drift::Drift, frame::Mount, identity::insert_from_scenes,
+    pace::Pace, parallel::map_parallel,
 };
 pub use self::{
     detail::{DetailAnchor, DetailSettings, LowDetail},
@@ -224,6 +224,12 @@ pub struct Budgets {
     /// Place queries answered. Each is one flood of the navmesh, and some rays.
     #[reflect(default = "usual_place_queries")]
     pub place_queries: usize,
+    /// Characters who turn to the next thing in their schedules. A whole town's change of shift is spread out so.
+    #[reflect(default = "usual_schedule_changes")]
+    pub schedule_changes: usize,
+    /// Props chosen, each by a few searches for a path. As many characters catch up with time that was skipped.
+    #[reflect(default = "usual_prop_choices")]
+    pub prop_choices: usize,
     /// Seconds between a lasting noise or smell's checks for newcomers.
     pub recheck_interval: f32,
     /// Agents, or guards, past which they are a crowd: those with room coast, and routines are seen
@@ -241,6 +247,14 @@ pub struct Budgets {
 
 fn usual_place_queries() -> usize {
     2
+}
+
+fn usual_schedule_changes() -> usize {
+    8
+}
+
+fn usual_prop_choices() -> usize {
+    32
 }
 
 fn usual_crowd() -> usize {
@@ -280,6 +294,8 @@ impl Default for Budgets {
             elections: 4,
             search_picks: 1,
             place_queries: usual_place_queries(),
+            schedule_changes: usual_schedule_changes(),
+            prop_choices: usual_prop_choices(),
             recheck_interval: 0.25,
             crowd: usual_crowd(),
             top_speed: usual_top_speed(),

@@ -62,6 +62,10 @@ pub struct AnimationCues {
     pub is_on_link: bool,
     /// It is opening a door.
     pub is_opening_door: bool,
+    /// The def of the [`Prop`](crate::props::Prop) that it is using, if any.
+    pub prop: Option<DefName>,
+    /// It is in a conversation.
+    pub is_talking: bool,
     #[reflect(ignore)]
     facing: Option<Vec3>,
 }
@@ -82,6 +86,8 @@ impl Default for AnimationCues {
             is_up: true,
             is_on_link: false,
             is_opening_door: false,
+            prop: None,
+            is_talking: false,
             facing: None,
         }
     }

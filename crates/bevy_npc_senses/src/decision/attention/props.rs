@@ -14,24 +14,8 @@ pub(super) fn nearest<'a>(
     walker: Option<(&NavAgent, &Paths)>,
 ) -> Option<&'a Lead> {
     props.sort_by_key(|it| (FloatOrd(it.position.distance(here)), it.incident));
-    let on_foot = walker.filter(|_| props.len() > 1).and_then(|(agent, paths)| {
-        let (mesh, start) = paths.navigation().mesh_for(agent).zip(agent.place())?;
-        let (cheapest, mut best) =
-            (paths.navigation().cheapest_ground(agent), None::<(f32, &Lead)>);
-        for &prop in &props {
-            let is_shorter = |walk: f32| best.is_none_or(|(least, _)| walk < least);
-            if !is_shorter(cheapest * prop.position.xz().distance(here.xz())) {
-                continue;
-            }
-            let Some(goal) = paths.standing_place(mesh, prop.position, Some(start)) else {
-                continue;
-            };
-            let path =
-                paths.find(agent, start.position, goal.position).ok().filter(|it| it.complete);
-            let walk = path.map(|it| it.cost + goal.position.xz().distance(prop.position.xz()));
-            best = walk.filter(|walk| is_shorter(*walk)).map(|walk| (walk, prop)).or(best);
-        }
-        best.map(|(_, prop)| prop)
-    });
-    on_foot.or(props.first().copied())
+    let on_foot = walker
+        .filter(|_| props.len() > 1)
+        .and_then(|(agent, paths)| paths.shortest_walk(agent, props.iter().map(|it| it.position)));
+    props.get(on_foot.map_or(0, |(index, _)| index)).copied()
 }

@@ -122,35 +122,46 @@ fn pick_lines(
 }
 
 fn speak(
-    mut speakers: Query<(&Pose, &mut Voice)>,
+    mut speakers: ParamSet<(
+        Query<(&Pose, &mut Voice), Changed<Voice>>,
+        Query<(&Pose, &mut Voice)>,
+    )>,
     (defs, sim): (Res<Defs>, Res<Simulation>),
     mut barked: MessageWriter<Barked>,
 ) {
     let mut wanted = Outbox::default();
-    for (pose, mut voice) in &mut speakers {
+    for (pose, mut voice) in &mut speakers.p0() {
         let voice = voice.bypass_change_detection();
-        voice.said.retain(|(.., until)| *until >= sim.now());
         for line in voice.wanted.drain(..).filter(|_| pose.is_active()) {
             wanted.push(pose.id(), (pose.who(), pose.position(), line));
         }
     }
+    let mut speakers = speakers.p1();
     for (who, position, line) in wanted.drain() {
         let Some(def) = defs.of::<BarkDef>().require(line) else { continue };
         let is_said = speakers.iter().any(|(other, voice)| {
             let is_near =
                 |place: Vec3| other.who() == who || place.distance(position) <= def.radius;
-            voice.said.iter().any(|&(said, place, _)| said == line && is_near(place))
+            voice
+                .said
+                .iter()
+                .any(|&(said, place, until)| said == line && until >= sim.now() && is_near(place))
         });
         if !is_said && let Ok((_, mut voice)) = speakers.get_mut(who.entity) {
+            voice.said.retain(|(.., until)| *until >= sim.now());
             voice.said.push((line, position, sim.now() + f64::from(def.cooldown)));
             barked.write(Barked { speaker: who.entity, line });
         }
     }
 }
 
-fn annotate(speakers: Query<(Entity, &Voice)>, mut notes: ResMut<Annotations>) {
+fn annotate(
+    speakers: Query<(Entity, &Voice)>,
+    sim: Res<Simulation>,
+    mut notes: ResMut<Annotations>,
+) {
     for (speaker, voice) in &speakers {
-        if let Some((line, ..)) = voice.said.last() {
+        if let Some((line, ..)) = voice.said.iter().rfind(|(.., until)| *until >= sim.now()) {
             notes.line(speaker, format_args!("Said: {line}"));
         }
     }

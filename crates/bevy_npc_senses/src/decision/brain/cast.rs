@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    Brain, BrainDef, BrainState, fit,
+    Brain, BrainDef, BrainState, DailyLife, fit,
     program::DOWN,
     view,
     vocabulary::{Vocabulary, extend},
@@ -92,6 +92,7 @@ pub(super) struct Part {
     /// The kind whose numbers and machine that brain has.
     pub kind: Option<usize>,
     pub cast: Cast,
+    pub has_daily_life: bool,
 }
 
 impl Vocabulary {
@@ -180,6 +181,12 @@ impl Vocabulary {
         if let Some((_, def)) = lent {
             character.get_mut::<BrainState>()?.lent_def = Some(def);
         }
-        Some(Part { brain: name, kind, cast: self.cast_of(character.as_readonly()) })
+        let has_daily_life = character.contains::<DailyLife>();
+        Some(Part {
+            brain: name,
+            kind,
+            has_daily_life,
+            cast: self.cast_of(character.as_readonly()),
+        })
     }
 }

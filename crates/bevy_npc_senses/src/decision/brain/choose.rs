@@ -7,9 +7,10 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    BrainState, Progress, Situation, Then,
+    BrainActivity, BrainState, Progress, Situation, Then,
     activity::AnyActivity,
     condition::Surroundings,
+    daily_life::CarryOn,
     program::{Program, Rule},
     sleep::Sleep,
 };
@@ -52,6 +53,8 @@ pub(super) struct Change {
     /// Its new state, and then the first state of each brain that runs within that.
     pub entries: Vec<Entry>,
     pub then: Vec<Then>,
+    /// The outer state's activity, begun afresh, if the new state carries on with that.
+    pub resumed: Option<Box<dyn AnyActivity>>,
 }
 
 pub(super) struct Entry {
@@ -93,6 +96,7 @@ pub(super) fn choose(
             sim,
             defs,
             is_forced,
+            is_on_hold: false,
             attention,
             level: brain,
             program,
@@ -103,6 +107,13 @@ pub(super) fn choose(
         *change = levels()
             .enumerate()
             .find_map(|(depth, me)| Some(Box::new(prepare(depth, decide(me.program, &me)?, &me))));
+        if let Some(change) =
+            change.as_mut().filter(|it| it.entries[0].work.name() == CarryOn::NAME)
+            && let Some(outer) = change.depth.checked_sub(1).and_then(|depth| levels().nth(depth))
+        {
+            change.resumed =
+                outer.level.current().map(|it| (it.activity.start)(&*it.config, &outer));
+        }
         if change.is_none() && pose.is_active() {
             (*doing, *sleep) = (brain.doings(), Sleep::for_now(&me));
         }
@@ -138,7 +149,7 @@ fn prepare(depth: usize, (to, cause, mut then): Decision, me: &Situation) -> Cha
         entries.push(Entry { to, work: (state.activity.start)(&*state.config, &me), cause });
         then.extend(more);
     }
-    Change { depth, entries, then }
+    Change { depth, entries, then, resumed: None }
 }
 
 fn arrive(program: &Program, me: &Situation) -> Decision {
@@ -170,7 +181,9 @@ fn decide(program: &Program, me: &Situation) -> Option<Decision> {
             .filter(|_| index != program.down);
     }
     let own = &program.states[index].rules;
-    let Some(rule) = program.rules.iter().chain(own).find(|rule| rule.when.holds(me)) else {
+    let first = program.rules.iter().find(|rule| rule.when.holds(me));
+    let me = &if first.is_some() { *me } else { me.for_own_rules() };
+    let Some(rule) = first.or_else(|| own.iter().find(|rule| rule.when.holds(me))) else {
         // A state with no rules of its own lasts as long as its activity.
         return match (index == program.down, own.is_empty() && index != program.start) {
             (true, _) => plain(program.start, because("got_up", "it got up")),

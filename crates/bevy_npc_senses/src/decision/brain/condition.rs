@@ -61,6 +61,12 @@ pub trait BrainCondition: DeserializeOwned + Send + Sync + 'static {
         false
     }
 
+    /// True if it neither comes to hold nor ceases to without a call of [`BrainState::wake`].
+    #[doc(hidden)]
+    fn is_steady(&self) -> bool {
+        false
+    }
+
     /// Gives a character whose brain has this condition any component that it reads.
     fn equip(&self, _character: &mut EntityWorldMut) {}
 }
@@ -69,6 +75,7 @@ pub(super) trait AnyCondition: Send + Sync {
     fn holds(&self, me: &Situation) -> bool;
     fn reason(&self, me: &Situation) -> Option<Reason>;
     fn needs_news(&self) -> bool;
+    fn is_steady(&self) -> bool;
     fn equip(&self, character: &mut EntityWorldMut);
 }
 
@@ -83,6 +90,10 @@ impl<C: BrainCondition> AnyCondition for C {
 
     fn needs_news(&self) -> bool {
         BrainCondition::needs_news(self)
+    }
+
+    fn is_steady(&self) -> bool {
+        BrainCondition::is_steady(self)
     }
 
     fn equip(&self, character: &mut EntityWorldMut) {
@@ -121,6 +132,8 @@ pub struct Situation<'a> {
     pub defs: &'a Defs,
     /// Whether the game has forced the state that it is entering.
     pub is_forced: bool,
+    /// Whether its state's timers and the end of its activity count for nothing, as its daily life has it.
+    pub(super) is_on_hold: bool,
     pub(super) attention: Option<&'a Attention>,
     /// The brain whose rules are being tried, which may be within another, and its program.
     pub(super) level: &'a BrainState,
@@ -212,6 +225,10 @@ impl<'a> Situation<'a> {
         self.program.config::<A>(self.level.index)
     }
 
+    pub(super) fn for_own_rules(&self) -> Self {
+        Self { is_on_hold: self.level.is_on_hold(), ..*self }
+    }
+
     /// The same, for the brain that its state runs.
     pub(super) fn within(&self) -> Option<Self> {
         let level = self.level.inner()?;
@@ -226,6 +243,7 @@ impl<'a> Situation<'a> {
     /// A state that only runs a brain ends as a state of that brain does from which no rule leads.
     pub(super) fn progress(&self) -> Progress {
         match self.level.current().zip(self.level.activity()) {
+            _ if self.is_on_hold => Progress::Running,
             Some((state, work)) if state.has_activity => work.progress(&*state.config, self),
             _ => self
                 .within()
@@ -298,7 +316,7 @@ impl When {
             Self::Always => true,
             Self::Done => matches!(me.progress(), Progress::Done(_)),
             Self::Failed => matches!(me.progress(), Progress::Failed(_)),
-            Self::After(seconds) => me.elapsed() >= *seconds,
+            Self::After(seconds) => !me.is_on_hold && me.elapsed() >= *seconds,
             Self::In(states) => me.level.index.is_some_and(|index| states.contains(&index)),
             Self::Not(inner) => !inner.holds(me),
             Self::All(all) => all.iter().all(|it| it.holds(me)),
@@ -341,12 +359,14 @@ impl When {
             Self::Done | Self::Failed => Some(false),
             Self::All(all) => either(all, false),
             Self::Any(any) => either(any, true),
+            Self::After(_) if me.is_on_hold => Some(false),
             Self::After(_) if self.holds(me) => Some(true),
             Self::After(time) => {
                 *seconds = seconds.min(time - me.elapsed());
                 Some(false)
             }
             Self::Not(inner) => inner.while_asleep(me, seconds).map(|value| !value),
+            Self::Named(it) if it.is_steady() => Some(it.holds(me)),
             Self::Named(it) => (it.needs_news() && !it.holds(me)).then_some(false),
         }
     }

@@ -116,6 +116,9 @@ impl BrainCondition for Basic {
                 because("half_saw", "it half saw someone")
             }
             Self::Suspects => because("sensed_someone", "it sensed someone"),
+            Self::SeesTrespasser if me.memory.trespasser()?.crime.is_some() => {
+                because("saw_offender", "it sees the culprit of a crime")
+            }
             Self::SeesTrespasser => because("saw_trespasser", "someone is where they may not be"),
             Self::EnemyInTheWay => because("enemy_in_way", "an enemy is in its way"),
             Self::BodyGotUp => because("body_got_up", "the body has got up"),

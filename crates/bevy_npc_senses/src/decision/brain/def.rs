@@ -81,6 +81,7 @@ impl BrainDef {
 
 impl Def for BrainDef {
     const SECTION: &'static str = "brains";
+    const ADDS_UP: &[&str] = &["states", "rules"];
 
     fn fields(&self) -> Vec<FieldInfo> {
         let states =

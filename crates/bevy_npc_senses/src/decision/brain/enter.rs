@@ -89,7 +89,12 @@ impl CharacterItem<'_, '_> {
         problems: &Problems,
         shown: &mut Entries,
     ) {
-        let Change { depth, entries, then } = change;
+        let Change { depth, entries, then, resumed } = change;
+        if let Some(work) = resumed
+            && let Some(outer) = self.brain.level_mut(depth - 1)
+        {
+            (outer.work, outer.entered_at) = (Work::Live(work), sim.now());
+        }
         let mut next = self.brain.level_mut(depth).and_then(|level| level.program.clone());
         let (Some(program), Some(first)) = (next.clone(), entries.first()) else { return };
         then.into_iter().for_each(|then| self.carry_out(then, &program));

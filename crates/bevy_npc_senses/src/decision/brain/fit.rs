@@ -7,8 +7,9 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_npc_senses_defs::Names;
 
 use super::{
-    Brain, BrainDef, BrainState, StateName,
+    Brain, BrainDef, BrainState, DailyLife, StateName,
     cast::Part,
+    daily_life::DAILY_LIFE,
     def::DEEPEST,
     program::{Program, Shared, State},
     state::{Loan, Work},
@@ -18,7 +19,7 @@ use crate::{
     attention::Attention,
     defs::{DefName, Defs, FieldInfo},
     faction::Faction,
-    interest::Needs,
+    interest::{InterestDef, Needs},
     machine::Machine,
     navigation::NavAgent,
     routine::Post,
@@ -62,6 +63,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_to_step(PrepareSet::Bodies, fit_all.run_if(is_due).in_set(Fit))
         .add_to_step(PrepareSet::Bodies, check_needs.after(Fit));
     watch::<Brain>(app, |_, _| true);
+    watch::<DailyLife>(app, |_, _| true);
 }
 
 /// Fits a character again when its `C` goes, is replaced, or changes in a way that `matters`.
@@ -173,9 +175,12 @@ fn lend(mut def: Mut<DefName>, wanted: Option<DefName>, loan: &mut Option<Loan>)
 
 fn check_needs(
     needy: Query<(NameOrEntity, &Needs), (Changed<Needs>, With<Brain>, Without<Attention>)>,
-    problems: Res<Problems>,
+    (problems, defs): (Res<Problems>, Res<Defs>),
 ) {
-    for (character, _) in needy.iter().filter(|(_, needs)| !needs.0.is_empty()) {
+    let has_prop = |need: &DefName| {
+        defs.of::<InterestDef>().iter().any(|(_, it)| it.is_prop() && it.need == Some(*need))
+    };
+    for (character, _) in needy.iter().filter(|(_, needs)| !needs.0.iter().all(has_prop)) {
         problems.report_once("unheeded needs", || {
             let name = Problems::name(character.entity, character.name);
             format!("{name} has `Needs`, but its brain never acts on them: give that a rule with `HasNeed`")
@@ -189,7 +194,7 @@ fn program_for(world: &mut World, part: &Part, vocabulary: &Vocabulary) -> Optio
     }
     let linker = Linker { part, vocabulary, defs: world.resource(), problems: world.resource() };
     let numbers = part.kind.and_then(|kind| linker.own_numbers(kind)).unwrap_or_default();
-    let program = linker.link(part.brain, &[part.kind], &numbers);
+    let program = linker.link(part.brain, &[part.kind], &numbers, part.has_daily_life);
     world.resource_mut::<Fitting>().programs.insert(part.clone(), program.clone());
     program
 }
@@ -208,12 +213,26 @@ impl Linker<'_> {
         Some((self.vocabulary.characters[kind].numbers)(self.defs, *def))
     }
 
+    /// The states of a brain that keep a routine, themselves or by a brain that they run. With none, its
+    /// start is its idle state.
+    fn idle_states(&self, brain: DefName) -> Vec<DefName> {
+        let states = self.defs.of::<BrainDef>().find(brain).into_iter().flat_map(|it| &it.states);
+        let idle = states.filter(|state| {
+            match state.runs.as_ref().and_then(|it| it.parse::<DefName>().ok()) {
+                Some(inner) => inner == DAILY_LIFE || !self.idle_states(inner).is_empty(),
+                None => state.does.as_ref().is_some_and(|it| it.head() == "Routine"),
+            }
+        });
+        idle.map(|state| state.name).collect()
+    }
+
     /// `views` has the kind of each brain that it runs within, and then its own.
     fn link(
         &self,
         name: DefName,
         views: &[Option<usize>],
         numbers: &[FieldInfo],
+        has_daily_life: bool,
     ) -> Option<Shared> {
         let (brains, kinds) = (self.defs.of::<BrainDef>(), &self.vocabulary.characters);
         let mut program =
@@ -223,13 +242,20 @@ impl Linker<'_> {
                 })
                 .ok()?;
         (program.name, program.view) = (name, *views.last()?);
-        program.shows_names = program.view.is_none();
+        program.is_daily_life = name == DAILY_LIFE;
+        program.shows_names = program.view.is_none() && !program.is_daily_life;
+        let idle = (has_daily_life && !program.is_daily_life).then(|| self.idle_states(name));
+        let start = program.states[program.start].name;
         let helpers = self.part.cast.iter().filter(|it| !views.contains(&Some(it.0)));
         for state in &mut program.states {
+            let is_idle = idle.as_ref().is_some_and(|idle| {
+                idle.contains(&state.name) || idle.is_empty() && state.name == start
+            });
             let mut helpers =
                 helpers.clone().map(|it| &kinds[it.0]).filter(|_| views.len() <= DEEPEST);
             let helper = helpers.find(|kind| kind.takes_over == Some(state.activity.name));
-            let Some(name) = state.runs.or(helper.map(|kind| kind.name.into())) else { continue };
+            let runs = state.runs.or(helper.map(|kind| kind.name.into()));
+            let Some(name) = runs.or(is_idle.then(|| DAILY_LIFE.into())) else { continue };
             let def = self.vocabulary.def_of(brains.find(name)?, self.defs);
             // One who is not of that kind goes by the outer brain's numbers first.
             let numbers = def.and_then(|(kind, _)| self.own_numbers(kind)).unwrap_or_else(|| {
@@ -237,7 +263,7 @@ impl Linker<'_> {
                 [numbers, &named].concat()
             });
             let view = def.map(|it| it.0).filter(|kind| !views.contains(&Some(*kind)));
-            let inner = self.link(name, &[views, &[view]].concat(), &numbers)?;
+            let inner = self.link(name, &[views, &[view]].concat(), &numbers, is_idle)?;
             program.shows_names |= inner.shows_names;
             state.inner = Some(inner);
         }

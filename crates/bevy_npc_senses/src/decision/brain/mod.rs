@@ -18,6 +18,7 @@ mod cast;
 mod choose;
 mod condition;
 mod conditions;
+mod daily_life;
 mod def;
 mod detail;
 mod enter;
@@ -33,6 +34,7 @@ mod vocabulary;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::daily_life::DailyLife;
 #[doc(hidden)]
 pub use self::{
     activity::{Activities, AfterActivities, Roster, Wait},
@@ -117,7 +119,7 @@ impl Plugin for BrainCorePlugin {
         let turn = (BrainSet::Choose, BrainSet::Act).chain().in_set(DecideSet::Lead);
         let choose = sleep::wake.pipe(choose::choose).pipe(enter::enter).in_set(Choosing);
         app.add_plugins((CombatPlugin::default(), RoutinePlugin::default()))
-            .register_type::<(Brain, BrainState)>()
+            .register_type::<(Brain, BrainState, DailyLife)>()
             .add_def_kind::<BrainDef>()
             .init_resource::<Roster>()
             .save_component::<Brain>("npc_brain")
@@ -128,6 +130,8 @@ impl Plugin for BrainCorePlugin {
             .add_to_step(NpcStage::Navigate, state::count_shots)
             .add_conditions::<conditions::Basic>()
             .add_activity::<activity::Wait, _>(|| {})
+            .add_activity::<daily_life::CarryOn, _>(|| {})
+            .save_component::<DailyLife>("npc_daily_life")
             .add_plugins((detail::plugin, fit::plugin, view::plugin));
     }
 }

@@ -52,6 +52,7 @@ pub(super) struct Program {
     pub view: Option<usize>,
     /// Whether it, or a brain within it, has no such kind.
     pub shows_names: bool,
+    pub is_daily_life: bool,
 }
 
 pub(super) struct State {
@@ -117,8 +118,18 @@ impl Program {
         let mut states: Vec<_> = states.collect();
         states.push(State::waiting(DefName::new(DOWN)));
         let temperament = inherit(&[], numbers, &mut reader.faults);
-        let (name, view, shows_names) = default();
-        let program = Self { name, states, rules, start, down, temperament, view, shows_names };
+        let (name, view, shows_names, is_daily_life) = default();
+        let program = Self {
+            name,
+            states,
+            rules,
+            start,
+            down,
+            temperament,
+            view,
+            shows_names,
+            is_daily_life,
+        };
         reader.faults.or(program)
     }
 
@@ -136,6 +147,13 @@ impl Program {
         self.rules
             .iter()
             .chain(self.states.iter().flat_map(|it| it.rules.iter().chain(&it.instead)))
+    }
+
+    /// Whether it, or a brain within it, has a state that does the activity of this name.
+    pub fn does(&self, activity: &str) -> bool {
+        self.states.iter().any(|it| {
+            it.activity.name == activity || it.inner.as_ref().is_some_and(|it| it.does(activity))
+        })
     }
 
     pub fn leads_to(&self, state: usize) -> bool {

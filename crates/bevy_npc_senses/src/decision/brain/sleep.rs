@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use super::{
     BrainState, Roster, Situation,
     choose::{Choices, Turn},
-    program::Rule,
 };
 use crate::{
     attention::Attention,
@@ -51,16 +50,22 @@ impl Sleep {
             let (index, state) = me.level.index.zip(me.level.current())?;
             match me.level.activity()?.next(&*state.config, &me) {
                 _ if me.handed_over().is_some() => return None,
+                _ if me.level.is_on_hold() => {}
                 Next::Endless if goes_on.is_none() => goes_on = Some(state.activity.index as u32),
                 Next::EachTick | Next::Endless => return None,
                 Next::In(time) => seconds = seconds.min(time),
                 Next::OnArrival => ends_on_arrival = true,
             }
-            let stays = |rule: &Rule| {
-                rule.to == index && !rule.restart
-                    || rule.when.while_asleep(&me, &mut seconds) == Some(false)
-            };
-            me.program.rules.iter().chain(&state.rules).all(stays).then_some(())?;
+            let own = me.for_own_rules();
+            let rules = me.program.rules.iter().map(|it| (it, &me));
+            for (rule, me) in rules.chain(state.rules.iter().map(|it| (it, &own))) {
+                if rule.to != index || rule.restart {
+                    (rule.when.while_asleep(me, &mut seconds) == Some(false)).then_some(())?;
+                } else if rule.when.while_asleep(me, &mut seconds) == Some(true) {
+                    // No later rule is tried.
+                    break;
+                }
+            }
         }
         let until = me.sim.now() + f64::from(seconds * EARLY - 2.0 * me.sim.dt());
         (until > me.sim.now()).then_some(Self { until, ends_on_arrival, goes_on })

@@ -185,7 +185,7 @@ impl BrainState {
     /// Whether it is doing `A`, and neither the game nor a brain within that state has taken over.
     #[doc(hidden)]
     pub fn is_moved_by<A: BrainActivity>(&self) -> bool {
-        let innermost = self.levels().last().unwrap_or(self);
+        let innermost = self.levels().find(|it| !it.is_led_from_within()).unwrap_or(self);
         innermost.handed_over.is_none() && innermost.is_doing::<A>()
     }
 
@@ -203,6 +203,16 @@ impl BrainState {
         self.handed_over.is_some()
     }
 
+    /// [`Self::is_doing`], for the layers below the activities.
+    pub(crate) fn is_doing_one_called(&self, activity: &str) -> bool {
+        self.levels().any(|it| it.activity().is_some_and(|work| work.name() == activity))
+    }
+
+    /// Whether any of its states does the activity of this name.
+    pub(crate) fn can_do(&self, activity: &str) -> bool {
+        self.program.as_ref().is_some_and(|it| it.does(activity))
+    }
+
     /// `None` while no brain runs it.
     #[doc(hidden)]
     pub fn temperament(&self) -> Option<&Temperament> {
@@ -215,10 +225,11 @@ impl BrainState {
         if self.inner().is_some_and(Self::is_doing::<A>) {
             return self.inner.as_mut()?.doer(sim);
         }
+        let handed_over = self.handed_over.or(self.is_led_from_within().then_some(false));
         let (elapsed, Work::Live(work)) = (self.elapsed(sim), &mut self.work) else { return None };
         let work = (&mut **work as &mut dyn Any).downcast_mut()?;
         let config = self.program.as_ref()?.states[self.index?].config.downcast_ref()?;
-        let handed_over = self.handed_over.or(self.inner.is_some().then_some(false));
+
         Some(Doer { config, work, elapsed, handed_over })
     }
 

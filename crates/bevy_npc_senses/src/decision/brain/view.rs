@@ -47,8 +47,9 @@ impl Entries {
     /// For a change at this depth. The name goes down to the innermost brain that no kind shows.
     pub fn note_names(&mut self, entity: Entity, brain: &BrainState, depth: usize, cause: Cause) {
         let Some(program) = brain.program.as_ref().filter(|it| it.shows_names) else { return };
-        let is_unshown =
-            |level: &BrainState| level.program.as_ref().is_some_and(|it| it.view.is_none());
+        let is_unshown = |level: &BrainState| {
+            level.program.as_ref().is_some_and(|it| it.view.is_none() && !it.is_daily_life)
+        };
         let unshown = brain.levels().enumerate().filter(|it| is_unshown(it.1));
         let deepest = unshown.last().map_or(0, |it| it.0);
         let names: Vec<_> = brain.levels().take(deepest + 1).map(|it| it.state.as_str()).collect();

@@ -17,7 +17,7 @@ pub fn is_aimed(pose: &Pose, at: Vec3, tolerance: f32) -> bool {
 }
 
 impl FiringLine<'_, '_> {
-    /// `None` unless the enemy is in view or tracked, within `range` metres and `tolerance` degrees. Then it is
+    /// `None` unless the enemy has no hostage, and is in view or tracked, within `range` metres and `tolerance` degrees. Then it is
     /// whether the line from the eye is clear.
     #[doc(hidden)]
     pub fn take_aim(
@@ -28,7 +28,8 @@ impl FiringLine<'_, '_> {
     ) -> Option<bool> {
         let bears = (enemy.visible || enemy.is_tracked())
             && enemy.position.distance(pose.position()) <= range
-            && is_aimed(pose, enemy.position, tolerance);
+            && is_aimed(pose, enemy.position, tolerance)
+            && !enemy.entity().is_some_and(|it| self.has_hostage(pose.who().entity, it));
         bears.then(|| self.is_clear(pose.who().entity, eye.position(), enemy.aim))
     }
 }

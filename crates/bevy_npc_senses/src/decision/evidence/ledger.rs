@@ -16,7 +16,7 @@ use crate::{
     navigation::{Decks, Door, DoorState, DoorUsed, NavAgent},
     save::{Authored, Patched},
     senses::Perceiver,
-    sim::{Pose, Poses, SimId, Simulation, Who},
+    sim::{Pose, Poses, SimId, SimIndex, Simulation, Who},
     walls::Walls,
 };
 
@@ -131,7 +131,7 @@ impl Things<'_, '_> {
 
 pub(super) fn compare(
     mut marked: Query<(Entity, &SimId, &mut Expected)>,
-    (things, relations, sim): (Things, Relations, Res<Simulation>),
+    (things, relations, sim, index): (Things, Relations, Res<Simulation>, Res<SimIndex>),
     (characters, decks): (Query<&SimId, With<Perceiver>>, Option<Res<Decks>>),
     mut points: Query<(Entity, &mut InterestPoint)>,
     (mut used, factions): (MessageReader<DoorUsed>, Query<&Faction>),
@@ -176,7 +176,10 @@ pub(super) fn compare(
         }
     }
     let (oldest, newest) = (characters.iter().min(), characters.iter().max());
-    ledger.entries.retain(|_, entry| {
+    ledger.entries.retain(|id, entry| {
+        if index.follow(&mut entry.thing) && index.is_unloaded(*id) {
+            return true;
+        }
         let (now, expected) = (things.look_at(entry.thing.entity), marked.get(entry.thing.entity));
         // A level that is taken down leaves nobody who would miss it.
         let is_kept = match now {

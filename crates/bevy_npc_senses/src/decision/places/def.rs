@@ -49,6 +49,8 @@ pub enum Anchor {
     Task,
     /// Its post.
     Post,
+    /// Its leader, if it is a companion.
+    Leader,
 }
 
 /// Where a query's candidates lie.
@@ -105,6 +107,16 @@ pub enum PlaceTest {
     ApartFromAllies(f32),
     /// How likely the quarry is to be there, for the candidates of a `Search`. For others it is 1.
     Likely,
+    /// At least the first distance from any door, and from any opening that is narrower than the second.
+    ClearOfDoorways(f32, f32),
+    /// For a companion: neither in its leader's way nor in its line of fire.
+    OutOfLeadersWay,
+    /// For a companion: in the field of view of no enemy that it knows of.
+    Unwatched,
+    /// For a companion: 1 if all of the walk is so, and less the more of it is not.
+    UnwatchedWalk,
+    /// For a companion: behind something, for every enemy that it knows of.
+    HiddenFromAll,
     /// The tests and the score of the behaviour that asks. They always count, so a def need not name this.
     Suits,
     /// One that the game has added to [`PlaceTests`](super::PlaceTests).
@@ -115,7 +127,11 @@ impl PlaceTest {
     pub(super) fn needs_walk(self) -> bool {
         matches!(
             self,
-            Self::ShortWalk | Self::WalkUnder(_) | Self::KeepsClear(..) | Self::Custom(_)
+            Self::ShortWalk
+                | Self::WalkUnder(_)
+                | Self::KeepsClear(..)
+                | Self::UnwatchedWalk
+                | Self::Custom(_)
         )
     }
 
@@ -129,7 +145,17 @@ impl PlaceTest {
         use PlaceTest::*;
         matches!(
             self,
-            HiddenFrom(_) | InSightOf(_) | LineOfFire(_) | KeepsClear(..) | Dark | Lit | Custom(_)
+            HiddenFrom(_)
+                | InSightOf(_)
+                | LineOfFire(_)
+                | KeepsClear(..)
+                | Dark
+                | Lit
+                | ClearOfDoorways(..)
+                | Unwatched
+                | UnwatchedWalk
+                | HiddenFromAll
+                | Custom(_)
         )
     }
 }

@@ -48,6 +48,7 @@ pub use self::{
 use crate::{
     annotate::Annotate,
     defs::DefsAppExt,
+    leader::TakingStock,
     save::SaveAppExt,
     sim::{AddToStep, NpcStage, PrepareSet},
 };
@@ -70,7 +71,7 @@ impl Plugin for PlacesPlugin {
             .add_systems(Annotate, explain::annotate)
             .add_to_step(
                 NpcStage::Assign,
-                seeker::answer.run_if(any_with_component::<PlaceSeeker>),
+                seeker::answer.run_if(any_with_component::<PlaceSeeker>).after(TakingStock),
             );
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     defs::Defs,
     faction::{Relation, Relations},
     firing_line::FiringLine,
+    leader::{CompanionSettings, Leader},
     light::Lights,
     navigation::{
         Paths,
@@ -34,6 +35,7 @@ pub struct Places<'w, 's> {
     pub(super) tests: Res<'w, PlaceTests>,
     pub(super) problems: Res<'w, Problems>,
     pub(super) defs: Res<'w, Defs>,
+    pub(super) companions: (Query<'w, 's, &'static Leader>, Option<Res<'w, CompanionSettings>>),
     relations: Relations<'w, 's>,
     neighbours: Res<'w, Neighbours>,
     recent: Res<'w, RecentAnswers>,
@@ -55,7 +57,7 @@ pub(super) struct Search<'a> {
     /// Where allies stand, and the places that they hold.
     pub allies: Vec<Vec3>,
     def: &'a PlaceDef,
-    mesh: &'a NavMesh,
+    pub mesh: &'a NavMesh,
     /// Places that are others'.
     taken: Vec<Vec3>,
     /// With whether it has been begun.

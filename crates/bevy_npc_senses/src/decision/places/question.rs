@@ -33,6 +33,7 @@ pub struct Anchors {
     enemy: Option<Vec3>,
     task: Option<Vec3>,
     post: Option<Vec3>,
+    pub(super) leader: Option<Vec3>,
 }
 
 /// The components that [`Anchors`] come from, beside the [`Memory`].
@@ -44,6 +45,7 @@ impl Anchors {
             enemy: memory.and_then(|it| it.threat().or(it.prime_suspect())).map(|it| it.position),
             task: attention.and_then(Attention::task).map(|task| task.position),
             post: post.filter(|post| post.is_taken()).map(|post| post.position),
+            leader: None,
         }
     }
 
@@ -60,6 +62,7 @@ impl Question<'_> {
             Anchor::Enemy => self.anchors.enemy,
             Anchor::Task => self.anchors.task,
             Anchor::Post => self.anchors.post,
+            Anchor::Leader => self.anchors.leader,
         }
     }
 }

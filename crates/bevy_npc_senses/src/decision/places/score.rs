@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::{Offer, PlaceTest, query::Search};
-use crate::{defs::DefName, firing_line::passes_near};
+use crate::{defs::DefName, firing_line::passes_near, leader::Leader};
 
 /// Metres above its feet that another is supposed to look from, and to be aimed at.
 const EYE_AND_CHEST: (f32, f32) = (1.6, 1.2);
@@ -69,6 +69,13 @@ impl Search<'_> {
             PlaceTest::KeepsClear(anchor, metres) => shuns(anchor, &|it| {
                 !passes_near(self.route(offer.place).into_iter(), it, metres, walls)
             }),
+            PlaceTest::ClearOfDoorways(clearance, width) => {
+                f32::from(!ground.paths.is_in_doorway(self.mesh, offer.place, clearance, width))
+            }
+            PlaceTest::OutOfLeadersWay
+            | PlaceTest::Unwatched
+            | PlaceTest::UnwatchedWalk
+            | PlaceTest::HiddenFromAll => self.score_as_companion(test, offer),
             PlaceTest::Suits => 1.0,
             PlaceTest::Likely => offer.likelihood,
             PlaceTest::Dark => 1.0 - ground.lights.at(waist),
@@ -88,5 +95,31 @@ impl Search<'_> {
             },
         };
         if score.is_nan() { 0.0 } else { score.clamp(0.0, 1.0) }
+    }
+
+    fn score_as_companion(&self, test: PlaceTest, offer: Offer) -> f32 {
+        let (Self { ground, question, .. }, at) = (self, offer.place.position);
+        let (me, walls, (leaders, settings)) =
+            (question.asker.entity, ground.paths.walls(), &ground.companions);
+        let Some((leader, settings)) = leaders.get(me).ok().zip(settings.as_deref()) else {
+            ground.problems.report_once(("no companion", question.def), || {
+                format!(
+                    "the place query \"{}\" has the test `{test:?}`, but its asker has no `Leader`",
+                    question.def
+                )
+            });
+            return 1.0;
+        };
+        let is_watched =
+            |place: &Vec3| leader.is_watched((me, *place), walls, &ground.defs, settings);
+        match test {
+            PlaceTest::OutOfLeadersWay => f32::from(!leader.is_in_the_way(at, settings)),
+            PlaceTest::Unwatched => f32::from(!is_watched(&at)),
+            PlaceTest::HiddenFromAll => f32::from(leader.is_hidden((me, at), walls)),
+            _ => {
+                1.0 / (1.0
+                    + Leader::steps(&self.route(offer.place)).filter(is_watched).count() as f32)
+            }
+        }
     }
 }

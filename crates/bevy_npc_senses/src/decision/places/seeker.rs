@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     defs::DefName,
+    leader::Leader,
     navigation::NavAgent,
     senses::Eye,
     sim::{Budgets, Pose, Poses, Who},
@@ -104,13 +105,15 @@ impl Answerer<'_, '_> {
         );
         let agent = me.get::<NavAgent>()?;
         let (mesh, here) = self.places.paths.navigation().mesh_for(agent).zip(agent.place())?;
+        let mut anchors = Anchors::of(me.get(), (me.get(), me.get()));
+        anchors.leader = me.get().and_then(Leader::whereabouts).map(|it| it.position);
         let question = Question {
             asker,
             def: name,
             agent,
             here,
             eye_height: me.get::<Eye>().map_or(agent.height, |eye| eye.position().y - eye.feet().y),
-            anchors: Anchors::of(me.get(), (me.get(), me.get())),
+            anchors,
             claims: self.world.resource(),
         };
         let center = question.anchor(def.around)?;

@@ -16,9 +16,10 @@ use crate::{
     interest::{Incidents, InterestDef, InterestKind, InterestPoint},
     navigation::Paths,
     senses::{
-        Leads, Listener, Memory, SightChecks, Sighted, Targets, Viewer, in_hearing_range, retrace,
+        Leads, Listener, Memory, Perceivable, SightChecks, Sighted, Targets, Viewer,
+        in_hearing_range, retrace,
     },
-    sim::{Neighbour, Pose, SimId, Simulation},
+    sim::{LowDetail, Neighbour, Pose, SimId, Simulation},
     walls::{Openings, SightLine, Walls},
 };
 
@@ -50,6 +51,8 @@ pub struct Why<'w, 's> {
     >,
     points: Query<'w, 's, &'static InterestPoint>,
     poses: Query<'w, 's, &'static Pose>,
+    /// Of these, only those whom someone looks out for are targets.
+    distant: Query<'w, 's, (), (With<LowDetail>, With<Perceivable>)>,
     names: Query<'w, 's, (Option<&'static Name>, Option<&'static SimId>)>,
     walls: Walls<'w, 's>,
     openings: Openings<'w, 's>,
@@ -154,6 +157,9 @@ impl Why<'_, '_> {
 
     fn character(&self, perceiver: Entity, subject: Entity) -> Option<(bool, Verdict)> {
         let (.., memory, _) = self.minds.get(perceiver).ok()?;
+        if self.distant.contains(subject) && self.sight(perceiver, subject).is_none() {
+            return Some((false, Verdict::NotAnEnemy));
+        }
         let believed = memory.impression_of(subject).filter(|it| it.is_fooled());
         let disguise = believed.filter(|it| it.relation != Relation::Hostile).map(|it| it.seems.0);
         Some(match self.sight(perceiver, subject)? {

@@ -1,6 +1,6 @@
 //! Keeps agents on the mesh.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_npc_senses_nav::{FormerMesh, NavMesh, Place, Walker};
 
 use super::{
@@ -10,6 +10,7 @@ use super::{
     keep_out::Sentry,
 };
 use crate::{
+    save::PartLoaded,
     sim::{Drift, Effort, InTurn, LowDetail, Pose, Simulation},
     walls::Walls,
 };
@@ -143,6 +144,16 @@ pub(super) fn find_footing(
         agents.for_all_due(Effort::Slight, is_due, find);
     } else {
         agents.for_each_due(Effort::Slight, is_due, find);
+    }
+}
+
+/// The mesh has changed since those of a part of the world were stored, and their ground may be yet to come.
+pub(super) fn land_afresh(part: On<PartLoaded>, mut agents: Query<&mut NavAgent, Allow<Disabled>>) {
+    let mut agents = agents.iter_many_mut(&part.entities);
+    while let Some(mut agent) = agents.fetch_next() {
+        (agent.walker, agent.crossing, agent.ride, agent.fall, agent.has_stood) =
+            (None, None, None, None, false);
+        agent.plan_afresh();
     }
 }
 

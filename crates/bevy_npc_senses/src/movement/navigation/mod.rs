@@ -30,6 +30,7 @@ mod root_motion;
 mod seats;
 mod shuttle;
 mod sizes;
+mod stolen_keys;
 mod walk;
 
 use std::sync::Arc;
@@ -62,12 +63,13 @@ pub use self::{
     riding::LiftCalled,
     root_motion::RootMotion,
     shuttle::{Called, Shuttle},
+    stolen_keys::{KeyMissed, StolenKeys},
 };
 pub use crate::door::{Door, DoorState};
 use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
-    save::{LoadAppExt, SaveAppExt, around_load, wait_for_level},
+    save::{LoadAppExt, SaveAppExt, around_whole_load, wait_for_level},
     sim::{
         AddToStep, NpcStage, PluginNeeds, Posing, PrepareSet, SimulationPlugin, TakingTurns, Who,
     },
@@ -375,13 +377,14 @@ impl Plugin for NavigationPlugin {
         let shuttles = (shuttle::answer_calls, shuttle::move_shuttles)
             .chain()
             .run_if(any_with_component::<Shuttle>);
+        let miss_keys = stolen_keys::miss_keys.run_if(any_with_component::<StolenKeys>);
         let carry = || (boarding::carry_agents, boarding::carry_others).chain().run_if(has_decks);
         let decks = (glide::glide, platform::list_decks, carry()).chain().after(TakingTurns);
         app.add_systems(FixedPreUpdate, shuttles)
             .add_to_step(PrepareSet::Poses, decks.before(Posing))
             .add_systems(PostUpdate, carry().before(TransformSystems::Propagate));
         app.register_type::<(NavAgent, NavBaking, NavLink, NavSettings, RootMotion)>()
-            .register_type::<(Glass, Soundproof, Veil)>()
+            .register_type::<(Glass, Soundproof, StolenKeys, Veil)>().save_component::<StolenKeys>("npc_stolen_keys").add_observer(footing::land_afresh)
             .init_resource::<NavSettings>()
             .init_resource::<Navigation>()
             .init_resource::<geometry::Geometry>()
@@ -416,10 +419,10 @@ impl Plugin for NavigationPlugin {
             .identify_by::<NavLink>()
             .identify_by::<NavAgent>()
             .add_to_step(PrepareSet::Mesh, prepare.chain())
-            .add_to_step(NpcStage::Navigate, (plan::plan_paths, door_use::work_doors).chain())
+            .add_to_step(NpcStage::Navigate, (plan::plan_paths, miss_keys, door_use::work_doors).chain_ignore_deferred())
             .add_to_step(NpcStage::Move, moving.chain_ignore_deferred().in_set(Walking));
         geometry::watch_markers(app);
-        around_load(app, platform::around_load);
+        around_whole_load(app, platform::around_load);
         wait_for_level(app, |world| {
             let navigation = world.resource::<Navigation>();
             !navigation.is_settled() || navigation.mesh().is_none()

@@ -87,6 +87,59 @@ impl<'w, 's> Paths<'w, 's> {
         if path.complete || path.length > NO_HEADWAY { Ok(path) } else { Err(NavFailure::NoRoute) }
     }
 
+    /// Of some points, nearest first, the one with the shortest walk for an agent: its index, and
+    /// where to stand for it. `None` if it can walk to none.
+    pub(crate) fn shortest_walk(
+        &self,
+        agent: &NavAgent,
+        points: impl Iterator<Item = Vec3>,
+    ) -> Option<(usize, Vec3)> {
+        let (mesh, start) = self.navigation.mesh_for(agent).zip(agent.place())?;
+        let (cheapest, mut best) =
+            (self.navigation.cheapest_ground(agent), None::<(f32, usize, Vec3)>);
+        for (index, point) in points.enumerate() {
+            let is_shorter = |walk: f32| best.is_none_or(|(least, ..)| walk < least);
+            if is_shorter(cheapest * point.xz().distance(start.position.xz()))
+                && let Some(goal) = self.standing_place(mesh, point, Some(start))
+                && let path = self.between(mesh, agent, start, goal)
+                && let walk = path.cost + goal.position.xz().distance(point.xz())
+                && path.complete
+                && is_shorter(walk)
+            {
+                best = Some((walk, index, goal.position));
+            }
+        }
+        best.map(|(_, index, place)| (index, place))
+    }
+
+    /// Whether a place is within `clearance` metres of a door, or of where the way narrows to less
+    /// than `width` metres. A long corridor is no doorway.
+    #[doc(hidden)]
+    pub fn is_in_doorway(&self, mesh: &NavMesh, place: Place, clearance: f32, width: f32) -> bool {
+        let open = self.navigation.unlocked_doors();
+        let slide = |from: Place, by: Vec2| mesh.slide(from, by, &open);
+        let is_narrow = |at: Place, across: Vec2| {
+            let reach = across * width;
+            let room = (slide(at, reach).position - slide(at, -reach).position).xz().dot(across);
+            room + 2.0 * mesh.settings().agent_radius < width
+        };
+        let is_chokepoint = |place: Place, across: Vec2| {
+            let step = across.perp() * clearance / 3.0;
+            let narrow = [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0]
+                .map(|steps| is_narrow(slide(place, step * steps), across));
+            narrow.contains(&true) && narrow.contains(&false)
+        };
+        // From beside the jamb, the opening is reached only after a step sideways.
+        let by_chokepoint = |across: Vec2| {
+            let aside = across * clearance / 2.0;
+            [place, slide(place, aside), slide(place, -aside)]
+                .into_iter()
+                .any(|from| is_chokepoint(from, across))
+        };
+        self.navigation.near_door(place.position, clearance)
+            || [Vec2::X, Vec2::Y].into_iter().any(by_chokepoint)
+    }
+
     /// The first locked door that keeps an agent from a goal that it could otherwise walk to, and the
     /// ground just before that door.
     #[doc(hidden)]

@@ -83,6 +83,11 @@ impl Annotations {
         self.viewer
     }
 
+    /// Whether a character's account is wanted. Ask before lines that are costly to work out.
+    pub fn is_about(&self, character: Entity) -> bool {
+        self.subjects.contains_key(&character)
+    }
+
     /// Adds a line to a character's account.
     pub fn line(&mut self, character: Entity, text: impl Display) {
         if let Some(remarks) = self.subjects.get_mut(&character) {

@@ -1,5 +1,6 @@
 //! What a kind of interest point is like.
 
+use bevy::math::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -57,6 +58,30 @@ fn check_lifetime(lifetime: &Lifetime) -> Result<(), String> {
     }
 }
 
+fn check_slots(slots: &[Vec3]) -> Result<(), String> {
+    const MOST: usize = 32;
+    /// Metres.
+    const FARTHEST: f32 = 50.0;
+    const CLOSEST: f32 = 0.1;
+    if !(1..=MOST).contains(&slots.len()) {
+        return Err(format!("must list from 1 to {MOST} places, not {}", slots.len()));
+    }
+    slots.iter().enumerate().try_for_each(|(index, slot)| {
+        if slot.length() > FARTHEST {
+            Err(format!("has {slot}, which is more than {FARTHEST} m from the prop"))
+        } else if slots[..index].iter().any(|other| other.distance(*slot) < CLOSEST) {
+            Err(format!("has {slot} twice; two users cannot share a place"))
+        } else {
+            Ok(())
+        }
+    })
+}
+
+fn check_facings(ways: &[Vec3]) -> Result<(), String> {
+    let upright = ways.iter().find(|way| way.xz().try_normalize().is_none());
+    upright.map_or(Ok(()), |way| Err(format!("has {way}, which points to no side")))
+}
+
 def_kind! {
     /// A kind of noise, smell or sight.
     pub struct InterestDef in "interests" {
@@ -78,7 +103,7 @@ def_kind! {
         arrival_distance: f32 = 2.0 => 0.0..=1000.0,
         /// Metres more that one who can get no nearer reaches across, as over a table.
         reach: f32 = 0.0 => 0.0..=100.0,
-        /// Seconds for which it is inspected or used.
+        /// Seconds for which it is inspected or used. At 0, a prop is used for as long as it is wanted.
         inspect_time: f32 = 8.0 => 0.0..=3600.0,
         /// Whether it moves with the entity that it was emitted on, and ends when that is despawned.
         follows_source: bool = false,
@@ -92,6 +117,14 @@ def_kind! {
         also: Vec<DefName> = Vec::new() => named::<InterestDef>(),
         /// Makes it a reusable place that only an idle character with this need wants.
         need: Option<DefName> = None,
+/// Makes it a prop, which is known without being sensed. Each is one user's place, in metres in the prop's frame.
+slots: Vec<Vec3> = Vec::new() => Checked("1 to 32, within 50 m", |slots: &Vec<Vec3>| check_slots(slots)),
+/// The direction that each slot's user faces. Without one it faces the prop, or the prop's way if it is on it.
+slot_facings: Vec<Vec3> = Vec::new() => Checked("level directions", |ways: &Vec<Vec3>| check_facings(ways)),
+/// Whether a prop's users sleep.
+asleep: bool = false,
+/// Whether it distracts nobody when someone of a `tolerated` faction makes it in public.
+everyday: bool = false,
         /// Metres above its position from which it is heard or seen.
         height: f32 = 0.1 => -100.0..=100.0,
         /// How a noise travels: `Routed` through and round walls, or by plain `Range`.
@@ -122,6 +155,11 @@ def_kind! {
 impl InterestDef {
     /// The highest priority, and the only one that interrupts a fight.
     pub const TOP_PRIORITY: u8 = 10;
+
+    /// Whether it describes a [`Prop`](crate::props::Prop).
+    pub fn is_prop(&self) -> bool {
+        !self.slots.is_empty()
+    }
 
     /// `None` if something this slow makes no point.
     pub(super) fn loudness_at(&self, speed: f32) -> Option<f32> {

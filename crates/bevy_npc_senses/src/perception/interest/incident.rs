@@ -9,7 +9,7 @@ use super::{InterestDef, InterestKind, InterestPoint};
 use crate::{
     defs::DefName,
     faction::Faction,
-    sim::{SimId, Simulation},
+    sim::{SimId, SimIndex, Simulation},
 };
 
 /// Seconds between sweeps for incidents that nothing refers to.
@@ -113,10 +113,12 @@ pub(crate) struct IncidentSweep;
 pub(super) fn forget(
     mut incidents: ResMut<Incidents>,
     points: Query<&InterestPoint>,
-    sim: Res<Simulation>,
+    (sim, index): (Res<Simulation>, Res<SimIndex>),
 ) {
     if incidents.is_sweep_due(&sim) {
         points.iter().for_each(|point| incidents.keep(point.incident()));
-        incidents.0.retain(|_, incident| std::mem::take(&mut incident.in_use));
+        incidents
+            .0
+            .retain(|id, incident| std::mem::take(&mut incident.in_use) || index.is_unloaded(*id));
     }
 }

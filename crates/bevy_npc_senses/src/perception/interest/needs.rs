@@ -1,5 +1,7 @@
 //! Needs: points that only some characters want, such as a health station.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +15,13 @@ use crate::{defs::DefName, sim::Condition};
 pub struct Needs(pub Vec<DefName>);
 
 impl Needs {
+    pub(crate) fn healing() -> DefName {
+        static HEALING: LazyLock<DefName> = LazyLock::new(|| "healing".into());
+        *HEALING
+    }
+
     pub(crate) fn include(needs: Option<&Self>, condition: Condition, need: DefName) -> bool {
-        condition == Condition::Injured && need == "healing"
+        condition == Condition::Injured && need == Self::healing()
             || needs.is_some_and(|needs| needs.0.contains(&need))
     }
 }

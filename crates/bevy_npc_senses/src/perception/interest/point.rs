@@ -189,6 +189,10 @@ impl InterestPoint {
         self.sensed_by.binary_search(&perceiver.id).is_ok()
     }
 
+    pub(crate) fn sensed_by(&self) -> impl Iterator<Item = SimId> {
+        self.sensed_by.iter().copied()
+    }
+
     /// True only the first time that it is asked for this perceiver.
     pub(crate) fn first_sensed_by(&mut self, perceiver: Who) -> bool {
         self.sensed_by

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Memory, Sense, Stimulus};
 use crate::{
+    defs::DefName,
     faction::{Faction, Relation},
     sim::Who,
 };
@@ -25,6 +26,9 @@ pub struct Impression {
     pub seen_at: f64,
     /// How near the character is to seeing through its disguise, from 0 to 1.
     pub scrutiny: f32,
+    /// The kind of crime that it has yet to be warned about. It then counts as a trespasser anywhere.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crime: Option<DefName>,
     /// Its disguise then, and the newest that the character knows it in. 0 is none.
     pub(crate) coat: u64,
     pub(crate) blown: u64,
@@ -73,6 +77,12 @@ impl Memory {
         self.sense(Stimulus { coat, is_enemy: true, ..news });
     }
 
+    /// From now on it knows someone in this coat.
+    pub(crate) fn see_through(&mut self, who: Who, faction: Faction, coat: u64) {
+        let impression = self.impression(who, faction);
+        impression.blown = impression.blown.max(coat);
+    }
+
     /// Its impression of someone of this faction, blank if it is new.
     pub(crate) fn impression(&mut self, who: Who, faction: Faction) -> &mut Impression {
         let index = self.impressions.iter().position(|it| it.who == who).unwrap_or_else(|| {
@@ -83,6 +93,7 @@ impl Memory {
                 position: Vec3::ZERO,
                 seen_at: f64::from(f32::MIN),
                 scrutiny: 0.0,
+                crime: None,
                 coat: 0,
                 blown: 0,
                 trespass: 0.0,

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    Alertness, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted, Stimulus, Viewer, focus,
+    Alertness, CommitCrime, Crime, Known, Memory, PerceiverDef, Sense, SightChecks, Sighted,
+    Stimulus, Viewer, focus,
     recognition::{Recognition, Sighting},
     sight::View,
     trespass::Areas,
@@ -56,6 +57,7 @@ pub(super) enum Outcome {
     Glimpse(Interest),
     /// Whose, and against whom.
     Grudge(Entity, Who),
+    Assault(Crime),
 }
 
 /// One perceiver's side of remembering.
@@ -116,6 +118,7 @@ pub(super) fn remember(
             Outcome::Spotted(message) => _ = spotted.write(message),
             Outcome::Changed(message) => _ = changed.write(message),
             Outcome::Glimpse(interest) => _ = commands.emit(interest),
+            Outcome::Assault(crime) => commands.commit_crime(crime),
             Outcome::Grudge(holder, enemy) => {
                 let mut holder = commands.entity(holder);
                 let mut opinions = holder.entry::<Opinions>();
@@ -180,6 +183,10 @@ impl Mind<'_, '_, '_> {
 
     fn take_in_news(&self, memory: &mut Memory, fallen: &mut Vec<Entity>) {
         let mut pending = std::mem::take(&mut memory.pending);
+        pending
+            .iter()
+            .filter(|it| it.sense == Sense::Damage)
+            .for_each(|hit| self.note_assault(hit));
         for stimulus in pending.drain(..).filter(|_| self.pose.is_active()) {
             let (who, relation) = match stimulus.target.map(|target| self.identify(target)) {
                 Some(Some((other, relation))) => (Some(other.who()), relation),
@@ -205,11 +212,23 @@ impl Mind<'_, '_, '_> {
         memory.pending = pending;
     }
 
+    /// A hit by one who was let be is a crime, even if it fells the victim.
+    fn note_assault(&self, hit: &Stimulus) {
+        if let Some(entity) = hit.target
+            && let Ok((_, &faction)) = self.others.get(entity)
+            && self.relations.is_tolerated(faction)
+        {
+            self.outcomes.push(
+                self.pose.id(),
+                Outcome::Assault(Crime::new("attack", entity).against(self.pose.who().entity)),
+            );
+        }
+    }
+
     /// News can blow a disguise, or make an enemy.
     fn take_against(&self, memory: &mut Memory, who: Who, relation: Relation, news: &Stimulus) {
         if news.coat != 0 {
-            let impression = memory.impression(who, self.faction);
-            impression.blown = impression.blown.max(news.coat);
+            memory.see_through(who, self.faction, news.coat);
         }
         let is_grievance = news.sense == Sense::Damage
             || news.sense == Sense::Report && relation == Relation::Neutral;

@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::Memory;
+use super::{Eye, Memory};
 use crate::{
+    faction::{Faction, Party, Relations},
     navigation::NavAgent,
     sim::{Neighbours, Pose, Simulation},
+    walls::Walls,
 };
 
 /// Metres within which one is in the way.
@@ -14,15 +16,19 @@ const NEAR: f32 = 2.5;
 const GLIMPSE: f32 = 1.0;
 
 pub(super) fn avoid_bystanders(
-    bystanders: Query<&Pose, Without<NavAgent>>,
-    mut agents: Query<(&Memory, &mut NavAgent)>,
+    bystanders: Query<(&Pose, Option<&Faction>), Without<NavAgent>>,
+    mut agents: Query<(&Memory, &Eye, &Faction, &mut NavAgent)>,
+    (relations, walls): (Relations, Walls),
     (neighbours, sim): (Res<Neighbours>, Res<Simulation>),
 ) {
-    for bystander in bystanders.iter().sort_by_key::<&Pose, _>(|it| it.id()).filter(|it| it.is_up())
+    for (bystander, side) in
+        bystanders.iter().sort_by_key::<&Pose, _>(|it| it.id()).filter(|it| it.0.is_up())
     {
         let who = bystander.who();
         for near in neighbours.within(bystander.position(), NEAR) {
-            let Ok((memory, mut agent)) = agents.get_mut(near.who.entity) else { continue };
+            let Ok((memory, eye, &faction, mut agent)) = agents.get_mut(near.who.entity) else {
+                continue;
+            };
             let seen =
                 memory.of(who.entity).filter(|it| it.visible).map(|it| (it.position, it.velocity));
             let glimpsed = || {
@@ -30,7 +36,19 @@ pub(super) fn avoid_bystanders(
                 (sim.since(impression.seen_at) < GLIMPSE)
                     .then_some((impression.position, Vec3::ZERO))
             };
-            if let Some((position, velocity)) = seen.or_else(glimpsed) {
+            // It keeps no passer-by in mind, but sees one who is right in front of it.
+            let passing = || {
+                let (me, them) = (
+                    Party { entity: near.who.entity, faction },
+                    Party { entity: who.entity, faction: *side? },
+                );
+                let offset = bystander.position() - eye.feet();
+                let is_plain = relations.table().tolerates(me, them)
+                    && offset.dot(eye.body_facing()) > 0.0
+                    && walls.solid_between(eye.position(), eye.position() + offset).is_none();
+                is_plain.then(|| (bystander.position(), bystander.velocity()))
+            };
+            if let Some((position, velocity)) = seen.or_else(glimpsed).or_else(passing) {
                 agent.avoid_body(who.id.get(), position, velocity);
             }
         }

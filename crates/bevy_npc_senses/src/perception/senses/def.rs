@@ -25,6 +25,10 @@ def_kind! {
         slope_interval: f32 = 0.25 => 0.0..=600.0,
         /// Scales the radius of every noise. At 0 it is deaf.
         hearing: f32 = 1.0 => 0.0..=10.0,
+/// Scales that again while it sleeps, so that only a loud noise wakes it.
+sleep_hearing: f32 = 0.4 => 0.0..=1.0,
+/// Seconds for which it stays awake after it has been disturbed.
+waking_time: f32 = 10.0 => 0.1..=3600.0,
         /// Scales the radius of every smell. At 0 it smells nothing.
         smell: f32 = 1.0 => 0.0..=10.0,
         /// Metres within which a target is bumped into, and so always felt.

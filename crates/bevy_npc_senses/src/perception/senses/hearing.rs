@@ -55,7 +55,8 @@ pub(super) fn hear_and_smell(
         let due = is_under_way
             || point.is_new(&sim)
             || sim.every(budgets.recheck_interval, point.who().id);
-        if due && point.is_public() && interest_defs.get(point.def()).kind != InterestKind::Visual {
+        let carries = |def: &InterestDef| def.kind != InterestKind::Visual && !def.is_prop();
+        if due && point.is_public() && carries(interest_defs.get(point.def())) {
             if jobs.len() == count {
                 jobs.push(default());
             }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, Perceiver, PerceiverDef, Sense, Stimulus};
+use super::{Memory, Perceiver, PerceiverDef, Sense, Stimulus, trespass::Areas};
 use crate::{
     defs::{DefName, Defs},
     faction::{Faction, Party, Relation, RelationTable, Relations},
@@ -121,7 +121,7 @@ pub(super) fn notice_points(
         &mut Leads,
         &mut Memory,
     )>,
-    (incidents, relations): (Res<Incidents>, Relations),
+    (incidents, relations, areas): (Res<Incidents>, Relations, Res<Areas>),
     (agents, doors): (Query<&NavAgent>, Query<&Door>),
     defs: Res<Defs>,
     sim: Res<Simulation>,
@@ -172,10 +172,16 @@ pub(super) fn notice_points(
             door.zip(agents.get(who.entity).ok())
                 .is_some_and(|(door, agent)| agent.has_key_to(door))
         };
+        let is_let_be = |maker: Party| {
+            relations.tolerates(me, maker)
+                && !areas.forbid(point.position(), maker.faction, faction)
+        };
         let refusal = if is_trusted && !def.distracts_allies
             || is_own_sides(&point, def, who, faction, relations)
         {
             Some(Verdict::FromAlly)
+        } else if def.everyday && point.culprit().is_some_and(is_let_be) {
+            Some(Verdict::Tolerated)
         } else if point.meant_for().is_some_and(is_theirs) {
             Some(Verdict::Private)
         } else if def.need.is_some_and(|need| !Needs::include(needs, condition, need)) {

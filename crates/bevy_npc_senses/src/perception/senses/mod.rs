@@ -4,6 +4,7 @@
 mod awareness;
 mod bystanders;
 mod dark;
+mod deeds;
 mod def;
 mod disguise;
 mod end_hunt;
@@ -21,6 +22,7 @@ mod targets;
 mod tracking;
 mod trespass;
 mod watched;
+mod worth_seeing;
 mod zone;
 
 use bevy::{
@@ -33,6 +35,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub use self::{
     awareness::{AlertnessChanged, Spotted},
+    deeds::{CommitCrime, Crime, Holding},
     def::PerceiverDef,
     disguise::{Disguise, DisguisePlugin},
     end_hunt::EndHunt,
@@ -44,6 +47,7 @@ pub use self::{
     zone::Zone,
 };
 pub(crate) use self::{
+    deeds::{Deed, Deeds},
     sight::{SightChecks, Sighted, Viewer},
     sound_propagation::{Listener, in_hearing_range, retrace},
     targets::Targets,
@@ -52,7 +56,7 @@ pub use crate::memory::{Alertness, Impression, Known, Memory, Sense, Stimulus};
 use crate::{
     defs::{DefName, DefsAppExt},
     door::DoorPlugin,
-    faction::{Faction, FactionDef, OpinionIndex, Opinions, Suggested, index_opinions},
+    faction::{Faction, FactionDef, OpinionIndex, OpinionSet, Opinions, Suggested, index_opinions},
     interest::{IncidentSweep, InterestPlugin},
     light::Ambient,
     save::{LoadAppExt, SaveAppExt},
@@ -78,6 +82,9 @@ pub struct Perceiver {
     #[serde(default)]
     #[reflect(default)]
     on_edge: f32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[reflect(ignore)]
+    pub(crate) asleep: bool,
 }
 
 fn side_with_guards(world: DeferredWorld, context: HookContext) {
@@ -93,7 +100,7 @@ impl Default for Perceiver {
 impl Perceiver {
     /// Senses as the [`PerceiverDef`] of this name describes them.
     pub fn from_def(def: impl Into<DefName>) -> Self {
-        Self { def: def.into(), blind: 0.0, deaf: 0.0, sharpened: 0.0, on_edge: 0.0 }
+        Self { def: def.into(), blind: 0.0, deaf: 0.0, sharpened: 0.0, on_edge: 0.0, asleep: false }
     }
 
     /// Takes away sight for this many seconds from now. Zero gives it back.
@@ -125,6 +132,11 @@ impl Perceiver {
     /// Whether it is blinded now.
     pub fn is_blind(&self) -> bool {
         self.blind > 0.0
+    }
+
+    /// Whether it sleeps on a [`Prop`](crate::props::Prop). It then sees and smells nothing, and hears only what is loud.
+    pub fn is_asleep(&self) -> bool {
+        self.asleep
     }
 
     /// Whether it is deafened now.
@@ -191,11 +203,13 @@ impl Perceivable {
     }
 }
 
-/// Between listing the targets and looking at them.
+/// Where other modules join in with [`NpcStage::Sense`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum SightSet {
-    /// Says what else there is to see of each.
+pub(crate) enum SightSet {
+    /// Between listing the targets and looking at them: says what else there is to see of each.
     Describe,
+    /// After every sense.
+    Conclude,
 }
 
 /// The senses. Needs [`InterestPlugin`]. Without navigation, sound takes only the straight way.
@@ -212,7 +226,7 @@ impl Plugin for SensesPlugin {
             sight::frame_targets.after(SightSet::Describe),
             looking::cast_rays,
             hearing::hear_and_smell,
-            leads::notice_points,
+            leads::notice_points.before(SightSet::Conclude),
         );
         let has_opinions =
             any_with_component::<Opinions>.or_else(|index: Res<OpinionIndex>| !index.is_empty());
@@ -247,7 +261,10 @@ impl Plugin for SensesPlugin {
             .identify_by::<Watcher>()
             .identify_by::<Perceivable>()
             .identify_by::<Perceiver>()
-            .add_to_step(PrepareSet::Bodies, index_opinions.run_if(has_opinions))
+            .add_to_step(
+                PrepareSet::Bodies,
+                index_opinions.run_if(has_opinions).in_set(OpinionSet::Opinions),
+            )
             .add_to_step(
                 NpcStage::Emit,
                 (eye::place_eyes, leads::keep_incidents.before(IncidentSweep)),

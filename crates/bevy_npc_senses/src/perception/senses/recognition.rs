@@ -31,7 +31,9 @@ impl Recognition<'_> {
     pub fn size_up(&self, memory: &mut Memory, seen: &Sighting) -> Option<Relation> {
         let (view, truly) = (seen.view, self.relations.regard(self.me, seen.party));
         let trespasses = |faction| self.areas.forbid(view.position, faction, self.me.faction);
+        let offence = self.relations.offence(self.me.entity, seen.who.entity);
         let is_plain = view.guise.is_none()
+            && offence.is_none()
             && memory.impression_of(seen.who.entity).is_none()
             && (truly == Relation::Hostile || !trespasses(seen.party.faction));
         if is_plain {
@@ -63,7 +65,9 @@ impl Recognition<'_> {
             None => (seen.party.faction, truly),
         };
         let is_enemy = impression.relation == Relation::Hostile;
-        impression.trespass = match !is_enemy && trespasses(impression.seems) {
+        impression.crime = offence.filter(|_| guise.is_none());
+        let is_at_fault = impression.crime.is_some() || trespasses(impression.seems);
+        impression.trespass = match !is_enemy && is_at_fault {
             true => (impression.trespass + seen.gain / def.suspicious_at).min(1.0),
             false => 0.0,
         };

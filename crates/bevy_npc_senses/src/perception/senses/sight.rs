@@ -73,6 +73,12 @@ impl SightChecks {
         self.0.is_empty()
     }
 
+    /// What it sees of a target, if anything. A touch shows nothing.
+    pub fn view_of(&self, target: Who) -> Option<&View> {
+        let index = self.0.binary_search_by_key(&target, |check| check.who).ok()?;
+        self.0[index].view.as_ref().filter(|view| view.rate > 0.0)
+    }
+
     /// The verdict of the last look at a target that is inside the zones.
     pub fn verdict(&self, target: Who) -> Option<Verdict> {
         self.0
@@ -112,7 +118,7 @@ impl<'a> Viewer<'a> {
         let party = target.faction.map(|faction| Party { entity: target.who.entity, faction });
         let wanted = party.is_none_or(|party| self.def.looks_out_for(self.regard(party)))
             || target.guise.is_some()
-            || target.is_out_of_bounds;
+            || target.stands_out;
         if !wanted || target.who == self.pose.who() {
             return Err(Verdict::NotAnEnemy);
         }
@@ -147,6 +153,8 @@ impl<'a> Viewer<'a> {
         let (distance, lit_range) = (position.distance(self.eye.feet()), self.def.range_in(light));
         if self.perceiver.is_blind() {
             Some(Verdict::Blind)
+        } else if self.perceiver.is_asleep() {
+            Some(Verdict::Asleep)
         } else if distance > range {
             Some(Verdict::OutOfRange { by: distance - range })
         } else if distance > lit_range {

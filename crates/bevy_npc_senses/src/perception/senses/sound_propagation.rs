@@ -42,6 +42,9 @@ pub(crate) fn in_hearing_range(
         Err(Verdict::Deaf)
     } else if distance > radius || radius <= 0.0 {
         Err(Verdict::OutOfRange { by: distance - radius })
+    } else if listener.perceiver.is_asleep() {
+        let radius = radius * listener.def.sleep_hearing;
+        (is_noise && distance < radius).then_some(radius).ok_or(Verdict::Asleep)
     } else {
         Ok(radius)
     }

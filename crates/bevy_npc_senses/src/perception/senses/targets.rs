@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::{ecs::entity_disabling::Disabled, math::bounding::BoundingSphere, prelude::*};
 
-use super::{Eye, Perceivable, disguise::Guise};
+use super::{Eye, Perceivable, disguise::Guise, worth_seeing::WorthSeeing};
 use crate::{
     defs::Defs,
     faction::Faction,
@@ -40,8 +40,8 @@ pub(crate) struct Target {
     /// For a point on a lamp, the light that it gives when it is on.
     pub glow: Option<Box<Shining>>,
     pub guise: Option<Guise>,
-    /// Whether it is where its true faction may not be.
-    pub is_out_of_bounds: bool,
+    /// Whether anyone would look at it, as it is where its true faction may not be, or is a culprit.
+    pub stands_out: bool,
     /// Holds all its samples.
     pub bounds: BoundingSphere,
     samples: Range<usize>,
@@ -70,7 +70,7 @@ impl Target {
             shows_in_smoke: false,
             glow: None,
             guise: None,
-            is_out_of_bounds: false,
+            stands_out: false,
             bounds,
             samples: 0..0,
         }
@@ -112,6 +112,13 @@ impl Targets {
     pub(super) fn index_at(&self, entity: Entity, position: Vec3) -> Option<u32> {
         let mut here = self.within(Rect::from_center_size(position.xz(), Vec2::ZERO));
         here.find(|index| self.get(*index).who.entity == entity)
+    }
+
+    /// Has everyone look at a character, whatever its faction.
+    pub fn point_out(&mut self, character: &Pose) {
+        if let Some(index) = self.index_at(character.who().entity, character.position()) {
+            self.get_mut(index).stands_out = true;
+        }
     }
 
     /// The average of its samples.
@@ -163,7 +170,7 @@ impl Targets {
 }
 
 pub(super) fn list_targets(
-    characters: Query<(&Pose, &Perceivable, &Faction)>,
+    characters: WorthSeeing,
     points: Query<&InterestPoint>,
     sources: Query<(Option<&Perceivable>, Option<&Lamp>, Has<Disabled>)>,
     (defs, poses, lights): (Res<Defs>, Poses, Lights),
@@ -173,9 +180,10 @@ pub(super) fn list_targets(
     targets.list.clear();
     targets.samples.clear();
     (targets.spread, targets.light_rays) = (0.0, 0);
-    for (pose, perceivable, faction) in
-        characters.iter().filter(|(pose, ..)| pose.is_up() || pose.has_fallen())
-    {
+    characters.for_each(|(pose, perceivable, faction)| {
+        if !pose.is_up() && !pose.has_fallen() {
+            return;
+        }
         let (samples, bounds) = match pose.is_up() {
             true => targets.add_samples(pose.position(), perceivable.samples_at(pose)),
             false => targets.add_samples(pose.position(), [pose.position() + LYING].into_iter()),
@@ -188,7 +196,7 @@ pub(super) fn list_targets(
             samples,
             ..Target::supposed(perceivable, *faction, pose.position(), bounds)
         });
-    }
+    });
     let defs = defs.of::<InterestDef>();
     for point in points.iter().filter(|point| point.is_public()) {
         let def = defs.get(point.def());
@@ -196,7 +204,10 @@ pub(super) fn list_targets(
         let (body, lamp, is_disabled) = source.unwrap_or_default();
         // Only a point that follows its source stands for it.
         let body = body.filter(|_| def.follows_source);
-        if def.kind == InterestKind::Visual && !(is_disabled && def.follows_source) {
+        if def.kind == InterestKind::Visual
+            && !def.is_prop()
+            && !(is_disabled && def.follows_source)
+        {
             let lamp =
                 lamp.zip(point.anchor()).filter(|_| def.seen_in_dark && lights.ambient().is_some());
             let glow = lamp.and_then(|(lamp, who)| Shining::of(who, lamp, &poses)).map(Box::new);
@@ -220,7 +231,7 @@ pub(super) fn list_targets(
                 shows_in_smoke: def.seen_in_smoke,
                 glow,
                 guise: None,
-                is_out_of_bounds: false,
+                stands_out: false,
                 samples,
                 bounds,
             });

@@ -55,7 +55,7 @@ pub struct WarnedOff {
 
 /// The areas as they are this tick.
 #[derive(Resource, Default)]
-pub(super) struct Areas(Vec<Area>);
+pub(crate) struct Areas(Vec<Area>);
 
 struct Area {
     place: Isometry3d,
@@ -66,6 +66,11 @@ struct Area {
 impl Areas {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether someone of this faction is anywhere that it may not be.
+    pub fn bar(&self, feet: Vec3, faction: Faction) -> bool {
+        self.barring(feet, faction).next().is_some()
     }
 
     /// The areas that bar someone of this faction from standing here.
@@ -169,8 +174,8 @@ fn keep_agents_off(
 
 fn mark_trespassers(areas: Res<Areas>, mut targets: ResMut<Targets>) {
     for (_, target) in targets.iter_mut() {
-        let is_barred = |faction| areas.barring(target.position, faction).next().is_some();
-        target.is_out_of_bounds = target.faction.is_some_and(is_barred);
+        let is_barred = |faction| areas.bar(target.position, faction);
+        target.stands_out |= target.faction.is_some_and(is_barred);
     }
 }
 

@@ -128,6 +128,23 @@ impl Zone {
         }
     }
 
+    /// Whether it may take in a point at this `offset` from the eye, as an onlooker would judge who
+    /// allows `slack` metres, and `sway` radians for a turn of the head. Heights are left aside.
+    pub(crate) fn may_hold(&self, offset: Vec2, forward: Vec2, (slack, sway): (f32, f32)) -> bool {
+        let angle = (forward.angle_to(offset).abs() - sway).max(0.0);
+        let Vec2 { x: ahead, y: aside } = Vec2::from_angle(angle) * offset.length();
+        offset.length() <= slack
+            || match *self {
+                Self::Box { length, half_width, taper, .. } => {
+                    (0.0..=length + slack).contains(&ahead)
+                        && aside <= half_width * (ahead / taper).min(1.0) + slack
+                }
+                Self::Near { radius: range, degrees, .. } | Self::Cone { range, degrees, .. } => {
+                    offset.length() <= range + slack && angle <= degrees.to_radians() / 2.0
+                }
+            }
+    }
+
     /// A quick test, false only if no point of the sphere is inside.
     pub(super) fn comes_near(&self, eye: &Eye, sphere: BoundingSphere) -> bool {
         let (center, girth) = (Vec3::from(sphere.center), sphere.radius());

@@ -7,8 +7,12 @@ use super::{
     Scenario,
     level_file::check_place,
     script::{Action, Actor, ActorKind},
+    town::check_rate,
 };
-use crate::defs::{DefName, Defs};
+use crate::{
+    defs::{DefName, Defs},
+    interest::InterestDef,
+};
 
 /// What the names in a scenario may refer to.
 pub(super) struct Cast<'a> {
@@ -31,19 +35,46 @@ impl Cast<'_> {
         })
     }
 
+    pub fn check_prop(&self, name: DefName) -> Result<(), String> {
+        self.def("interests", name)?;
+        match self.defs.and_then(|defs| defs.of::<InterestDef>().find(name)) {
+            Some(def) if !def.is_prop() || def.need.is_none() => Err(format!(
+                "\"{name}\" is no prop: it must inherit from \"usable_prop\", and have a `need`"
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub fn check_actor(&self, actor: &Actor) -> Result<(), String> {
         actor.patrol.iter().chain([&actor.at]).try_for_each(|place| check_place(*place))?;
         if actor.facing.xz().try_normalize().is_none() {
             return Err("`facing` must point somewhere other than straight up or down".to_owned());
         }
-        let has_brain = matches!(actor.kind, ActorKind::Guard | ActorKind::Civilian);
+        actor.post.map_or(Ok(()), check_place)?;
+        actor.schedule.map_or(Ok(()), |it| self.def("schedules", it))?;
+        actor.talk.map_or(Ok(()), |it| self.def("talks", it))?;
+        actor.leader.as_ref().map_or(Ok(()), |it| self.actor(it))?;
+        if actor.leader.as_ref() == Some(&actor.name) {
+            return Err("an actor cannot be its own `leader`".to_owned());
+        }
+        let has_day = actor.schedule.is_some()
+            || actor.talk.is_some()
+            || actor.leader.is_some()
+            || actor.post.is_some();
+        if has_day && actor.kind == ActorKind::Player {
+            return Err("a `Player` takes no `schedule`, `talk`, `post` or `leader`".to_owned());
+        }
+        let has_brain = matches!(actor.kind, ActorKind::Guard | ActorKind::Civilian)
+            || actor.schedule.is_some();
         if !actor.patrol.is_empty() && !has_brain && actor.brain.is_none() {
             return Err(
                 "only a `Guard` or a `Civilian` has a `patrol`, or one with a `brain`".to_owned()
             );
         }
         match (actor.kind, actor.brain) {
-            (ActorKind::Character, None) => return Err("a `Character` needs a `brain`".to_owned()),
+            (ActorKind::Character, None) if actor.leader.is_none() => {
+                return Err("a `Character` needs a `brain`".to_owned());
+            }
             (ActorKind::Player, Some(_)) => {
                 return Err("a `Player` takes no `brain`; use the kind `Character`".to_owned());
             }
@@ -73,12 +104,19 @@ impl Cast<'_> {
             }
             Action::Emit { def, at, .. } => self.def("interests", *def).and(check_place(*at))?,
             Action::Disguise { faction, .. } => self.def("factions", *faction)?,
+            Action::Crime { kind, .. } => self.def("crimes", *kind)?,
+            Action::SetLayer { name, .. } => self.def("layers", name.as_str().into())?,
+            Action::SetClock { rate, .. } => check_rate(*rate)?,
+            Action::Unload { part } | Action::Load { part } => {
+                one_of("part", part, self.scenario.parts.iter().map(|it| it.name.as_str()))?
+            }
             Action::Teleport { to, .. }
             | Action::RaiseAlarm { at: to }
             | Action::Walk { to, .. }
             | Action::Hit { from: to, .. } => check_place(*to)?,
             _ => {}
         }
+        action.other().map_or(Ok(()), |name| self.actor(name))?;
         let level = &self.scenario.level;
         let (doors, boxes) = (
             level.doors.iter().map(|door| door.name.as_str()),
@@ -112,7 +150,8 @@ impl Cast<'_> {
                     .chain(doors)
                     .chain(boxes)
                     .chain(lamps)
-                    .chain(panels),
+                    .chain(panels)
+                    .chain(level.fittings.props.iter().map(|it| it.0.name.as_str())),
             ),
             _ => action.subject().map_or(Ok(()), |name| self.actor(name)),
         }

@@ -1,6 +1,7 @@
-//! A level's lamps, panels, openings and areas.
+//! A level's lamps, panels, openings, areas and props.
 
 use bevy::prelude::*;
+use bevy_npc_senses_defs::Node;
 use serde::Deserialize;
 
 use super::level_file::{check_box, check_place};
@@ -10,6 +11,7 @@ use crate::{
     evidence::Expected,
     light::{Ambient, Lamp, LampKind},
     navigation::{AREA_COSTS, GeneratedLinks, NavArea},
+    props::Prop,
     senses::Restricted,
     walls::Opening,
 };
@@ -21,6 +23,7 @@ pub(super) struct Fittings {
     pub panels: Vec<PanelEntry>,
     pub openings: Vec<OpeningEntry>,
     pub areas: Vec<AreaEntry>,
+    pub props: Vec<(PropEntry, Node)>,
     pub generated_links: Option<GeneratedLinks>,
 }
 
@@ -84,6 +87,28 @@ pub(super) struct AreaEntry {
     kind: Option<DefName>,
     #[serde(default)]
     cost: Option<f32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PropEntry {
+    #[serde(default)]
+    pub name: String,
+    pub def: DefName,
+    pub at: Vec3,
+    #[serde(default = "super::level::forward")]
+    facing: Vec3,
+}
+
+impl PropEntry {
+    pub fn check(&self) -> Result<(), String> {
+        check_place(self.at)?;
+        self.facing
+            .xz()
+            .try_normalize()
+            .map(drop)
+            .ok_or("`facing` must point somewhere other than straight up or down".to_owned())
+    }
 }
 
 fn turned(center: Vec3, yaw: f32) -> Transform {
@@ -180,6 +205,15 @@ impl Fittings {
             entity.insert_if(only, || !area.restricted_to.is_empty());
             area.ground().into_iter().for_each(|ground| _ = entity.insert(ground));
             spawned.push(entity.id());
+        }
+        for (prop, _) in &self.props {
+            let place =
+                Transform::from_translation(prop.at).looking_to(prop.facing.with_y(0.0), Vec3::Y);
+            spawned.push(
+                commands
+                    .spawn((name(&prop.name, prop.def.as_str()), place, Prop::from_def(prop.def)))
+                    .id(),
+            );
         }
         let generated = self.generated_links.iter().cloned();
         spawned.extend(generated.map(|it| commands.spawn((Name::new("generated links"), it)).id()));

@@ -10,6 +10,7 @@ use crate::{
     attention::{Role, RoleChanged},
     bark::{Barked, Speaking},
     combat::{Shot, Strike},
+    crime::Witnessed,
     defs::DefName,
     evidence::PutRight,
     guard::{UneaseChanged, UneaseLevel, Warned},
@@ -17,6 +18,7 @@ use crate::{
     light::LampSwitched,
     machine::StateChanged,
     navigation::{DoorState, DoorUsed, Fell, LinkUsed},
+    props::PropUsed,
     save::SaveAppExt,
     senses::{Noticed, Spotted},
     sim::{Condition, NpcStage, PluginNeeds, Pose, SimId, Simulation, SimulationPlugin},
@@ -75,6 +77,10 @@ pub enum JournalEvent {
     Link { actor: String, kind: DefName, is_over: bool },
     /// See [`Fell`].
     Fell { actor: String, metres: f32 },
+    /// See [`PropUsed`].
+    Use { actor: String, prop: String, is_over: bool },
+    /// See [`Witnessed`].
+    Witnessed { actor: String, culprit: String, kind: DefName, told_by: Option<String> },
 }
 
 impl fmt::Display for Happening {
@@ -129,6 +135,14 @@ impl fmt::Display for JournalEvent {
             JournalEvent::PutRight { actor, thing } => write!(f, "{actor} sees to {thing}."),
             JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target} to leave."),
             JournalEvent::Fell { actor, metres } => write!(f, "{actor} falls {metres:.1} m."),
+            JournalEvent::Use { actor, prop, is_over: false } => write!(f, "{actor} uses {prop}."),
+            JournalEvent::Use { actor, prop, .. } => write!(f, "{actor} stops using {prop}."),
+            JournalEvent::Witnessed { actor, culprit, kind, told_by: None } => {
+                write!(f, "{actor} witnesses {kind} by {culprit}.")
+            }
+            JournalEvent::Witnessed { actor, culprit, kind, told_by: Some(teller) } => {
+                write!(f, "{teller} tells {actor} of {kind} by {culprit}.")
+            }
             JournalEvent::Link { actor, kind, is_over } => {
                 let kind = Some(kind.as_str()).filter(|it| !it.is_empty()).unwrap_or("link");
                 write!(f, "{actor} {} the {kind}.", if *is_over { "is off" } else { "takes" })
@@ -176,6 +190,8 @@ impl Plugin for JournalPlugin {
         app.add_message::<PutRight>().add_message::<Warned>().add_message::<LinkUsed>();
         app.insert_resource(Journal { origin: Some(0.0), position_interval: None })
             .add_message::<Fell>()
+            .add_message::<PropUsed>()
+            .add_message::<Witnessed>()
             .add_message::<Happening>()
             .save_resource::<Journal>("journal")
             .save_component::<Reported>("reported_condition")
@@ -208,6 +224,7 @@ fn write_journal(
         MessageReader<Warned>,
         MessageReader<LinkUsed>,
     ),
+    (mut uses, mut crimes): (MessageReader<PropUsed>, MessageReader<Witnessed>),
     names: Query<(Option<&Name>, Option<&SimId>)>,
     characters: Query<(Entity, &SimId, &Pose, &Condition, Option<&Reported>)>,
     (journal, sim): (Res<Journal>, Res<Simulation>),
@@ -249,6 +266,16 @@ fn write_journal(
         actor: name(it.entity),
         state: it.to.state,
         reason: it.to.reason.to_string(),
+    }));
+    events.extend(crimes.read().map(|it| JournalEvent::Witnessed {
+        actor: name(it.witness),
+        culprit: name(it.culprit),
+        kind: it.kind,
+        told_by: it.told_by.map(name),
+    }));
+    events.extend(uses.read().map(|it| {
+        let prop = if names.contains(it.prop) { name(it.prop) } else { it.def.to_string() };
+        JournalEvent::Use { actor: name(it.user), prop, is_over: it.is_over }
     }));
     events.extend(alarms.read().map(|it| JournalEvent::Alarm { actor: name(it.guard) }));
     events.extend(shots.read().map(|it| JournalEvent::Shot {

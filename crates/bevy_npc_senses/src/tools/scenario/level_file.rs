@@ -11,13 +11,13 @@ use bevy_npc_senses_nav::{
 use serde::de::DeserializeOwned;
 
 use super::{
-    fittings::{AreaEntry, LampEntry, OpeningEntry, PanelEntry, check_range},
+    fittings::{AreaEntry, LampEntry, OpeningEntry, PanelEntry, PropEntry, check_range},
     level::{Block, BlockMaterial, DoorEntry, Level, LinkEntry, Marker, Stairs},
 };
 use crate::navigation::GeneratedLinks;
 
 const NEWEST_VERSION: u32 = 1;
-const FIELDS: [&str; 13] = [
+const FIELDS: [&str; 14] = [
     "version",
     "boxes",
     "stairs",
@@ -30,6 +30,7 @@ const FIELDS: [&str; 13] = [
     "panels",
     "openings",
     "areas",
+    "props",
     "generated_links",
 ];
 /// Metres from the origin. Past this, `f32` positions are too coarse to walk on.
@@ -162,6 +163,7 @@ impl Level {
                     });
                     level.fittings.generated_links = faults.keep(limits);
                 }
+                "props" => level.fittings.props = located_list(&field, faults, PropEntry::check),
                 "lamps" => level.fittings.lamps = list(&field, faults, LampEntry::check),
                 "panels" => {
                     for (panel, node) in

@@ -34,6 +34,7 @@ mod level;
 mod level_file;
 mod run;
 mod script;
+mod town;
 mod with_route;
 
 use bevy::{

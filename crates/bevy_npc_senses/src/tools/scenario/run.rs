@@ -10,6 +10,7 @@ use super::{
     expect::{self, Outcome},
     journal::{Journal, Writing},
     script::{Action, Actor, ActorKind},
+    town,
 };
 use crate::{
     alarm::{AlarmPanel, Alarms},
@@ -23,12 +24,15 @@ use crate::{
     flock::{Frail, Sheep, Wolf},
     guard::Guard,
     interest::{EmitInterest, Interest},
+    leader::Leader,
     light::Lamp,
     navigation::{Door, NavAgent, Navigation, NavigationPlugin},
-    routine::{Patrol, Waypoint},
+    routine::{Patrol, Post, Waypoint},
     save::{SaveAppExt, wait_for_level},
+    schedule::DailySchedule,
     senses::{Disguise, Memory, Perceivable, SensesPlugin, Watcher},
     sim::{Condition, DetailAnchor, PluginNeeds, Pose, SimId, Simulation, Suspended},
+    talk::Talker,
     walls::Opening,
 };
 
@@ -84,7 +88,10 @@ impl Plugin for Scenario {
             .init_resource::<TimeOrigin>()
             .save_resource::<ScenarioRun>("scenario")
             .add_systems(Startup, spawn_level)
-            .add_systems(FixedPreUpdate, advance.run_if(PluginNeeds::are_met()))
+            .add_systems(
+                FixedPreUpdate,
+                (advance, town::carry).chain().run_if(PluginNeeds::are_met()),
+            )
             .add_systems(
                 FixedUpdate,
                 (set_time_origin, take_hits, expect::watch, finish)
@@ -98,6 +105,7 @@ impl Plugin for Scenario {
 fn spawn_level(world: &mut World) {
     world.resource_scope(|world, scenario: Mut<Scenario>| {
         scenario.level.spawn(&mut world.commands());
+        scenario.parts.iter().for_each(|part| part.spawn(world));
         world.flush();
         // Whatever the timeline changes needs an id, to be in a save.
         for name in scenario.timeline.iter().filter_map(|(_, action)| action.subject()) {
@@ -135,6 +143,7 @@ fn advance(world: &mut World) {
                         .actors
                         .iter()
                         .for_each(|actor| spawn_actor(world, actor, scenario.detail));
+                    scenario.clock.iter().for_each(|clock| world.insert_resource(clock.clone()));
                     run.health = scenario
                         .actors
                         .iter()
@@ -151,6 +160,7 @@ fn advance(world: &mut World) {
             {
                 run.next_action += 1;
                 perform(world, action, &mut run);
+                town::perform(world, action, &scenario);
             }
             run.walks.retain(|name, (goal, speed)| {
                 named(world, name)
@@ -185,7 +195,13 @@ fn spawn_actor(world: &mut World, actor: &Actor, detail: Option<f32>) {
     if let Some(metres) = detail.filter(|_| actor.kind == ActorKind::Player) {
         entity.insert(DetailAnchor::within(metres));
     }
-    if let Some(brain) = actor.brain {
+    if let Some(leader) = &actor.leader {
+        entity.insert(Leader::named(leader));
+    }
+    actor.schedule.into_iter().for_each(|it| _ = entity.insert(DailySchedule::named(it)));
+    actor.talk.into_iter().for_each(|it| _ = entity.insert(Talker::about(it)));
+    actor.post.into_iter().for_each(|position| _ = entity.insert(Post { position, facing }));
+    if let Some(brain) = actor.brain.or(actor.leader.as_ref().map(|_| "companion".into())) {
         entity.insert(Brain::named(brain));
     }
     if let Some(faction) = actor.faction {
@@ -222,10 +238,10 @@ fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
             _ => {}
         }
     }
+    let other = action.other().and_then(|name| named(world, name).first().copied());
     for subject in subjects {
         let mut entity = world.entity_mut(subject);
         match action {
-            Action::Emit { .. } | Action::RaiseAlarm { .. } | Action::EndAlarm => {}
             Action::SetLamp { lit, broken, .. } => {
                 _ = entity
                     .entry::<Lamp>()
@@ -257,11 +273,12 @@ fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
             Action::Hit { from, .. } => entity
                 .get_mut::<Memory>()
                 .into_iter()
-                .for_each(|mut memory| memory.hurt_from(*from, None)),
+                .for_each(|mut memory| memory.hurt_from(*from, other)),
             Action::Injure { .. } => _ = entity.insert(Condition::Injured),
             Action::Kill { .. } => _ = entity.insert(Condition::Dead),
             Action::Suspend { .. } => _ = entity.insert(Suspended),
             Action::Resume { .. } => _ = entity.remove::<Suspended>(),
+            _ => {}
         }
     }
 }

@@ -12,16 +12,20 @@ use super::{
     expect::Expectation,
     fittings::check_range,
     level::forward,
-    level_file::{located_list, named_file, open_mesh},
+    level_file::{check_box, located_list, named_file, open_mesh},
+    town::{PartEntry, read_clock},
 };
 use crate::{
     defs::{DefName, Defs},
     navigation::DoorState,
+    schedule::{DayClock, TimeOfDay},
 };
 
 const NEWEST_VERSION: u32 = 1;
-const FIELDS: [&str; 9] =
-    ["version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect", "detail"];
+const FIELDS: [&str; 11] = [
+    "version", "seed", "seconds", "defs", "level", "actors", "timeline", "expect", "detail",
+    "clock", "parts",
+];
 const USUAL_SECONDS: f64 = 30.0;
 const MOST_SECONDS: f64 = 86_400.0;
 const MOST_WARNINGS: usize = 10;
@@ -34,6 +38,8 @@ pub struct Scenario {
     pub(super) seconds: f64,
     /// Metres round each player that have full detail, if not all does.
     pub(super) detail: Option<f32>,
+    pub(super) clock: Option<DayClock>,
+    pub(super) parts: Vec<PartEntry>,
     pub(super) level: Level,
     pub(super) actors: Vec<Actor>,
     /// In order of time.
@@ -95,6 +101,14 @@ pub(super) struct Actor {
     pub health: Option<u32>,
     #[serde(default)]
     pub disguise: Option<DefName>,
+    #[serde(default)]
+    pub post: Option<Vec3>,
+    #[serde(default)]
+    pub schedule: Option<DefName>,
+    #[serde(default)]
+    pub talk: Option<DefName>,
+    #[serde(default)]
+    pub leader: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -131,12 +145,16 @@ pub(super) enum Action {
     Hit {
         name: String,
         from: Vec3,
+        #[serde(default)]
+        by: Option<String>,
     },
     Injure {
         name: String,
     },
     Kill {
         name: String,
+        #[serde(default)]
+        by: Option<String>,
     },
     Suspend {
         name: String,
@@ -146,6 +164,8 @@ pub(super) enum Action {
     },
     KnockOut {
         name: String,
+        #[serde(default)]
+        by: Option<String>,
     },
     Wake {
         name: String,
@@ -172,6 +192,43 @@ pub(super) enum Action {
         at: Vec3,
     },
     EndAlarm,
+    Crime {
+        name: String,
+        kind: DefName,
+        #[serde(default)]
+        against: Option<String>,
+    },
+    PickPocket {
+        name: String,
+        key: DefName,
+        by: String,
+    },
+    Hold {
+        name: String,
+        by: String,
+    },
+    LetGo {
+        name: String,
+    },
+    SetLayer {
+        name: String,
+        on: bool,
+    },
+    SetClock {
+        #[serde(default)]
+        time: Option<TimeOfDay>,
+        #[serde(default)]
+        rate: Option<f32>,
+    },
+    SkipTo {
+        time: TimeOfDay,
+    },
+    Unload {
+        part: String,
+    },
+    Load {
+        part: String,
+    },
 }
 
 impl Action {
@@ -181,17 +238,39 @@ impl Action {
             && self.subject() == Some(actor)
     }
 
+    /// The name of the other actor in it, if it has one.
+    pub fn other(&self) -> Option<&str> {
+        match self {
+            Self::Hit { by, .. }
+            | Self::Kill { by, .. }
+            | Self::KnockOut { by, .. }
+            | Self::Crime { against: by, .. } => by.as_deref(),
+            Self::PickPocket { by, .. } | Self::Hold { by, .. } => Some(by),
+            _ => None,
+        }
+    }
+
     /// The name of what it acts on.
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Emit { by, .. } => by.as_deref(),
-            Self::RaiseAlarm { .. } | Self::EndAlarm => None,
+            Self::RaiseAlarm { .. }
+            | Self::EndAlarm
+            | Self::SetLayer { .. }
+            | Self::SetClock { .. }
+            | Self::SkipTo { .. }
+            | Self::Unload { .. }
+            | Self::Load { .. } => None,
             Self::SetDoor { name, .. }
             | Self::SetLamp { name, .. }
             | Self::SetPanel { name, .. }
             | Self::SetOpening { name, .. }
             | Self::Disguise { name, .. }
-            | Self::KnockOut { name }
+            | Self::KnockOut { name, .. }
+            | Self::Crime { name, .. }
+            | Self::PickPocket { name, .. }
+            | Self::Hold { name, .. }
+            | Self::LetGo { name }
             | Self::Wake { name }
             | Self::Teleport { name, .. }
             | Self::Walk { name, .. }
@@ -199,7 +278,7 @@ impl Action {
             | Self::Despawn { name }
             | Self::Hit { name, .. }
             | Self::Injure { name }
-            | Self::Kill { name }
+            | Self::Kill { name, .. }
             | Self::Suspend { name }
             | Self::Resume { name } => Some(name),
         }
@@ -258,6 +337,11 @@ impl Scenario {
             let checked = check_range("detail", Some(metres), 10_000.0);
             faults.keep(checked.map(|()| metres).map_err(|cause| detail.value.fault(cause)))
         });
+        let clock = field("clock").and_then(|clock| faults.keep(read_clock(&clock.value)));
+        let parts = field("parts").map(|list| {
+            located_list(list, &mut faults, |it: &PartEntry| check_box(it.center, it.size))
+        });
+        let parts = parts.into_iter().flatten().map(|(part, _)| part).collect();
         let def_files = faults.keep(load_defs(field("defs"), defs));
         let defs_are_whole = def_files.is_some();
         let level = field("level")
@@ -267,6 +351,8 @@ impl Scenario {
             seed,
             seconds,
             detail,
+            clock,
+            parts,
             level: level.unwrap_or_default(),
             actors: Vec::new(),
             timeline: Vec::new(),
@@ -286,6 +372,9 @@ impl Scenario {
         };
         for (faction, node) in &scenario.level.factions {
             faults.keep(cast.def("factions", *faction).map_err(|cause| node.fault(cause)));
+        }
+        for (prop, node) in &scenario.level.fittings.props {
+            faults.keep(cast.check_prop(prop.def).map_err(|cause| node.fault(cause)));
         }
         let actors = field("actors")
             .map(|list| located_list(list, &mut faults, |actor| cast.check_actor(actor)));

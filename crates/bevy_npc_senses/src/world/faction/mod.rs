@@ -9,7 +9,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 pub use self::opinions::Opinions;
-pub(crate) use self::opinions::{OpinionIndex, index_opinions};
+pub(crate) use self::opinions::{OpinionIndex, OpinionSet, index_opinions};
 use crate::defs::{DefName, DefTable, Defs, def_kind, named};
 
 def_kind! {
@@ -19,6 +19,8 @@ def_kind! {
         hostile: Vec<DefName> = Vec::new() => named::<FactionDef>(),
         /// The factions whose calls it heeds and whose noises it ignores.
         friendly: Vec<DefName> = Vec::new() => named::<FactionDef>(),
+/// Whether its members are let be in public: their `everyday` noises distract nobody but enemies, and a hit by one is a crime.
+tolerated: bool = false,
     }
 }
 
@@ -136,8 +138,31 @@ impl RelationTable<'_> {
         if observer.entity == other.entity {
             return Relation::Friendly;
         }
-        let opinion = self.1.and_then(|index| index.0.get(&(observer.entity, other.entity)));
+        let opinion =
+            self.1.and_then(|index| index.relations.get(&(observer.entity, other.entity)));
         opinion.copied().unwrap_or_else(|| self.of_factions(observer.faction, other.faction))
+    }
+
+    /// The kind of crime that `observer` has yet to warn `other` about.
+    pub fn offence(self, observer: Entity, other: Entity) -> Option<DefName> {
+        self.1?.offences.get(&(observer, other)).copied()
+    }
+
+    pub fn is_tolerated(self, faction: Faction) -> bool {
+        self.0.get(faction.0).tolerated
+    }
+
+    /// Whether `observer` lets `other` be, as one who has every right to be about.
+    pub fn tolerates(self, observer: Party, other: Party) -> bool {
+        self.is_tolerated(other.faction) && self.regard(observer, other) != Relation::Hostile
+    }
+
+    /// Those whom anyone regards otherwise than by their faction, some more than once.
+    pub fn singled_out(self) -> impl Iterator<Item = Entity> {
+        self.1
+            .into_iter()
+            .flat_map(|it| it.relations.keys().chain(it.offences.keys()))
+            .map(|it| it.1)
     }
 
     pub fn of_factions(self, ours: Faction, theirs: Faction) -> Relation {

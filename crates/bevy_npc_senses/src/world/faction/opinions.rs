@@ -4,7 +4,10 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::Relation;
-use crate::sim::{Pose, SimIndex, Who};
+use crate::{
+    defs::DefName,
+    sim::{Pose, SimIndex, Who},
+};
 
 /// Those whom a character regards differently from their faction. A change counts from the next tick.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
@@ -32,12 +35,24 @@ impl Opinions {
 
 /// Everyone's opinions this tick, by observer and other.
 #[derive(Resource, Default)]
-pub(crate) struct OpinionIndex(pub(super) HashMap<(Entity, Entity), Relation>);
+pub(crate) struct OpinionIndex {
+    pub relations: HashMap<(Entity, Entity), Relation>,
+    /// The kinds of crime that call for a warning.
+    pub offences: HashMap<(Entity, Entity), DefName>,
+}
 
 impl OpinionIndex {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.relations.is_empty() && self.offences.is_empty()
     }
+}
+
+/// What fills the index, in this order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum OpinionSet {
+    Opinions,
+    Crimes,
+    Leaders,
 }
 
 pub(crate) fn index_opinions(
@@ -45,9 +60,12 @@ pub(crate) fn index_opinions(
     living: Res<SimIndex>,
     mut index: ResMut<OpinionIndex>,
 ) {
-    index.0.clear();
+    index.relations.clear();
+    index.offences.clear();
     for (holder, mut opinions) in &mut holders {
-        opinions.bypass_change_detection().0.retain(|(who, _)| living.entity(who.id).is_some());
-        index.0.extend(opinions.iter().map(|(other, relation)| ((holder, other), relation)));
+        opinions.bypass_change_detection().0.retain_mut(|(who, _)| living.follow(who));
+        index
+            .relations
+            .extend(opinions.iter().map(|(other, relation)| ((holder, other), relation)));
     }
 }
