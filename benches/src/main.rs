@@ -21,6 +21,7 @@ mod sight;
 mod ticks;
 #[path = "../../examples/src/crowd/town.rs"]
 mod town;
+mod town_life;
 #[path = "../../examples/src/crowd/trouble.rs"]
 mod trouble;
 mod walking;
@@ -51,6 +52,7 @@ enum Part {
     Heightfield,
     Lone,
     Detail,
+    Town,
     Ticks,
 }
 
@@ -127,6 +129,9 @@ fn main() -> Result {
     }
     if wanted(Part::Detail) {
         detail::run()?;
+    }
+    if wanted(Part::Town) {
+        town_life::run()?;
     }
     if wanted(Part::Ticks) {
         let runs = ticks::run(&flags.kinds, &flags.counts, flags.default_executor, flags.rounds)?;

@@ -5,3 +5,4 @@ pub mod crowd;
 pub mod kit;
 pub mod sheep;
 pub mod stealth;
+pub mod town;

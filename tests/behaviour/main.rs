@@ -49,3 +49,4 @@ mod stealth;
 mod storm;
 mod subsets;
 mod tools;
+mod town;

@@ -83,6 +83,9 @@ fn it_lists_every_field_of_each_activity() {
         "# The fields of activities\n\n[Brains](../brains.md#activities) says what each activity does. A field that a state leaves out is taken from the\nbrain's `def`, by the same name or by the one in brackets. If the def has no such field, it is the default.\n",
     );
     for (activity, fields) in bevy_npc_senses::brain::activity_schema(Stage::bare().world()) {
+        if fields.is_empty() {
+            continue;
+        }
         page += &format!("\n## `{activity}`\n\n| Field | Default | Meaning |\n|---|---|---|\n");
         // The rest of an activity that has steps is a whole kind of def, which has its own page.
         let listed = if fields[0].0.name == "step" { 1 } else { fields.len() };

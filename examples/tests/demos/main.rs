@@ -7,4 +7,5 @@ mod sheep;
 mod sound;
 mod stealth;
 mod threads;
+mod town;
 mod tutorial;

@@ -34,7 +34,7 @@ fn terrace() -> Stage {
 }
 
 /// A scenario, before its first tick.
-fn scenario(text: &str) -> Stage {
+pub fn scenario(text: &str) -> Stage {
     let mut app = headless_app(1);
     let scenario = Scenario::parse("test", text, &mut app.world_mut().resource_mut());
     app.add_plugins(scenario.unwrap_or_else(|faults| panic!("{faults}")));
@@ -75,7 +75,7 @@ pub fn assert_saves_repeat(text: &str, waits: &[f32]) {
 }
 
 /// The words that these tests add to the stage.
-trait Errands {
+pub trait Errands {
     fn agent_at(&mut self, place: Vec3) -> Entity;
     /// Sends an agent off at 2 m a second.
     fn send(&mut self, agent: Entity, goal: Vec3) -> &mut Self;

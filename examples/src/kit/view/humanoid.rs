@@ -31,7 +31,7 @@ pub struct Outfit {
 }
 
 /// On the root of a person's model, beside [`Follows`]. It crouches and leans by its character's
-/// `Gaze::offset`, and lies down by its `Condition`.
+/// `Gaze::offset`, and lies down when it is down or asleep.
 #[derive(Component, Clone, Debug)]
 pub struct Humanoid {
     /// Set this to raise the arms and point the gun.
@@ -118,17 +118,20 @@ pub(super) fn plugin(app: &mut App) {
 
 fn animate(
     mut people: Query<(&Follows, &mut Humanoid)>,
-    characters: Query<(&Pose, &Condition, Option<&Gaze>)>,
+    characters: Query<(&Pose, &Condition, Option<&Gaze>, Option<&Perceiver>)>,
     mut parts: Query<&mut Transform>,
     (game_time, real_time): (Res<Time>, Res<Time<Real>>),
 ) {
     let ease = (EASING * real_time.delta_secs()).min(1.0);
     for (follows, mut person) in &mut people {
-        let Ok((pose, condition, gaze)) = characters.get(follows.target()) else { continue };
-        let speed = if condition.is_up() { pose.velocity().xz().length() } else { 0.0 };
+        let Ok((pose, condition, gaze, senses)) = characters.get(follows.target()) else {
+            continue;
+        };
+        let is_up = condition.is_up() && !senses.is_some_and(Perceiver::is_asleep);
+        let speed = if is_up { pose.velocity().xz().length() } else { 0.0 };
         person.phase += speed.min(3.0) * STRIDE * game_time.delta_secs();
         let swing = person.phase.sin() * (speed * 0.25).min(0.7);
-        let gaze = gaze.filter(|_| condition.is_up());
+        let gaze = gaze.filter(|_| is_up);
         let (offset, look) = gaze.map_or(default(), |gaze| (gaze.offset, gaze.rotation()));
 
         // The legs part to let the hips down, and the back bends for the rest.
@@ -137,14 +140,14 @@ fn animate(
         let stoop = drop * 0.7 + if *condition == Condition::Injured { 0.3 } else { 0.0 };
         let lean = (offset.x / 2.0 / TORSO).clamp(-0.8, 0.8).asin();
         let pitch = Quat::from_rotation_x;
-        let (place, tilt) = match condition.is_up() {
+        let (place, tilt) = match is_up {
             true => (Vec3::new(offset.x / 2.0, HIPS - drop, 0.0), Quat::IDENTITY),
             false => (Vec3::Y * 0.15, pitch(FRAC_PI_2)),
         };
         let torso = Quat::from_rotation_z(-lean) * pitch(-stoop);
-        let arm = |side: f32| match person.aiming && condition.is_up() {
+        let arm = |side: f32| match person.aiming && is_up {
             true => Quat::from_rotation_y(side * 0.35) * pitch(FRAC_PI_2 + stoop),
-            false if condition.is_up() => pitch(-side * swing),
+            false if is_up => pitch(-side * swing),
             false => Quat::from_rotation_z(side * 0.7),
         };
         let legs = (pitch(splay - swing), pitch(swing - splay));

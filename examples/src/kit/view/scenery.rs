@@ -48,6 +48,10 @@ impl Default for Sky {
     }
 }
 
+/// On the sun and the dome, which are made afresh when the [`Sky`] changes.
+#[derive(Component)]
+struct OfTheSky;
+
 /// The hinge of a door's model.
 #[derive(Component)]
 struct Hinge {
@@ -57,18 +61,20 @@ struct Hinge {
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Sky>()
-        .add_systems(Startup, light)
+        .add_systems(Update, light.run_if(resource_changed::<Sky>))
         .add_systems(Update, (draw_blocks, draw_doors, swing_doors).chain());
 }
 
 fn light(
     sky: Res<Sky>,
     camera: Single<Entity, With<Lens>>,
+    old: Query<Entity, With<OfTheSky>>,
     mut models: Models,
     mut commands: Commands,
 ) {
     /// The light that shows a colour as it is at the camera's default exposure.
     const FULL: f32 = 1000.0;
+    old.iter().for_each(|it| commands.entity(it).despawn());
     commands.insert_resource(ClearColor(sky.horizon));
     commands.insert_resource(GlobalAmbientLight {
         color: sky.shade,
@@ -89,14 +95,14 @@ fn light(
         ..default()
     };
     let turned = Transform::default().looking_to(sky.sun_direction, Vec3::Y);
-    commands.spawn((sun, cascades.build(), turned));
+    commands.spawn((OfTheSky, sun, cascades.build(), turned));
     let falloff = FogFalloff::Linear { start: sky.visibility / 8.0, end: sky.visibility };
     commands.entity(*camera).insert(DistanceFog { color: sky.horizon, falloff, ..default() });
     let (mesh, _) = models.glowing(dome(&sky));
     commands.queue(move |world: &mut World| {
         let paint =
             world.add_asset(StandardMaterial { unlit: true, fog_enabled: false, ..default() });
-        world.spawn((mesh, MeshMaterial3d::<StandardMaterial>(paint), NotShadowCaster));
+        world.spawn((OfTheSky, mesh, MeshMaterial3d::<StandardMaterial>(paint), NotShadowCaster));
     });
 }
 

@@ -93,7 +93,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(FixedFirst, look().in_set(Looking))
         .add_systems(
             FixedUpdate,
-            look().before(physics::PhysicsStep::Sync).before(NpcStage::Prepare),
+            look().in_set(Looking).before(physics::PhysicsStep::Sync).before(NpcStage::Prepare),
         )
         .add_systems(FixedPostUpdate, watch_loading.run_if(is(Phase::Loading)))
         .add_systems(Last, close.run_if(is(Phase::Closing)));

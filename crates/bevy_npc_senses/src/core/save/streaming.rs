@@ -16,7 +16,10 @@ use super::{
     stored_part::{SavedPart, StoredPart},
     take::{describe, with_ids},
 };
-use crate::sim::{Problems, SimId, SimIndex, Simulation, Who};
+use crate::{
+    physics::PhysicsStep,
+    sim::{NpcStage, Problems, SimId, SimIndex, Simulation, Who},
+};
 
 /// On the root of a chunk of the level, such as a house, that the game streams in and out.
 ///
@@ -123,6 +126,14 @@ pub(super) fn plugin(app: &mut App) {
             stored.waiting.push(root.entity)
         })
         .add_systems(FixedFirst, restore_parts.run_if(is_in_use).after(level::Looking))
+        .add_systems(
+            FixedUpdate,
+            restore_parts
+                .run_if(is_in_use)
+                .after(level::Looking)
+                .before(PhysicsStep::Sync)
+                .before(NpcStage::Prepare),
+        )
         // Or a frame without a tick would show them as they were authored.
         .add_systems(
             PostUpdate,
