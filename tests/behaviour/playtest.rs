@@ -21,6 +21,19 @@ fn a_few_made_up_games_have_no_bugs() {
     assert!(failures.is_empty(), "\n{}", summary(&failures));
 }
 
+fn towns_of(seeds: Range<u64>) -> Vec<(String, Plan)> {
+    seeds.map(|seed| (format!("town-{seed}"), generate_town(seed))).collect()
+}
+
+#[test]
+fn a_few_made_up_towns_have_no_bugs() {
+    let towns = towns_of(0..24);
+    let failures = Campaign::new(FOLDER).run(&towns);
+    assert!(failures.is_empty(), "\n{}", summary(&failures));
+    let uses_a_prop = |frame: &Frame| frame.bodies.iter().any(|it| it.prop.is_some());
+    assert!(towns.iter().any(|town| play(&town.1).frames.iter().any(uses_a_prop)));
+}
+
 fn games_in(folder: &str) -> Vec<(String, Plan)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("behaviour/playtest").join(folder);
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -52,9 +65,11 @@ fn many_made_up_games_have_no_bugs() {
     if let Some(kinds) = setting("PLAYTEST_KINDS") {
         campaign.checks = kinds.split(',').map(check_named).collect();
     }
+    let seeds = seeds(&setting("PLAYTEST_SEEDS").unwrap_or("0..2000".to_owned()));
     let games = match setting("PLAYTEST_FILES") {
         Some(files) => files.split_whitespace().map(game_in_file).collect(),
-        None => games_of(seeds(&setting("PLAYTEST_SEEDS").unwrap_or("0..2000".to_owned()))),
+        None if setting("PLAYTEST_TOWNS").is_some() => towns_of(seeds),
+        None => games_of(seeds),
     };
     assert!(!games.is_empty(), "there is nothing to play");
 

@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use bevy::prelude::*;
 use bevy_npc_senses::prelude::*;
-use npc_senses_tests::{at, playtest::*};
+use npc_senses_tests::{
+    at,
+    playtest::{Prop, *},
+};
 
 const ANN: usize = 0;
 const BOB: usize = 1;
@@ -372,4 +375,19 @@ fn a_guard_must_calm_down_and_get_back_to_its_post() {
         .iter_mut()
         .for_each(|frame| frame.doors[0] = DoorState::Locked);
     assert_eq!(kinds(&locked_out), NONE, "that is the game's doing");
+}
+
+#[test]
+fn a_prop_that_is_shared_or_used_from_afar_is_misused() {
+    let mut run = quiet();
+    run.plan.level.props.push(Prop {
+        name: "anvil".into(),
+        def: "work_spot".into(),
+        at: at(-3.0, -3.0),
+    });
+    let using = |body: &mut Body, _| body.prop = Some(0);
+    assert_eq!(kinds(&doctor(run.clone(), BOB, 20.0..22.0, using)), ["prop_misused"]);
+    let by_ann = doctor(run, ANN, 20.0..22.0, using);
+    assert_eq!(kinds(&by_ann), NONE);
+    assert_eq!(kinds(&doctor(by_ann, BOB, 21.0..21.1, using)), ["prop_misused"]);
 }

@@ -40,7 +40,7 @@ fn a_guard_patrols_and_then_holds_its_post_as_the_hour_says() {
 /// At the change of the watch, with the relief asleep 20 m from the gate.
 fn gate() -> (Stage, Entity, Entity) {
     let mut stage = square("17:00");
-    [at(20.0, 0.0), at(20.0, 4.0)].map(|it| stage.prop("sleeping_spot", it));
+    _ = [at(20.0, 0.0), at(20.0, 4.0)].map(|it| stage.prop("sleeping_spot", it));
     let post = Post { position: Vec3::ZERO, facing: Vec3::NEG_Z };
     let [day, night] = [("day_watch", 0.0), ("night_watch", 20.0)].map(|(watch, x)| {
         stage.character(

@@ -3,8 +3,8 @@
 use bevy_npc_senses::{
     crime::Witness,
     evidence::Expected,
+    save::SaveKey,
     save::{PartLoaded, StoredParts, UnloadPart, WorldPart},
-    sim::SaveKey,
 };
 
 use super::*;
@@ -240,7 +240,7 @@ fn a_patch_to_a_stored_part_is_kept_and_the_game_is_told_of_the_load() {
     });
     load_house(stage.run_for(5.0), true);
     assert_house_is_played(&mut stage);
-    ["cook", "house after 5 s"].map(|it| the(&mut stage, it));
+    _ = ["cook", "house after 5 s"].map(|it| the(&mut stage, it));
 }
 
 #[test]

@@ -37,7 +37,10 @@ impl Causes {
 fn from_the_timeline(npc: usize, run: &Recording) -> Vec<usize> {
     let counts = |action: &Action| match action {
         Action::Hit { name, .. } | Action::Injure { name } => name == run.name(npc),
-        Action::Kill { .. } | Action::KnockOut { .. } | Action::SetDoor { .. } => true,
+        Action::Kill { .. }
+        | Action::KnockOut { .. }
+        | Action::SetDoor { .. }
+        | Action::SetClock { .. } => true,
         Action::Teleport { name, .. } => run.players().all(|player| name != run.name(player)),
         _ => false,
     };

@@ -14,9 +14,12 @@ mod solid;
 
 pub use self::{
     campaign::{Campaign, Failure, summary},
-    generate::generate,
+    generate::{generate, generate_town},
     judge::{CHECKS, Check, Finding, judge},
-    plan::{Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Link, Moves, Plan},
+    plan::{
+        Action, Actor, ActorKind, Area, Block, DoorLeaf, Fitting, Layout, Link, Moves, Part, Plan,
+        Prop,
+    },
     play::{play, play_in_full},
     recording::{AnyState, Body, Character, Deed, DoorUse, Frame, Recording, ShotFired, tick_at},
     shrink::shrink,

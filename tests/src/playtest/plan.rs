@@ -14,6 +14,7 @@ pub struct Plan {
     pub seconds: f32,
     pub defs: Option<Box<RawValue>>,
     pub level: Layout,
+    pub parts: Vec<Part>,
     pub actors: Vec<Actor>,
     /// In order of time.
     pub timeline: Vec<(f32, Action)>,
@@ -44,6 +45,28 @@ pub struct Layout {
     pub areas: Vec<Area>,
     /// Its ladders and lifts.
     pub links: Vec<Link>,
+    /// Its props.
+    pub props: Vec<Prop>,
+}
+
+/// Something to use, with one slot.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the fields are those of the file")]
+pub struct Prop {
+    pub name: String,
+    pub def: String,
+    pub at: Vec3,
+}
+
+/// A box whose actors are unloaded with it. They must be loaded again on the same tick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the fields are those of the file")]
+pub struct Part {
+    pub name: String,
+    pub center: Vec3,
+    pub size: Vec3,
 }
 
 /// A way between two storeys.
@@ -168,6 +191,12 @@ pub struct Actor {
     pub health: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub disguise: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub schedule: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub talk: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub leader: Option<String>,
 }
 
 /// A step of the timeline.
@@ -217,6 +246,24 @@ pub enum Action {
         name: String,
         working: bool,
     },
+    Crime {
+        name: String,
+        kind: String,
+    },
+    SetLayer {
+        name: String,
+        on: bool,
+    },
+    SetClock {
+        time: String,
+        rate: f32,
+    },
+    Unload {
+        part: String,
+    },
+    Load {
+        part: String,
+    },
 }
 
 impl Action {
@@ -232,7 +279,12 @@ impl Action {
             | Self::SetPanel { name, .. }
             | Self::Injure { name }
             | Self::KnockOut { name }
+            | Self::Crime { name, .. }
             | Self::Kill { name } => Some(name),
+            Self::SetLayer { .. }
+            | Self::SetClock { .. }
+            | Self::Unload { .. }
+            | Self::Load { .. } => None,
         }
     }
 
@@ -259,7 +311,7 @@ impl Plan {
     pub fn to_text(&self) -> String {
         let defs = self.defs.as_ref().map(|defs| format!("    defs: {},\n", defs.trim().get_ron()));
         format!(
-            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}{}{}{}{}{}    ),\n{}{})\n",
+            "(\n    seed: {},\n    seconds: {},\n{}    level: (\n{}{}{}{}{}{}{}{}    ),\n{}{}{})\n",
             self.seed,
             self.seconds,
             defs.unwrap_or_default(),
@@ -270,6 +322,8 @@ impl Plan {
             list("        ", "panels", &self.level.panels),
             list("        ", "areas", &self.level.areas),
             list("        ", "links", &self.level.links),
+            list("        ", "props", &self.level.props),
+            list("    ", "parts", &self.parts),
             list("    ", "actors", &self.actors),
             list("    ", "timeline", &self.timeline),
         )

@@ -8,6 +8,7 @@ use bevy_npc_senses::{
     guard::{GuardDef, Warned},
     navigation::{DoorUsed, LinkMover},
     prelude::*,
+    props::PropUser,
     scenario::{Scenario, ScenarioRun},
     senses::{Eye, Leads, PerceiverDef},
 };
@@ -45,6 +46,10 @@ fn record(plan: &Plan, mut app: App, run_tick: fn(&mut App)) -> Recording {
     let mut away: Vec<_> = recording.guards().collect();
     loop {
         let tick = recording.frames.len();
+        // Those who have streamed out and in are new entities.
+        if recorder.actors.iter().any(|it| app.world().get_entity(*it).is_err()) {
+            recorder.actors = named(app.world_mut(), plan.actors.iter().map(|it| &it.name));
+        }
         recorder.record(app.world(), &mut recording);
         let may_end = plan.may_end_after.is_some_and(|seconds| tick >= tick_at(seconds));
         if may_end {
@@ -78,6 +83,7 @@ fn character(world: &World, actor: Entity) -> Character {
 struct Recorder {
     actors: Vec<Entity>,
     doors: Vec<Entity>,
+    props: Vec<Entity>,
     shots: MessageCursor<Shot>,
     strikes: MessageCursor<Strike>,
     door_uses: MessageCursor<DoorUsed>,
@@ -87,14 +93,10 @@ struct Recorder {
 
 impl Recorder {
     fn new(world: &mut World, plan: &Plan) -> Self {
-        let mut names = world.query::<(Entity, &Name)>();
-        let mut find = |wanted: &str| {
-            let found = names.iter(world).find(|(_, name)| name.as_str() == wanted);
-            found.expect("every actor and door has a name").0
-        };
         Self {
-            actors: plan.actors.iter().map(|actor| find(&actor.name)).collect(),
-            doors: plan.level.doors.iter().map(|door| find(&door.name)).collect(),
+            actors: named(world, plan.actors.iter().map(|it| &it.name)),
+            doors: named(world, plan.level.doors.iter().map(|it| &it.name)),
+            props: named(world, plan.level.props.iter().map(|it| &it.name)),
             shots: default(),
             strikes: default(),
             door_uses: default(),
@@ -159,6 +161,8 @@ impl Recorder {
         body.is_by_lift = agent.crossing().is_some_and(|it| it.link().mover == LinkMover::Platform);
         (body.eye, body.gaze) =
             (eye.position(), (eye.rotation() * Vec3::NEG_Z).xz().normalize_or_zero());
+        let seat = actor.get::<PropUser>().and_then(PropUser::in_use);
+        body.prop = seat.map(|it| index_of(it.prop.entity, &self.props));
         body.belief = memory.threat().map(|threat| threat.position);
         let seen = memory.iter().filter(|known| known.visible).filter_map(|known| known.entity());
         body.sees = seen.map(|other| 1 << index_of(other, &self.actors)).sum();
@@ -184,6 +188,16 @@ impl Recorder {
         }
         body
     }
+}
+
+fn named<'a>(world: &mut World, wanted: impl Iterator<Item = &'a String>) -> Vec<Entity> {
+    let mut names = world.query::<(Entity, &Name)>();
+    let only = |wanted: &String| {
+        let found: Vec<_> = names.iter(world).filter(|it| it.1.as_str() == wanted).collect();
+        assert_eq!(found.len(), 1, "{wanted} should exist once");
+        found[0].0
+    };
+    wanted.map(only).collect()
 }
 
 fn index_of(entity: Entity, among: &[Entity]) -> usize {

@@ -101,6 +101,8 @@ pub struct Body {
     pub sees: u64,
     /// Where it believes that its enemy is.
     pub belief: Option<Vec3>,
+    /// The prop that it says that it is using.
+    pub prop: Option<usize>,
 }
 
 /// The state of any kind of actor.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 
-use super::{Check, Finding, Plan, Recording, play, solid::BODY_RADIUS};
+use super::{Action, Check, Finding, Plan, Recording, play, solid::BODY_RADIUS};
 
 /// Takes some items of one list out of a plan, and says how many the list had.
 type Cut = fn(&mut Plan, Range<usize>) -> usize;
@@ -53,6 +53,17 @@ fn still_fails(mut plan: Plan, check: &Check) -> Option<(Plan, Finding)> {
     timeline.retain(|(_, action)| {
         action.subject().is_none_or(|subject| names().any(|name| name == subject))
     });
+    let is_cast = |name: &String| actors.iter().any(|it| it.name == *name);
+    let is_unloaded = |is: bool, it: &(f32, Action)| match it.1 {
+        Action::Unload { .. } => !is,
+        Action::Load { .. } => false,
+        _ => is,
+    };
+    if !actors.iter().flat_map(|it| &it.leader).all(is_cast)
+        || timeline.iter().fold(false, is_unloaded)
+    {
+        return None;
+    }
     let recording = play(&plan);
     let finding = check.run(&recording).filter(|_| recording.is_fair())?;
     Some(cut_short(plan, finding))

@@ -10,6 +10,7 @@ mod night;
 mod site;
 mod snags;
 mod timeline;
+mod town;
 
 use bevy::prelude::*;
 use rand::{RngExt, SeedableRng};
@@ -17,6 +18,7 @@ use rand_pcg::Pcg32;
 use ron::value::RawValue;
 
 use self::site::Site;
+pub use self::town::generate_town;
 use super::Plan;
 
 /// Seconds that guards get, after the last action, to calm down and go back.

@@ -6,6 +6,7 @@ mod doors;
 mod fights;
 mod flips;
 mod links;
+mod props;
 mod rounds;
 mod shots;
 mod trespass;
@@ -56,6 +57,7 @@ pub const CHECKS: &[Check] = &[
     Check { kind: "link_misused", find: links::link_misused },
     Check { kind: "trespass_ignored", find: trespass::trespass_ignored },
     Check { kind: "warning_ignored", find: trespass::warning_ignored },
+    Check { kind: "prop_misused", find: props::prop_misused },
     Check { kind: "never_back", find: rounds::never_back },
 ];
 

@@ -133,7 +133,7 @@ impl fmt::Display for JournalEvent {
                 write!(f, "{actor} is {}.", format!("{level:?}").to_lowercase())
             }
             JournalEvent::PutRight { actor, thing } => write!(f, "{actor} sees to {thing}."),
-            JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target} to leave."),
+            JournalEvent::Warned { actor, target } => write!(f, "{actor} warns {target}."),
             JournalEvent::Fell { actor, metres } => write!(f, "{actor} falls {metres:.1} m."),
             JournalEvent::Use { actor, prop, is_over: false } => write!(f, "{actor} uses {prop}."),
             JournalEvent::Use { actor, prop, .. } => write!(f, "{actor} stops using {prop}."),
