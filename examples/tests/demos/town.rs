@@ -44,7 +44,8 @@ fn three_hundred_are_where_the_hour_has_them_and_the_far_ones_are_in_low_detail(
         let world = game.play_for(4.0).world_mut();
         let mut folk =
             world.query_filtered::<(Option<&PropUser>, &Perceiver, Has<LowDetail>), With<Folk>>();
-        let using = folk.iter(world).filter(|it| it.0.and_then(PropUser::in_use).is_some()).count();
+        // Shoppers are often between stalls.
+        let using = folk.iter(world).filter(|it| it.0.and_then(PropUser::seat).is_some()).count();
         let (asleep, distant) = (
             folk.iter(world).filter(|it| it.1.is_asleep()).count(),
             folk.iter(world).filter(|it| it.2).count(),

@@ -75,7 +75,7 @@ fn kinds(run: &Recording) -> Vec<&'static str> {
 }
 
 fn hit(mut run: Recording, seconds: f32, name: &str, from: Vec3) -> Recording {
-    run.plan.timeline.push((seconds, Action::Hit { name: name.to_owned(), from }));
+    run.plan.timeline.push((seconds, Action::Hit { name: name.to_owned(), from, by: None }));
     run
 }
 

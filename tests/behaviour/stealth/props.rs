@@ -123,7 +123,7 @@ fn of_free_beds_it_takes_the_one_with_the_shortest_walk_whenever_it_tires() {
 }
 
 #[test]
-fn a_civilian_takes_no_task_but_its_needs_and_a_need_that_a_brain_cannot_heed_is_reported() {
+fn a_civilian_takes_no_task_but_its_needs_and_a_brain_that_heeds_none_is_reported() {
     let mut stage = Stage::floor(30.0);
     let eve =
         stage.defs(BED).character((Civilian::default(), Attention::default()), Vec3::ZERO, Vec3::Z);
@@ -136,9 +136,6 @@ fn a_civilian_takes_no_task_but_its_needs_and_a_need_that_a_brain_cannot_heed_is
     assert_eq!(stage.problems(), [""; 0]);
     let gunman = stage.character(Gunman::default(), at(9.0, 9.0), Vec3::Z);
     tire(&mut stage, gunman);
-    stage.run_until(40.0, |stage| stage.get::<Needs>(gunman).0.is_empty());
-    assert_eq!(stage.problems(), [""; 0]);
-    stage.get_mut::<Needs>(gunman).0.push("a_need_that_no_prop_meets".into());
     assert!(matches!(&stage.run_for(0.1).problems()[..], [it] if it.contains("`HasNeed`")));
 }
 

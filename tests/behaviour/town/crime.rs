@@ -67,11 +67,13 @@ fn an_attack_makes_an_enemy_only_of_those_who_see_it_and_those_whom_they_call() 
         .insert(victim, Condition::Down)
         .command(|it| it.commit_crime(Crime::new("attack", player).against(victim)));
     stage.run_until_state(sees, GuardState::Combat, 0.5);
+    // The first shot will be heard further off than the call.
+    stage.run_for(0.4);
+    assert!(stage.is_enemy(in_earshot, player) && !stage.is_enemy(far, player));
     stage.run_until(6.0, |it| it.messages::<Shot>().any(|it| it.shooter == in_earshot));
     let told: Vec<_> =
         stage.messages::<Witnessed>().map(|it| (it.witness, it.told_by)).take(2).collect();
     assert_eq!(told, [(sees, None), (in_earshot, Some(sees))]);
-    assert!(!stage.is_enemy(far, player));
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn it_waits_for_a_relief_who_never_comes_only_for_the_stated_time() {
 #[test]
 fn skipping_the_night_puts_a_town_to_work_a_few_on_each_tick_in_any_detail() {
     let mut stage = square("23:00");
-    stage.spawn((DetailAnchor::within(1.0), Transform::from_xyz(-25.0, 0.0, -25.0)));
+    stage.spawn((DetailAnchor::within(1.0), Transform::from_xyz(-29.0, 0.0, -29.0)));
     let places: Vec<_> = (0..100)
         .map(|at_| at((at_ % 10) as f32 * 2.0 - 28.0, (at_ / 10) as f32 * 5.0 - 25.0))
         .collect();

@@ -23,6 +23,7 @@ impl Causes {
         ticks.extend(new_tasks(npc, run));
         ticks.extend(sightings(npc, run));
         ticks.extend(news(npc, run));
+        ticks.extend(leaders_moves(npc, run));
         Self(ticks)
     }
 
@@ -45,6 +46,15 @@ fn from_the_timeline(npc: usize, run: &Recording) -> Vec<usize> {
         _ => false,
     };
     run.actions().filter(|(_, action)| counts(action)).map(|(tick, _)| tick).collect()
+}
+
+/// Its leader sets off, stops or leaps. A companion always knows.
+fn leaders_moves(npc: usize, run: &Recording) -> Vec<usize> {
+    let leader =
+        run.players().find(|&it| run.plan.actors[npc].leader.as_deref() == Some(run.name(it)));
+    let Some(leader) = leader else { return Vec::new() };
+    let moves = |tick| run.position(leader, tick) != run.position(leader, tick - 1);
+    (2..run.frames.len()).filter(|&tick| moves(tick) != moves(tick - 1)).collect()
 }
 
 fn new_tasks(npc: usize, run: &Recording) -> Vec<usize> {

@@ -226,6 +226,8 @@ pub enum Action {
     Hit {
         name: String,
         from: Vec3,
+        #[serde(default, skip_serializing_if = "is_default")]
+        by: Option<String>,
     },
     Injure {
         name: String,

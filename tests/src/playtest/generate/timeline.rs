@@ -172,7 +172,7 @@ impl Story<'_> {
         let blow = if self.rng.random_bool(0.35) {
             Action::Kill { name }
         } else {
-            Action::Hit { name, from }
+            Action::Hit { name, from, by: None }
         };
         self.actions.push((player.time, blow));
     }

@@ -48,10 +48,16 @@ pub fn generate_town(seed: u64) -> Plan {
         timeline
             .extend([(time, Action::Unload { part: part.clone() }), (time, Action::Load { part })]);
     }
+    let is_alone = actors.iter().filter(|it| it.kind == ActorKind::Player).count() == 1;
     if let Some(player) = actors.iter_mut().find(|it| it.kind == ActorKind::Player) {
         let name = player.name.clone();
-        if player.disguise.is_none() && rng.random_bool(0.5) {
+        if is_alone && player.disguise.is_none() && rng.random_bool(0.5) {
             player.faction = Some("passer_by".into());
+            for (_, action) in timeline.iter_mut() {
+                if let Action::Hit { by, .. } = action {
+                    *by = Some(name.clone());
+                }
+            }
             timeline
                 .push((moment(rng), Action::Crime { name: name.clone(), kind: "theft".into() }));
         }

@@ -57,7 +57,7 @@ pub fn hit_ignored(run: &Recording) -> Option<(usize, String)> {
     const STEEPEST: f32 = 0.7;
     let hits = || {
         run.actions().filter_map(|(tick, action)| match action {
-            Action::Hit { name, from } => {
+            Action::Hit { name, from, .. } => {
                 Some((tick, run.npcs().find(|&npc| run.name(npc) == name)?, *from))
             }
             _ => None,

@@ -57,7 +57,10 @@ pub fn through_ally(run: &Recording) -> Option<(usize, String)> {
 /// A shot or a blow is meant for another of the cast, who are all on one side.
 pub fn friendly_fire(run: &Recording) -> Option<(usize, String)> {
     run.shots.iter().find_map(|shot| {
-        let victim = run.npcs().find(|&npc| shot.target == Some(npc))?;
+        // A companion is on the players' side.
+        let victim = run
+            .npcs()
+            .find(|&npc| shot.target == Some(npc) && run.plan.actors[npc].leader.is_none())?;
         Some((shot.tick, format!("{} attacks {}", run.name(shot.by), run.name(victim))))
     })
 }

@@ -177,8 +177,10 @@ fn check_needs(
     needy: Query<(NameOrEntity, &Needs), (Changed<Needs>, With<Brain>, Without<Attention>)>,
     (problems, defs): (Res<Problems>, Res<Defs>),
 ) {
+    // Daily life takes it to a prop, but to no other point.
     let has_prop = |need: &DefName| {
-        defs.of::<InterestDef>().iter().any(|(_, it)| it.is_prop() && it.need == Some(*need))
+        let ways = || defs.of::<InterestDef>().iter().filter(|(_, it)| it.need == Some(*need));
+        ways().next().is_some() && ways().all(|(_, it)| it.is_prop())
     };
     for (character, _) in needy.iter().filter(|(_, needs)| !needs.0.iter().all(has_prop)) {
         problems.report_once("unheeded needs", || {

@@ -54,14 +54,16 @@ pub(super) fn choose(
         let usual = user.usual_slot(need).and_then(|(prop, slot)| index.find(need, prop, slot));
         let usual = usual.map(|at| &index.slots[at]).filter(|slot| is_open(slot));
         let (mut found, mut tried) = (None, Vec::new());
-        for round in 0..3 {
+        for round in 0..4 {
             let is_new = |slot: &Slot| !user.recent.contains(&slot.prop.id);
+            let is_last = |slot: &Slot| user.recent.first() == Some(&slot.prop.id);
             let slots = match round {
                 _ if supply.free == 0 => break,
                 0 => Vec::from_iter(usual),
                 1 => search.nearest(|slot| is_open(slot) && is_new(slot)),
                 _ if user.recent.is_empty() => break,
-                _ => search.nearest(|slot| is_open(slot) && !is_new(slot)),
+                2 => search.nearest(|slot| is_open(slot) && !is_new(slot) && !is_last(slot)),
+                _ => search.nearest(|slot| is_open(slot) && is_last(slot)),
             };
             let best = match is_rooted {
                 true => slots.first().map(|_| (0, here)),

@@ -10,7 +10,7 @@ use super::{
     Door, DoorState, DoorUsed, NavAgent, NavSettings, Navigation, access::Lock, door::distance_to,
     loose::LooseThings,
 };
-use crate::sim::{Effort, InTurn, Pose, Simulation, Who};
+use crate::sim::{Effort, InTurn, Pose, SimIndex, Simulation, Who};
 
 /// The share of its radius that an agent must be from a leaf to be clear of it. One that waits at a
 /// door stands at just its radius.
@@ -32,6 +32,7 @@ struct Scene<'a, 'w, 's> {
     characters: &'a Query<'w, 's, &'static Pose>,
     loose: &'a LooseThings,
     settings: &'a NavSettings,
+    index: &'a SimIndex,
 }
 
 pub(super) fn work_doors(
@@ -40,6 +41,7 @@ pub(super) fn work_doors(
     mut doors: Query<&mut Door>,
     mut navigation: ResMut<Navigation>,
     (settings, sim, loose): (Res<NavSettings>, Res<Simulation>, Res<LooseThings>),
+    ids: Res<SimIndex>,
     mut used: MessageWriter<DoorUsed>,
 ) {
     let Navigation { passages, locks, .. } = &mut *navigation;
@@ -71,6 +73,7 @@ pub(super) fn work_doors(
             characters: &characters,
             loose: &loose,
             settings: &settings,
+            index: &ids,
         };
         let worked_by = if door.is_open() { scene.shut(&mut door) } else { scene.open(&mut door) };
         locks[index] = Lock::of(&door);
@@ -116,7 +119,11 @@ impl Scene<'_, '_, '_> {
     /// Returns who has shut it: the last one through who could have opened it.
     fn shut(&self, door: &mut Mut<Door>) -> Option<Who> {
         let (holder, found) = door.held_by?;
-        let holder = self.first_who_can_pass(found, door).unwrap_or(holder);
+        let mut holder = self.first_who_can_pass(found, door).unwrap_or(holder);
+        // One who is streamed out comes back as another entity.
+        if self.index.follow(&mut holder) && self.index.is_unloaded(holder.id) {
+            return None;
+        }
         let Some((pose, agent)) =
             self.agents.get(holder.entity).ok().filter(|(pose, _)| pose.is_up())
         else {
