@@ -214,6 +214,12 @@ impl Recording {
         self.actors_that(|actor| actor.kind == ActorKind::Player)
     }
 
+    /// Whether an NPC is a player's enemy from the start: a companion is not, and a passer-by has none.
+    pub fn are_enemies(&self, npc: usize, player: usize) -> bool {
+        self.plan.actors[npc].leader.is_none()
+            && self.cast[player].faction != Faction::named("passer_by")
+    }
+
     /// The timeline, by tick, as far as it was played.
     pub fn actions(&self) -> impl Iterator<Item = (usize, &Action)> {
         let all = self.plan.timeline.iter().map(|(time, action)| (tick_at(*time), action));

@@ -71,7 +71,9 @@ pub fn news_lost(run: &Recording) -> Option<(usize, String)> {
                     body.state,
                     AnyState::Guard(GuardState::Combat) | AnyState::Civilian(CivilianState::Cower)
                 );
+                // News of a theft sends a guard to give a warning, and no more.
                 should_tell
+                    && run.players().all(|it| run.are_enemies(guard, it))
                     && body.belief.is_some()
                     && is_unaware(tick)
                     && mouth.distance(ear) < EARSHOT

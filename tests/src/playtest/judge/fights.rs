@@ -194,6 +194,7 @@ fn share_ground(run: &Recording, a: usize, b: usize, tick: usize) -> bool {
 fn is_in_view(run: &Recording, npc: usize, player: usize, tick: usize, heights: &[f32]) -> bool {
     run.body(player, tick).is_up
         && run.plan.actors[player].disguise.is_none()
+        && run.are_enemies(npc, player)
         && has_clear_sight(run, npc, player, tick, heights)
 }
 

@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use super::{Pace, Poses};
+use super::{LowDetail, Pace, Poses};
 
 /// Metres a second past which a move between ticks is a teleport.
 const FASTEST: f32 = 96.0;
@@ -60,16 +60,26 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-fn mark(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses, time: Res<Time<Virtual>>) {
-    for (entity, mut drift) in &mut drifters {
+/// One in low detail has not been moved by the game, or it would be back in full.
+type Drifters<'w, 's> = Query<
+    'w,
+    's,
+    (&'static Transform, Option<&'static ChildOf>, &'static mut Drift),
+    Without<LowDetail>,
+>;
+
+fn mark(mut drifters: Drifters, poses: Poses, time: Res<Time<Virtual>>) {
+    for (local, parent, mut drift) in &mut drifters {
         drift.bypass_change_detection().left =
-            poses.of(entity).map(|pose| (pose.translation, time.delta_secs()));
+            poses.compose(*local, parent).map(|pose| (pose.translation, time.delta_secs()));
     }
 }
 
-fn measure(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses) {
-    for (entity, mut drift) in &mut drifters {
-        let Some(((left, seconds), pose)) = drift.left.zip(poses.of(entity)) else { continue };
+fn measure(mut drifters: Drifters, poses: Poses) {
+    for (local, parent, mut drift) in &mut drifters {
+        let Some(((left, seconds), pose)) = drift.left.zip(poses.compose(*local, parent)) else {
+            continue;
+        };
         let step = pose.translation - left;
         let drift = drift.bypass_change_detection();
         drift.step += step;
@@ -80,7 +90,7 @@ fn measure(mut drifters: Query<(Entity, &mut Drift)>, poses: Poses) {
     }
 }
 
-fn use_up(mut drifters: Query<&mut Drift>) {
+fn use_up(mut drifters: Query<&mut Drift, Without<LowDetail>>) {
     for mut drift in drifters.iter_mut().filter(|drift| drift.step != Vec3::ZERO) {
         drift.step = Vec3::ZERO;
     }

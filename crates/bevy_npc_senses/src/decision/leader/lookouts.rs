@@ -111,13 +111,20 @@ pub(super) fn look_out(
                     .find(agent, here, first)
                     .map_or_else(|_| vec![here, first], |it| it.points().collect());
                 let way = [&to_trail[..], leader.trail.get(2..).unwrap_or_default()].concat();
-                let mut ahead = Leader::steps(&way).take((settings.look_ahead / STEP) as usize);
+                // It takes more to set off than to keep on, or it would start and stop at once.
+                let reach = settings.look_ahead
+                    + if leader.is_way_watched { settings.worth_a_dash } else { 0.0 };
+                let mut ahead = Leader::steps(&way).take((reach / STEP) as usize);
                 // It stops short of the leader in any case.
                 ahead.any(|place| {
                     place.distance(seen.position) > 2.0 * settings.clearance && is_watched(place)
                 })
             });
         let is_exposed = is_watched(here);
-        (leader.is_exposed, leader.is_way_watched) = (is_exposed, is_way_watched);
+        if is_way_watched || is_exposed {
+            leader.wary_until = sim.now() + f64::from(settings.wariness);
+        }
+        let is_wary = leader.is_way_watched && sim.now() < leader.wary_until;
+        (leader.is_exposed, leader.is_way_watched) = (is_exposed, is_way_watched || is_wary);
     }
 }

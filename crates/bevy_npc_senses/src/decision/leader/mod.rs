@@ -42,6 +42,9 @@ pub struct Leader {
     is_exposed: bool,
     #[reflect(ignore)]
     is_way_watched: bool,
+    /// Until when a way that was watched still counts as that.
+    #[reflect(ignore)]
+    wary_until: f64,
 }
 
 /// Where a leader is, and what it is about. A companion always knows this.
@@ -79,6 +82,7 @@ impl Leader {
             lookouts,
             is_exposed,
             is_way_watched,
+            wary_until: 0.0,
         }
     }
 
@@ -137,6 +141,10 @@ pub struct CompanionSettings {
     pub sway: f32,
     /// Metres of its way that must be unwatched for it to go on.
     pub look_ahead: f32,
+    /// Metres more that must be unwatched for it to set off again.
+    pub worth_a_dash: f32,
+    /// Seconds for which its way must have been unwatched, likewise.
+    pub wariness: f32,
     /// The stature below which its leader is crouching.
     pub crouched: f32,
     /// Metres from a concealed leader within which it is concealed too.
@@ -154,6 +162,8 @@ impl Default for CompanionSettings {
             slack: 0.6,
             sway: 5.0,
             look_ahead: 10.0,
+            worth_a_dash: 5.0,
+            wariness: 0.5,
             crouched: 0.8,
             shares_cover: 4.0,
             range: 80.0,
