@@ -106,6 +106,15 @@ inTab("stealth: the scripted thief steals the goose", async (page) => {
   await shoot(page, "stealth-won");
 });
 
+inTab("town: waiting and the difficulty key", async (page) => {
+  await start(page, "town");
+  await hold(page, "t", 1);
+  await told(page, "The player waits until 12:00");
+  await hold(page, "g", 1);
+  await told(page, "The difficulty is hard");
+  await shoot(page, "town");
+});
+
 inTab("sheep: turning and firing", async (page) => {
   await start(page, "sheep");
   await hold(page, "ArrowDown", 1);

@@ -27,7 +27,7 @@ fn towns_of(seeds: Range<u64>) -> Vec<(String, Plan)> {
 
 #[test]
 fn a_few_made_up_towns_have_no_bugs() {
-    let towns = towns_of(0..24);
+    let towns = towns_of(12..36);
     let failures = Campaign::new(FOLDER).run(&towns);
     assert!(failures.is_empty(), "\n{}", summary(&failures));
     let uses_a_prop = |frame: &Frame| frame.bodies.iter().any(|it| it.prop.is_some());

@@ -1,5 +1,7 @@
 //! What the player can do, and how the round ends.
 
+use std::f32::consts::FRAC_PI_3;
+
 use bevy::{ecs::system::SystemParam, math::FloatOrd, prelude::*};
 use bevy_npc_senses::{combat::Strike, guard::Warned, prelude::*, sim::SimId, walls::Walls};
 use serde::{Deserialize, Serialize};
@@ -41,7 +43,7 @@ impl Hands<'_, '_> {
         let near = things.filter(|&(thing, place)| {
             let offset = (place - eye).xz();
             offset.length() <= reach
-                && offset.dot(self.player.aim().xz()) > 0.0
+                && offset.angle_to(self.player.aim().xz()).abs() < FRAC_PI_3
                 && self.walls.solid_between(eye, place).is_none_or(|it| it == thing)
         });
         near.min_by_key(|(_, place)| FloatOrd(place.distance(eye))).map(|it| it.0)

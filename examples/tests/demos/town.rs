@@ -52,13 +52,7 @@ fn three_hundred_are_where_the_hour_has_them_and_the_far_ones_are_in_low_detail(
         );
         assert!(
             using >= 295 && distant > 50 && (least_asleep..=most_asleep).contains(&asleep),
-            "{time}: {using}, {distant}, {asleep} {:?}",
-            world
-                .query::<(&Name, &PropUser, &Transform)>()
-                .iter(world)
-                .filter(|it| it.1.seat().is_none())
-                .map(|it| format!("{} {:.1} {:?}", it.0, it.2.translation, it.1.waits_at()))
-                .collect::<Vec<_>>()
+            "{time}: {using}, {distant}, {asleep}"
         );
     }
 }

@@ -59,7 +59,11 @@ fn still_fails(mut plan: Plan, check: &Check) -> Option<(Plan, Finding)> {
         Action::Load { .. } => false,
         _ => is,
     };
-    if !actors.iter().flat_map(|it| &it.leader).all(is_cast)
+    let hitters = timeline.iter().filter_map(|it| match &it.1 {
+        Action::Hit { by, .. } => by.as_ref(),
+        _ => None,
+    });
+    if !actors.iter().flat_map(|it| &it.leader).chain(hitters).all(is_cast)
         || timeline.iter().fold(false, is_unloaded)
     {
         return None;

@@ -26,6 +26,7 @@ use crate::{
     navigation::{NavAgent, NavMode, Paths},
     props::{PropUser, Seating},
     save::SaveAppExt,
+    schedule::CatchingUp,
     senses::{Alertness, Eye, Leads, Memory, Perceiver},
     sim::{AddToStep, Neighbours, PluginNeeds, Pose, Simulation, TurnTakers, Who},
 };
@@ -132,6 +133,7 @@ struct Person {
     senses: (&'static Perceiver, &'static Memory, &'static Leads),
     user: Option<&'static PropUser>,
     has_news: Has<Witness>,
+    is_catching_up: Has<CatchingUp>,
     talker: &'static mut Talker,
     brain: &'static mut BrainState,
     cues: Option<&'static mut AnimationCues>,
@@ -143,6 +145,7 @@ impl PersonReadOnlyItem<'_, '_> {
         self.pose.is_active()
             && self.brain.daily_life().is_some()
             && !perceiver.is_asleep()
+            && !self.is_catching_up
             && self.agent.mode() == NavMode::OnFoot
             && memory.threat().is_none()
             && memory.prime_suspect().is_none_or(|it| it.alertness == Alertness::Unaware)
