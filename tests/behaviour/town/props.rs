@@ -221,3 +221,18 @@ fn bad_slots_are_located_and_a_def_that_is_no_prop_is_reported() {
     stage.prop("flush", Vec3::ZERO);
     assert!(stage.tick().problems()[0].contains("must inherit from \"usable_prop\""));
 }
+
+#[test]
+fn it_takes_its_slot_from_however_near_it_starts() {
+    let mut stage = square("08:00");
+    let pairs: Vec<_> = (0..12)
+        .map(|step| {
+            let place = at(step as f32 * 4.0 - 22.0, 0.0);
+            (
+                stage.resident("smith", place + at(0.0, step as f32 * 0.1)),
+                stage.prop("work_spot", place),
+            )
+        })
+        .collect();
+    stage.run_until(5.0, |it| pairs.iter().all(|&(smith, anvil)| it.prop_of(smith) == Some(anvil)));
+}

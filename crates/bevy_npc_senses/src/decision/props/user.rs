@@ -19,6 +19,7 @@ use crate::{
     faction::Faction,
     interest::{InterestDef, NeedMet, Needs},
     navigation::{NavAgent, NavStatus},
+    routine::Post,
     save::PartLoaded,
     senses::{Leads, Memory, Perceiver, PerceiverDef},
     sim::{Condition, InTurn, LowDetail, Outbox, Pose, Poses, SimId, Simulation, Who},
@@ -256,7 +257,9 @@ impl UserItem<'_, '_> {
         }
         let has_arrived = seat.since.is_some()
             || status.is_over()
-            || status == NavStatus::Idle && offset.xz().length() <= self.agent.radius;
+            || status == NavStatus::Idle
+                && Post { position: position + seat.to_ground, facing }
+                    .is_held(self.pose, self.agent, 0.0);
         let is_using = is_near && has_arrived && !(def.asleep && now < self.user.awake_until);
         self.set_using(is_using, round);
         if self.perceiver.asleep != (is_using && def.asleep) {
