@@ -39,9 +39,12 @@ fn the_scripted_thief_wins_after_a_day_and_a_night() {
 
 #[test]
 fn three_hundred_are_where_the_hour_has_them_and_the_far_ones_are_in_low_detail() {
-    for (time, least_asleep, most_asleep) in [("09:00", 2, 5), ("01:00", 300, 310)] {
+    // At night, some finish a chat by their beds first.
+    for (time, seconds, least_asleep, most_asleep) in
+        [("09:00", 4.0, 2, 5), ("01:00", 16.0, 303, 303)]
+    {
         let mut game = at_time(time);
-        let world = game.play_for(4.0).world_mut();
+        let world = game.play_for(seconds).world_mut();
         let mut folk =
             world.query_filtered::<(Option<&PropUser>, &Perceiver, Has<LowDetail>), With<Folk>>();
         // Shoppers are often between stalls.
