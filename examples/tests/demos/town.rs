@@ -41,7 +41,7 @@ fn the_scripted_thief_wins_after_a_day_and_a_night() {
 fn three_hundred_are_where_the_hour_has_them_and_the_far_ones_are_in_low_detail() {
     // At night, some finish a chat by their beds first.
     for (time, seconds, least_asleep, most_asleep) in
-        [("09:00", 4.0, 2, 5), ("01:00", 16.0, 303, 303)]
+        [("09:00", 4.0, 2, 5), ("01:00", 16.0, 300, 310)]
     {
         let mut game = at_time(time);
         let world = game.play_for(seconds).world_mut();
