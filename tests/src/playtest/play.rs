@@ -165,7 +165,9 @@ impl Recorder {
         body.prop = seat.map(|it| index_of(it.prop.entity, &self.props));
         body.belief = memory.threat().map(|threat| threat.position);
         let seen = memory.iter().filter(|known| known.visible).filter_map(|known| known.entity());
-        body.sees = seen.map(|other| 1 << index_of(other, &self.actors)).sum();
+        // One who has just been unloaded may still count as in sight.
+        let seen = seen.filter_map(|other| self.actors.iter().position(|it| *it == other));
+        body.sees = seen.map(|other| 1 << other).sum();
         if let Some(machine) = actor.get::<Machine<GuardState>>() {
             body.state = AnyState::Guard(machine.state());
         } else if let Some(machine) = actor.get::<Machine<GunmanState>>() {
