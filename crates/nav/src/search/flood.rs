@@ -20,6 +20,7 @@ const TIE: f32 = 0.01;
 
 /// The result of [`NavMesh::flood`], and its buffers. Reuse one; results never depend on that.
 #[derive(Debug, Clone, Default)]
+#[doc(alias = "Dijkstra", alias = "Dijkstra map")]
 pub struct Flood {
     search: Search,
     views: ViewIndex,

@@ -56,6 +56,7 @@ pub enum CivilianState {
 #[require(Brain, Post, Perceivable, Machine<CivilianState>, Voice)]
 #[component(on_add = side_with_household)]
 #[non_exhaustive]
+#[doc(alias = "bystander")]
 pub struct Civilian {
     /// The name of its [`CivilianDef`].
     pub def: DefName,

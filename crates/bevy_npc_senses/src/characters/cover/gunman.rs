@@ -46,6 +46,7 @@ pub enum GunmanState {
 #[require(Perceiver, CoverSeeker, Stance, OwnTactics, Attacker, Bodies, Machine<GunmanState>)]
 #[require(Brain)]
 #[component(on_add = side_with_cartel)]
+#[doc(alias = "cover shooter", alias = "flanking", alias = "attack token")]
 pub struct Gunman {
     /// The name of its [`GunmanDef`](super::GunmanDef).
     pub def: DefName,

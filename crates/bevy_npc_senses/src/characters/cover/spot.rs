@@ -26,6 +26,7 @@ pub enum CoverHeight {
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(Transform, SimId)]
+#[doc(alias = "cover point")]
 pub struct CoverSpot(pub CoverHeight);
 
 /// A spot as [`CoverSpots`] lists it.

@@ -97,6 +97,7 @@ impl Character for Sheep {
 )]
 #[component(on_add = body::side_with_animals)]
 #[type_path = "bevy_npc_senses::flock::graze"]
+#[doc(alias = "boids", alias = "herd")]
 pub struct Flocking {
     /// Its flock. A sheep with none joins one that is near, or starts its own.
     pub flock: Option<FlockId>,

@@ -96,6 +96,7 @@ impl GuardState {
 #[require(Attention, Brain, Post, Attacker, Machine<GuardState>, GuardWork)]
 #[component(on_add = side_with_guards)]
 #[non_exhaustive]
+#[doc(alias = "security camera")]
 pub struct Guard {
     /// The name of its [`GuardDef`].
     pub def: DefName,

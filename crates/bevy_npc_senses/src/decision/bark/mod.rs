@@ -44,6 +44,7 @@ def_kind! {
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(Pose)]
+#[doc(alias = "voice line")]
 pub struct Voice {
     #[reflect(ignore)]
     wanted: Vec<DefName>,

@@ -74,6 +74,7 @@ use crate::{
 #[require(Perceiver, NavAgent, Faction, BrainState)]
 #[doc(alias = "StateTree", alias = "behaviour tree", alias = "AIController")]
 #[non_exhaustive]
+#[doc(alias = "behavior tree", alias = "state machine", alias = "FSM")]
 pub struct Brain {
     /// The name of its [`BrainDef`].
     pub def: DefName,

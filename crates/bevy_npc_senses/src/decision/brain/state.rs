@@ -26,6 +26,7 @@ use crate::{
 // A scene holds none of it. A character from one takes up the state that its machine shows.
 #[reflect(Component, Default)]
 #[serde(default)]
+#[doc(alias = "blackboard")]
 pub struct BrainState {
     /// Blank before its first tick.
     #[reflect(ignore)]

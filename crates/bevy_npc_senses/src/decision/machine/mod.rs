@@ -60,6 +60,7 @@ impl<S: Copy + Default + PartialEq + Debug + Send + Sync + 'static> MachineState
 #[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(Pose, Activity)]
+#[doc(alias = "state machine", alias = "FSM")]
 pub struct Machine<S: MachineState> {
     state: S,
     elapsed: f32,

@@ -38,6 +38,7 @@ pub enum PlaceStatus {
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(NavAgent)]
+#[doc(alias = "EQS", alias = "Environment Query System")]
 pub struct PlaceSeeker {
     def: DefName,
     status: PlaceStatus,

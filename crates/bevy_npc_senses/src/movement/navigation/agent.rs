@@ -91,6 +91,7 @@ pub enum NavMode {
 #[component(on_add = check_plugin)]
 // What every tick reads comes first, and so shares its cache lines.
 #[repr(C)]
+#[doc(alias = "ORCA", alias = "RVO", alias = "local avoidance", alias = "pathfinding")]
 pub struct NavAgent {
     /// Metres.
     pub radius: f32,

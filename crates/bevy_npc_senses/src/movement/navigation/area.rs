@@ -12,6 +12,7 @@ use crate::{defs::DefName, sim::SimId};
 #[reflect(Component, Default)]
 #[require(Transform, SimId)]
 #[non_exhaustive]
+#[doc(alias = "nav modifier volume", alias = "path cost")]
 pub struct NavArea {
     /// What a [`NavAgentDef`](super::NavAgentDef) calls it.
     pub kind: DefName,

@@ -27,6 +27,7 @@ pub struct DoorUsed {
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(SimId)]
+#[doc(alias = "off-mesh link", alias = "off-mesh connection", alias = "ladder")]
 pub struct NavLink {
     from: Vec3,
     to: Vec3,

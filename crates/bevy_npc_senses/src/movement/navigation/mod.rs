@@ -209,6 +209,7 @@ impl Default for NavSettings {
 
 /// The meshes in force, and the doors on them.
 #[derive(Resource, Default)]
+#[doc(alias = "navigation mesh", alias = "Recast", alias = "Detour")]
 pub struct Navigation {
     meshes: Vec<Arc<NavMesh>>,
     /// How many of those, at the end, are for sizes that the game has not listed.

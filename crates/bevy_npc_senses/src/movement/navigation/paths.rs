@@ -70,6 +70,7 @@ pub fn with_flood<T>(work: impl FnOnce(&mut Flood) -> T) -> T {
 
 /// Answers path queries at once, outside the budget that agents share.
 #[derive(SystemParam)]
+#[doc(alias = "A*", alias = "pathfinding")]
 pub struct Paths<'w, 's> {
     navigation: Res<'w, Navigation>,
     settings: Res<'w, NavSettings>,

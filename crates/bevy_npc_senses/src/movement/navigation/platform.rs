@@ -20,6 +20,7 @@ pub(super) const TELEPORT: f32 = 1.0;
 #[reflect(Component, Default)]
 #[require(Transform)]
 #[non_exhaustive]
+#[doc(alias = "elevator", alias = "lift", alias = "moving platform")]
 pub struct Platform {}
 
 /// Keeps platforms from carrying a character with no `NavAgent`, as the game does that itself. One

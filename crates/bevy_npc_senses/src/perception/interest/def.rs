@@ -42,6 +42,7 @@ pub enum Lifetime {
 /// How a noise travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "sound propagation")]
 pub enum Propagation {
     /// Straight through walls, or the walkable way round them, whichever is louder.
     Routed,

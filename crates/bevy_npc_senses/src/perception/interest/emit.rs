@@ -12,6 +12,7 @@ use crate::{
 
 /// A point to be made. Pass it to [`EmitInterest::emit`].
 #[derive(Clone, Debug)]
+#[doc(alias = "distraction", alias = "noise")]
 pub struct Interest {
     def: DefName,
     position: Vec3,

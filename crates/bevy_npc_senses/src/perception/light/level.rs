@@ -83,6 +83,7 @@ pub(crate) struct LightReading {
 
 /// Tells how much light there is, from 0 to 1.
 #[derive(SystemParam)]
+#[doc(alias = "light meter", alias = "light gem")]
 pub struct Lights<'w, 's> {
     lamps: Option<Res<'w, Lamps>>,
     readings: Query<'w, 's, &'static LightReading>,

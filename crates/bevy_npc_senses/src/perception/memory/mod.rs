@@ -38,6 +38,7 @@ pub enum Sense {
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect, Serialize, Deserialize,
 )]
 #[type_path = "bevy_npc_senses::senses::memory"]
+#[doc(alias = "detection meter")]
 pub enum Alertness {
     /// It has noticed nothing worth a look.
     #[default]
@@ -220,6 +221,7 @@ impl Stimulus {
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_npc_senses::senses::memory"]
 #[reflect(Component, Default)]
+#[doc(alias = "blackboard", alias = "last known position")]
 pub struct Memory {
     /// In order of id, the unknown one first.
     pub(crate) known: Vec<Known>,

@@ -11,6 +11,7 @@ use crate::{
 
 /// Something that a character does, and that those who see it hold against it.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "wanted level")]
 pub struct Crime {
     kind: DefName,
     culprit: Entity,

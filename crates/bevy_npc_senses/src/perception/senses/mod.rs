@@ -69,6 +69,7 @@ use crate::{
 #[reflect(Component, Default)]
 #[require(Pose, Memory, Leads, Eye, Gaze, SightChecks, Faction)]
 #[component(on_add = side_with_guards)]
+#[doc(alias = "AI perception", alias = "line of sight", alias = "hearing")]
 pub struct Perceiver {
     /// The name of its [`PerceiverDef`].
     pub def: DefName,

@@ -24,6 +24,7 @@ const BERTH: Vec3 = Vec3::new(0.25, 0.0, 0.25);
 #[reflect(Component, Default)]
 #[require(Transform)]
 #[non_exhaustive]
+#[doc(alias = "restricted area", alias = "trespass")]
 pub struct Restricted {
     /// Its full size in metres, before its transform's scale.
     pub size: Vec3,

@@ -46,6 +46,7 @@ impl Watcher {
 /// Asks whether a [`Watcher`] or a [`Perceiver`](super::Perceiver) sees something now: in view, in range and not
 /// hidden. Characters hide nothing from these checks, and darkness hides nothing from a [`Watcher`].
 #[derive(SystemParam)]
+#[doc(alias = "line of sight")]
 pub struct Watching<'w, 's> {
     watchers: Query<'w, 's, (Entity, &'static Watcher)>,
     perceivers: Query<'w, 's, Sighted<'static>>,

@@ -13,6 +13,7 @@ const LONGEST: f32 = 1000.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
+#[doc(alias = "vision cone", alias = "view cone", alias = "field of view", alias = "FOV")]
 pub enum Zone {
     /// Fixed to the head. It widens from the eye to full size, then runs parallel.
     Box {

@@ -32,6 +32,7 @@ tolerated: bool = false,
 #[reflect(Component, Default)]
 #[require(Suggested)]
 #[component(on_discard = forget_suggestion)]
+#[doc(alias = "team")]
 pub struct Faction(pub DefName);
 
 impl Faction {

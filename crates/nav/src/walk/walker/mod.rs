@@ -49,6 +49,7 @@ pub enum Progress {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "saved::Walker", into = "saved::Walker")]
 #[repr(C)]
+#[doc(alias = "ORCA", alias = "RVO", alias = "local avoidance")]
 pub struct Walker {
     id: u64,
     radius: f32,
