@@ -272,10 +272,13 @@ impl Graph {
         }
     }
 
+    pub fn link_end(&self, end: Vec3) -> Option<Place> {
+        self.locate(end, LINK_REACH, LINK_REACH)
+    }
+
     pub(super) fn add_links(&mut self, links: &[Link]) {
         for (id, ends) in (0..).map(LinkId).zip(links) {
-            let [from, to] =
-                [ends.from, ends.to].map(|end| self.locate(end, LINK_REACH, LINK_REACH));
+            let [from, to] = [ends.from, ends.to].map(|end| self.link_end(end));
             let Some((from, to)) = from.zip(to) else {
                 continue;
             };

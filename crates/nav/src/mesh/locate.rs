@@ -12,6 +12,11 @@ const STALE_REACH: f32 = 1.0;
 const SAG: f32 = 1.0;
 
 impl NavMesh {
+    /// Where a [`Link`](crate::Link) with this end joins the mesh, if it does.
+    pub fn link_end(&self, end: Vec3) -> Option<Place> {
+        self.graph.link_end(end)
+    }
+
     /// The closest point of the mesh, if it is within `sideways` metres across and `vertical`
     /// metres up or down.
     pub fn locate(&self, near: Vec3, sideways: f32, vertical: f32) -> Option<Place> {

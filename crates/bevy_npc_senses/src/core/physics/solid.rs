@@ -31,6 +31,8 @@ pub(super) trait Form: Send + Sync {
     fn encloses(&self, pose: &Pose, point: Vec3) -> bool;
     fn stretches(&self, pose: &Pose, from: Vec3, direction: Vec3, length: f32) -> Stretches;
     fn distance(&self, pose: &Pose, from: Vec3, direction: Vec3, length: f32) -> Option<f32>;
+    fn face(&self, pose: &Pose, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)>;
+    fn is_within(&self, pose: &Pose, point: Vec3, metres: f32) -> bool;
     /// The centre and size of the box round it.
     fn bounds(&self) -> (Vec3, Vec3);
     fn is_ball(&self) -> bool;
@@ -80,6 +82,15 @@ impl Solid<'_> {
     /// Metres along such a line to where it first meets it.
     pub fn distance(self, from: Vec3, direction: Vec3, length: f32) -> Option<f32> {
         self.form.distance(self.pose, from, direction, length)
+    }
+
+    /// Like [`Self::distance`], with the normal there, which is zero from inside it.
+    pub fn face(self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)> {
+        self.form.face(self.pose, from, direction, length)
+    }
+
+    pub fn is_within(self, point: Vec3, metres: f32) -> bool {
+        self.form.is_within(self.pose, point, metres)
     }
 
     /// The box round it, along its own axes.

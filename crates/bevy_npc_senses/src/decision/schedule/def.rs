@@ -44,6 +44,11 @@ impl ScheduleDef {
         self.day.iter().rfind(|(start, _)| *start <= time).or(self.day.last()).copied()
     }
 
+    /// The duties of its day that props must serve.
+    pub(crate) fn needs(&self) -> impl Iterator<Item = DefName> {
+        self.day.iter().filter_map(|(_, duty)| need_of(*duty))
+    }
+
     fn read_day(&mut self, list: &Node, names: &Names) {
         (self.day, self.faults) = Default::default();
         let entries = list.items(&mut self.faults);

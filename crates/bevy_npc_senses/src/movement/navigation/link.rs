@@ -86,6 +86,17 @@ pub(super) struct LinkNote {
     pub clearance: f32,
 }
 
+/// A link on the mesh.
+#[derive(Clone, Copy)]
+pub(crate) struct LaidLink {
+    pub ends: bevy_npc_senses_nav::Link,
+    pub kind: LinkKind,
+    /// Metres above its higher end that it passes.
+    pub clearance: f32,
+    /// A generated link has none.
+    pub entity: Option<Entity>,
+}
+
 /// A crossing under way. See [`NavAgent::crossing`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -50,6 +50,10 @@ impl Passages {
 }
 
 impl Navigation {
+    pub(crate) fn is_across_a_link(&self, door: DoorId) -> bool {
+        self.link_doors.iter().any(|(_, other)| *other == door)
+    }
+
     pub(super) fn doors_across(&self, link: LinkId) -> impl Iterator<Item = DoorId> {
         let own = self.link_doors[self.link_doors.partition_point(|it| it.0 < link)..].iter();
         own.take_while(move |it| it.0 == link).map(|it| it.1)

@@ -45,7 +45,13 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "scenario")]
 pub(crate) use self::def::AREA_COSTS;
 pub(crate) use self::{
-    access::Outsider, keep_out::OffLimits, paths::POLYGONS_AHEAD, platform::Decks, walk::put,
+    access::Outsider,
+    keep_out::OffLimits,
+    link::LaidLink,
+    paths::POLYGONS_AHEAD,
+    platform::{Deck, Decks, STEP},
+    riding::AMBLE,
+    walk::put,
 };
 pub use self::{
     agent::{Motion, NavAgent, NavMode, NavStatus},
@@ -305,6 +311,15 @@ impl Navigation {
     pub fn links(&self) -> impl Iterator<Item = (Vec3, Vec3, DefName)> {
         let links = self.passages.links.iter().zip(&self.passages.link_notes);
         links.map(|(link, note)| (link.from, link.to, note.kind.kind))
+    }
+
+    pub(crate) fn laid_links(&self) -> impl Iterator<Item = LaidLink> {
+        self.passages.links.iter().zip(&self.passages.link_notes).map(|(&ends, note)| LaidLink {
+            ends,
+            kind: note.kind,
+            clearance: note.clearance,
+            entity: note.who.map(|who| who.entity),
+        })
     }
 
     /// Rises whenever a mesh changes. A `Place` is good only until then.

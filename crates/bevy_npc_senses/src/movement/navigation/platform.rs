@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Metres above and below a deck within which feet are on it, and a landing is level with it.
-pub(super) const STEP: f32 = 0.35;
+pub(crate) const STEP: f32 = 0.35;
 /// Metres in a tick past which a deck has been put somewhere else, and takes nobody along.
 pub(super) const TELEPORT: f32 = 1.0;
 
@@ -31,7 +31,7 @@ pub struct NotCarried;
 
 /// The top of a collider that may move.
 #[derive(Clone, Copy)]
-pub(super) struct Deck {
+pub(crate) struct Deck {
     pub entity: Entity,
     /// The platform or body that it is part of.
     pub root: Entity,
@@ -84,6 +84,16 @@ impl Deck {
         self.offset_of(Self::local(self.place, point))
     }
 
+    /// The same with it at each of its stops, or where it is if it is no shuttle.
+    pub fn offsets_at_stops(&self, point: Vec3) -> impl Iterator<Item = Vec3> {
+        self.to_stops.unwrap_or_default().into_iter().map(move |way| self.offset_to(point - way))
+    }
+
+    /// The middle of its top, in the world.
+    pub fn middle(&self) -> Vec3 {
+        self.place * self.top
+    }
+
     pub fn has_moved(&self) -> bool {
         self.place != self.before
     }
@@ -104,6 +114,10 @@ impl Decks {
             (offset.xz() == Vec2::ZERO && (-STEP..=HIGHEST).contains(&offset.y))
                 .then(|| deck.place * local)
         })
+    }
+
+    pub fn platforms(&self) -> impl Iterator<Item = &Deck> {
+        self.0.iter().filter(|deck| deck.is_platform)
     }
 
     pub(super) fn of(&self, entity: Entity) -> Option<&Deck> {

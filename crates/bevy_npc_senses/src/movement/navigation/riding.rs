@@ -18,7 +18,7 @@ const STILL: f32 = 1e-3;
 /// Seconds between a rider's looks for a way off.
 const LOOK_INTERVAL: f32 = 0.25;
 /// Metres a second at which one with no order goes on with a crossing.
-const AMBLE: f32 = 1.0;
+pub(crate) const AMBLE: f32 = 1.0;
 /// Metres within which one who is on foot may be in a rider's way.
 const NEAR: f32 = 2.0;
 

@@ -163,7 +163,7 @@ impl InterestDef {
     }
 
     /// `None` if something this slow makes no point.
-    pub(super) fn loudness_at(&self, speed: f32) -> Option<f32> {
+    pub(crate) fn loudness_at(&self, speed: f32) -> Option<f32> {
         let loudness = if self.full_speed > 0.0 { (speed / self.full_speed).min(1.0) } else { 1.0 };
         (speed >= self.least_speed).then_some(loudness)
     }

@@ -55,6 +55,11 @@ impl Emitter {
         self.trails.retain(|trail| trail.def != def);
     }
 
+    /// After a teleport, which is no stride.
+    pub(crate) fn forget_place(&mut self) {
+        (self.last_position, self.pace) = default();
+    }
+
     /// Whether it is repeating a def.
     pub fn emits(&self, def: impl Into<DefName>) -> bool {
         let def = def.into();

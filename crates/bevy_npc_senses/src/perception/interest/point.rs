@@ -81,6 +81,23 @@ impl InterestPoint {
         }
     }
 
+    /// One that is not in the world, for asking who would sense it.
+    pub(crate) fn supposed(def: DefName, position: Vec3, loudness: f32) -> Self {
+        let draft = Draft {
+            def,
+            position,
+            loudness,
+            anchor: None,
+            by: None,
+            told_to: None,
+            incident: None,
+            also_told: Vec::new(),
+            meant_for: None,
+            is_placed: true,
+        };
+        Self::waiting(draft, None)
+    }
+
     /// The name of its [`InterestDef`].
     pub fn def(&self) -> DefName {
         self.draft.def

@@ -49,8 +49,10 @@ pub use self::{
 pub(crate) use self::{
     deeds::{Deed, Deeds},
     sight::{SightChecks, Sighted, Viewer},
-    sound_propagation::{Listener, in_hearing_range, retrace},
+    sound_propagation::{Listener, in_hearing_range, least_audible, retrace},
+    supposing::Supposed,
     targets::Targets,
+    trespass::Areas,
 };
 pub use crate::memory::{Alertness, Impression, Known, Memory, Sense, Stimulus};
 use crate::{

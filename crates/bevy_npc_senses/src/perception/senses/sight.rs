@@ -95,7 +95,7 @@ pub(crate) struct Viewer<'a> {
     pub perceiver: &'a Perceiver,
     pub def: &'a PerceiverDef,
     pub faction: Faction,
-    relations: RelationTable<'a>,
+    pub(super) relations: RelationTable<'a>,
 }
 
 /// The components that make a [`Viewer`].
@@ -184,7 +184,7 @@ impl<'a> Viewer<'a> {
         self.strength_at(sample).or_else(|| is_bathed().then_some(1.0))
     }
 
-    fn regard(&self, other: Party) -> Relation {
+    pub(super) fn regard(&self, other: Party) -> Relation {
         self.relations
             .regard(Party { entity: self.pose.who().entity, faction: self.faction }, other)
     }

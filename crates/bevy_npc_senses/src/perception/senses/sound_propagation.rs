@@ -274,6 +274,34 @@ pub(crate) fn retrace(
     Some(flood.route(mesh, navigation.footing(mesh, feet)?))
 }
 
+/// The least share of its loudness at which a noise would still reach a listener. `by_floor` gives
+/// the metres of its way round corners.
+pub(crate) fn least_audible(
+    listener: &Listener,
+    (point, def): (&InterestPoint, &InterestDef),
+    (walls, gaps): (&Walls, &[Gap]),
+    by_floor: impl FnOnce() -> Option<f32>,
+) -> Option<f32> {
+    let mut attempt = Attempt::new(listener, point, in_hearing_range(listener, point, def).ok()?);
+    if def.propagation == Propagation::Range {
+        return Some(attempt.distance / attempt.radius);
+    }
+    attempt.straight(point, def, walls, usize::MAX);
+    if attempt.is_obstructed() {
+        if let Some(metres) = by_floor() {
+            attempt.offer(
+                Sense::Hearing,
+                metres.max(attempt.distance),
+                attempt.radius,
+                point.position(),
+            );
+        }
+        attempt.find_gap(point, def, walls, gaps);
+    }
+    let Verdict::Sensed { strength, .. } = attempt.verdict else { return None };
+    Some(1.0 - strength)
+}
+
 /// One flood serves every listener whose straight route has something in the way.
 fn go_round_corners(
     attempts: &mut [Attempt],

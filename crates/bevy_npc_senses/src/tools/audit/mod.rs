@@ -20,21 +20,35 @@
 //! # Ok::<(), BevyError>(())
 //! ```
 
+mod body;
+mod changes;
+mod gait;
 mod ground;
 mod mistakes;
+mod none_found;
+mod proof;
 mod route;
+mod search;
 mod sneaking;
 mod survey;
+mod watch;
+mod ways;
 
 use bevy::prelude::*;
 
+#[cfg(feature = "scenario")]
+pub(crate) use self::proof::Proof;
 pub use self::{
     mistakes::{Mistake, find_mistakes},
-    route::{Route, Seen, Step},
-    sneaking::NoneFound,
+    none_found::NoneFound,
+    proof::Seen,
+    route::{Route, Step},
     survey::{Survey, SurveyError},
 };
 use crate::{defs::DefName, sim::Problems};
+
+/// The share of its height that is left to one who crouches, unless the settings or a scenario say otherwise.
+pub(crate) const CROUCH_STATURE: f32 = 0.55;
 
 /// How finely and for how long a level is watched, and what the sneak can do.
 #[derive(Clone, Debug)]
@@ -48,6 +62,12 @@ pub struct AuditSettings {
     pub spacing: f32,
     /// The most metres a second at which the sneak walks, from 0.1 to 20.
     pub speed: f32,
+    /// The most at which it moves while crouched, from 0.1 to 20.
+    pub crouch_speed: f32,
+    /// The share of its height that is left when it crouches, from 0.3 to 1.
+    pub crouch_stature: f32,
+    /// The noise that its feet repeat, which nobody may hear. With `None` it is silent.
+    pub footsteps: Option<DefName>,
     /// The keys that it carries.
     pub keys: Vec<DefName>,
     /// The names of doors that it never opens.
@@ -65,9 +85,12 @@ impl Default for AuditSettings {
             interval: 0.25,
             spacing: 0.75,
             speed: 3.0,
+            crouch_speed: 1.5,
+            crouch_stature: CROUCH_STATURE,
+            footsteps: Some("footsteps".into()),
             keys: Vec::new(),
             barred_doors: Vec::new(),
-            attempts: 16,
+            attempts: 32,
             trip: None,
         }
     }

@@ -1,49 +1,23 @@
-//! Searches place and time for a way past everyone.
+//! Plans a route, has it played, and plans again round whatever went wrong.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
-    fmt,
+use bevy::prelude::*;
+
+use super::{
+    NoneFound, Route, Seen, Step, Survey,
+    body::Stance,
+    gait::Risks,
+    ground::STOREY,
+    proof::Mishap,
+    search::{GOAL, Leg, Plan, START, Search},
 };
-
-use bevy::{math::FloatOrd, prelude::*};
-
-use super::{Route, Seen, Step, Survey, ground::Way, written};
 use crate::navigation::DoorState;
 
-/// The first two spots are the trip's ends.
-const START: usize = 0;
-const GOAL: usize = 1;
-const UNREACHED: u32 = u32::MAX;
-/// The metres and seconds round a sighting that later routes keep out of.
-const BERTH: (f32, f32) = (1.2, 1.5);
-
-/// How far the search got. It tried only some places and times, so there may still be a way.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct NoneFound {
-    /// The nearest to the goal that it got unseen.
-    pub at: Vec3,
-    /// What stopped it there, as the end of a sentence.
-    pub cause: String,
-}
-
-impl fmt::Display for NoneFound {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "no way was found, though there may be one. The search got as far as {}, where {}",
-            written(self.at),
-            self.cause
-        )
-    }
-}
-
-impl std::error::Error for NoneFound {}
+/// Seconds to each side of a first failure that later routes keep clear of.
+const BERTH: f32 = 1.5;
 
 impl Survey {
-    /// The earliest route for the settings' `trip` on which nobody sees or touches the sneak. Each
-    /// candidate is given to `prove`, and the search goes round wherever one was seen.
+    /// The earliest route for the settings' `trip` on which nobody sees, hears or touches the sneak.
+    /// Each candidate is given to `prove`, and the search goes round wherever one has failed.
     pub fn sneak(
         &self,
         mut prove: impl FnMut(&Route) -> Result<(), Seen>,
@@ -54,222 +28,124 @@ impl Survey {
                 cause: "it stayed, as the settings have no `trip`".into(),
             });
         };
-        let (mut search, mut was_seen_at_end) = (Search::new(self), false);
+        let (mut search, mut failures, mut was_seen_at_end) =
+            (Search::new(self), Vec::new(), false);
         let mut failure = NoneFound { at: start, cause: "it stayed, as `attempts` is 0".into() };
         for attempt in 0..self.settings.attempts {
-            let mut route = match search.run() {
-                Some(arrival) => search.route(arrival),
-                None if attempt == 0 => return Err(search.furthest()),
+            let plan = match search.run() {
+                Some(plan) => plan,
+                None if attempt == 0 => return Err(self.furthest(&search)),
                 None => break,
             };
+            let mut route = self.route(&plan, &search);
             route.is_end_watched |= was_seen_at_end;
             let Err(seen) = prove(&route) else { return Ok(route) };
+            failure = NoneFound { at: seen.at, cause: seen.to_string() };
             if seen.seconds > route.arrival && !route.is_end_watched {
                 was_seen_at_end = true;
             } else {
-                search.avoid(&seen);
+                self.avoid(&mut search, &plan, &seen, &failures);
+                failures.push(seen);
             }
-            failure = NoneFound {
-                at: seen.at,
-                cause: format!("{} sees it after {:.1} s", seen.by, seen.seconds),
-            };
         }
         Err(failure)
     }
-}
 
-struct Search<'a> {
-    survey: &'a Survey,
-    /// For each look and spot: whether it is unwatched then, and at the looks on either side.
-    is_safe: Vec<Vec<bool>>,
-    /// For each look and spot: the spot that it came from, which is itself if it waited.
-    came_from: Vec<Vec<u32>>,
-}
-
-impl<'a> Search<'a> {
-    fn new(survey: &'a Survey) -> Self {
-        let (looks, spots) = (survey.seen_by.len(), survey.ground.spots.len());
-        let safe_at = |look: usize| {
-            let near = &survey.seen_by[look.saturating_sub(1)..looks.min(look + 2)];
-            (0..spots).map(|spot| near.iter().all(|it| it[spot] == 0)).collect()
-        };
-        Self {
-            survey,
-            is_safe: (0..looks).map(safe_at).collect(),
-            came_from: vec![vec![UNREACHED; spots]; looks],
-        }
-    }
-
-    fn looks_for(&self, way: &Way) -> usize {
-        let settings = &self.survey.settings;
-        ((way.length / (settings.speed * settings.interval) - 1e-3).ceil() as usize).max(1)
-    }
-
-    /// The first look at which the goal is reached.
-    fn run(&mut self) -> Option<usize> {
-        self.came_from.iter_mut().for_each(|look| look.fill(UNREACHED));
-        self.came_from[0][START] = if self.is_safe[0][START] { START as u32 } else { return None };
-        let (survey, looks) = (self.survey, self.came_from.len());
-        for look in 0..looks {
-            if self.came_from[look][GOAL] != UNREACHED {
-                return Some(look);
+    fn route(&self, plan: &Plan, search: &Search) -> Route {
+        let (mut steps, mut stance) = (Vec::new(), Stance::Upright);
+        let mut take_stance = |steps: &mut Vec<_>, time: f32, wanted: Stance| {
+            if std::mem::replace(&mut stance, wanted) != wanted {
+                steps.push((time, Step::Crouch { on: wanted == Stance::Crouched }));
             }
-            for (spot, ways) in survey.ground.ways.iter().enumerate() {
-                if self.came_from[look][spot] == UNREACHED {
-                    continue;
-                }
-                // Waiting replaces any other way of being there, so a route does not wander.
-                if self.is_safe.get(look + 1).is_some_and(|it| it[spot]) {
-                    self.came_from[look + 1][spot] = spot as u32;
-                }
-                for way in ways {
-                    let end = look + self.looks_for(way);
-                    if end < looks
-                        && self.came_from[end][way.to] == UNREACHED
-                        && self.may_take(spot, way, look..=end)
-                    {
-                        self.came_from[end][way.to] = spot as u32;
-                    }
-                }
-            }
-        }
-        None
-    }
-
-    fn may_take(&self, from: usize, way: &Way, looks: std::ops::RangeInclusive<usize>) -> bool {
-        let stays_passable = |door: usize| {
-            let states = &self.survey.doors[door].states[looks.clone()];
-            states.iter().all(|it| it.1 && it.0 == states[0].0)
         };
-        self.is_safe[looks.clone()].iter().all(|it| it[from] && it[way.to])
-            && way.door.is_none_or(stays_passable)
-    }
-
-    fn route(&self, arrival: usize) -> Route {
-        let (ground, mut legs) = (&self.survey.ground, Vec::new());
-        let (mut look, mut spot) = (arrival, GOAL);
-        while look > 0 {
-            let from = self.came_from[look][spot] as usize;
-            let way = ground.ways[from].iter().find(|way| way.to == spot);
-            look -= way.map_or(1, |way| self.looks_for(way));
-            legs.extend(way.map(|way| (look, ground.spots[from].position, way)));
-            spot = from;
+        take_stance(&mut steps, 0.0, plan.stance);
+        let mut before = None;
+        for leg in &plan.legs {
+            take_stance(&mut steps, leg.start, leg.gait.stance);
+            self.add_steps(
+                leg,
+                *search.looks_round(leg.start, leg.end).end(),
+                &mut steps,
+                &mut before,
+            );
         }
+        let arrival = plan.legs.last().map_or(0.0, |leg| leg.end);
+        let later = &search.risks[GOAL][*search.looks_round(arrival, arrival).start()..];
         Route {
-            start: ground.spots[START].position,
-            steps: legs
-                .into_iter()
-                .rev()
-                .flat_map(|(look, from, way)| self.steps(look, from, way))
-                .collect(),
-            arrival: self.survey.time_of(arrival),
-            is_end_watched: self.is_safe[arrival..].iter().any(|it| !it[GOAL]),
+            start: self.ground.spots[START].position,
+            end: self.ground.spots[GOAL].position,
+            steps,
+            arrival,
+            is_end_watched: later.iter().any(|it| it.any_of(Risks::of_waiting(stance))),
+            settings: self.settings.clone(),
         }
     }
 
-    fn steps(&self, look: usize, from: Vec3, way: &Way) -> Vec<(f32, Step)> {
-        let (start, end) =
-            (self.survey.time_of(look), self.survey.time_of(look + self.looks_for(way)));
-        let legs = || [from].into_iter().chain(way.points.iter().copied()).zip(&way.points);
-        let speed = (legs().map(|(a, b)| a.distance(*b)).sum::<f32>() / (end - start)).max(0.01);
-        let door = way
-            .door
-            .map(|it| &self.survey.doors[it])
-            .filter(|it| it.states[look].0 != DoorState::Open);
-        let set = |time, state: Option<DoorState>| {
-            door.map(|it| {
-                (
-                    time,
-                    Step::SetDoor {
-                        name: it.name.clone(),
-                        center: it.center,
-                        state: state.unwrap_or(it.states[look].0),
-                    },
-                )
+    /// `before` is the velocity of the last walk, and when that ends.
+    fn add_steps(
+        &self,
+        leg: &Leg,
+        look: usize,
+        steps: &mut Vec<(f32, Step)>,
+        before: &mut Option<(Vec3, f32)>,
+    ) {
+        let doors =
+            leg.way.doors.iter().map(|it| (&self.doors[*it], self.ground.doorways[*it].center));
+        let shut = doors.filter(|(door, _)| door.states[look].0 != DoorState::Open);
+        let set = |time: f32, state: Option<DoorState>| {
+            shut.clone().map(move |(door, center)| {
+                let state = state.unwrap_or(door.states[look].0);
+                (time, Step::SetDoor { name: door.name.clone(), center, state })
             })
         };
-        let walks = legs().scan(start, |time, (a, &to)| {
-            Some((
-                std::mem::replace(time, *time + a.distance(to) / speed).min(end),
-                Step::Walk { to, speed },
-            ))
-        });
-        set(start, Some(DoorState::Open)).into_iter().chain(walks).chain(set(end, None)).collect()
-    }
-
-    fn avoid(&mut self, seen: &Seen) {
-        let ground = &self.survey.ground;
-        let is_level = |spot: &usize| (ground.spots[*spot].position.y - seen.at.y).abs() < BERTH.0;
-        for spot in
-            ground.around(seen.at, BERTH.0.max(self.survey.settings.spacing)).filter(is_level)
-        {
-            for (look, is_safe) in self.is_safe.iter_mut().enumerate() {
-                is_safe[spot] &= (self.survey.time_of(look) - seen.seconds).abs() > BERTH.1;
-            }
+        steps.extend(set(leg.start, Some(DoorState::Open)));
+        let seconds = leg.end - leg.start;
+        let mut speed = self.paces[leg.gait.pace];
+        if let Some((link, _)) = leg.way.link.as_deref() {
+            let (kind, ends) = (link.kind.kind, (link.ends.from, link.ends.to));
+            steps.push((leg.start, Step::Cross { kind, ends, seconds }));
+            speed /= link.kind.cost.max(1.0);
         }
-    }
-
-    /// After a search that failed.
-    fn furthest(&self) -> NoneFound {
-        let (ground, left) = (&self.survey.ground, self.metres_to_goal());
-        let reached =
-            (0..left.len()).filter(|spot| self.came_from.iter().any(|it| it[*spot] != UNREACHED));
-        let as_the_crow = |spot: usize| {
-            FloatOrd(ground.spots[spot].position.distance(ground.spots[GOAL].position))
-        };
-        let Some(best) = reached.min_by_key(|&spot| (FloatOrd(left[spot]), as_the_crow(spot)))
-        else {
-            let cause = format!(
-                "{} sees it at the start",
-                self.watcher_of(&[START], 2).unwrap_or_default()
-            );
-            return NoneFound { at: ground.spots[START].position, cause };
-        };
-        let onward = ground.ways[best].iter().min_by_key(|way| FloatOrd(way.length + left[way.to]));
-        let door = onward.and_then(|way| way.door).map(|it| &self.survey.doors[it]);
-        let cause = match (
-            onward.filter(|_| left[best].is_finite()),
-            door.filter(|it| it.states.iter().all(|it| !it.1)),
-        ) {
-            (None, _) => "no way on foot leads on".to_owned(),
-            (_, Some(door)) => format!("it cannot open \"{}\"", door.name),
-            (Some(way), _) => match self.watcher_of(&[way.to, best], usize::MAX) {
-                Some(watcher) => {
-                    format!("{watcher} watches the way on, with {:.0} m to go", left[best])
-                }
-                None => format!("its {} s ran out", self.survey.settings.seconds),
-            },
-        };
-        NoneFound { at: ground.spots[best].position, cause }
-    }
-
-    /// Whoever sees these spots most often, in so many first looks.
-    fn watcher_of(&self, spots: &[usize], looks: usize) -> Option<&str> {
-        let mut counts = BTreeMap::<_, usize>::new();
-        let all = self
-            .survey
-            .seen_by
-            .iter()
-            .take(looks)
-            .flat_map(|look| spots.iter().map(|it| look[*it]));
-        all.filter(|it| *it != 0).for_each(|it| *counts.entry(it).or_default() += 1);
-        let (watcher, _) = counts.into_iter().max_by_key(|(_, count)| *count)?;
-        Some(&self.survey.watchers[usize::from(watcher) - 1].1)
-    }
-
-    /// For each spot, through any door and past anyone.
-    fn metres_to_goal(&self) -> Vec<f32> {
-        let ways = &self.survey.ground.ways;
-        let (mut left, mut open) =
-            (vec![f32::INFINITY; ways.len()], BinaryHeap::from([Reverse((FloatOrd(0.0), GOAL))]));
-        while let Some(Reverse((FloatOrd(metres), spot))) = open.pop() {
-            if metres < left[spot] {
-                left[spot] = metres;
-                open.extend(
-                    ways[spot].iter().map(|way| Reverse((FloatOrd(metres + way.length), way.to))),
-                );
+        let mut time = leg.start;
+        for (from, to) in leg.way.legs().filter(|(from, to)| from != to) {
+            let velocity = (to - from).normalize() * speed;
+            let goes_on =
+                before.is_some_and(|(it, end)| it.distance(velocity) < 1e-3 && time - end < 1e-4);
+            match steps.last_mut() {
+                Some((_, Step::Walk { to: end, .. })) if goes_on => *end = to,
+                _ => steps.push((time, Step::Walk { to, speed })),
             }
+            time = (time + from.distance(to) / speed).min(leg.end);
+            *before = Some((velocity, time));
         }
-        left
+        steps.extend(set(leg.end, None));
+    }
+
+    /// Rules out doing the same at about that place and time. Where it has failed before at that place,
+    /// the cause lasts, so it keeps away for longer; where at that time, it keeps further away.
+    fn avoid(&self, search: &mut Search, plan: &Plan, seen: &Seen, earlier: &[Seen]) {
+        let (spacing, ground) = (self.settings.spacing, &self.ground);
+        let here = earlier.iter().filter(|it| it.at.distance(seen.at) < 2.0 * spacing).count();
+        let now = earlier.iter().filter(|it| (it.seconds - seen.seconds).abs() < BERTH).count();
+        let (seconds, metres) = (BERTH * 4f32.powi(here as i32), spacing * now as f32);
+
+        let leg = plan.legs.iter().rfind(|leg| leg.start <= seen.seconds);
+        let stance = leg.map_or(plan.stance, |leg| leg.gait.stance);
+        let risks = match seen.mishap {
+            Mishap::Seen => Risks::seen(Stance::Upright) | Risks::seen(stance),
+            Mishap::Heard => Risks::heard(leg.map_or(0, |leg| leg.gait.pace)),
+            _ => Risks::BLOCKED,
+        };
+        // A footstep may be heard some time after it fell.
+        let since = seen.seconds - if seen.mishap == Mishap::Heard { self.echo } else { 0.0 };
+        let taken = plan.legs.iter().filter(|leg| leg.start <= seen.seconds && leg.end >= since);
+        let own = taken.chain(leg).map(|leg| leg.way.to).chain(leg.is_none().then_some(START));
+        let is_level = |spot: &usize| (ground.spots[*spot].position.y - seen.at.y).abs() < STOREY;
+        for spot in ground.around(seen.at, metres).filter(is_level).chain(own) {
+            let looks = search.risks[spot].iter_mut().enumerate();
+            let near =
+                looks.filter(|(look, _)| (self.time_of(*look) - seen.seconds).abs() <= seconds);
+            near.for_each(|(_, known)| *known |= risks);
+        }
     }
 }

@@ -12,9 +12,10 @@ use super::{
     with_route::with_route,
 };
 use crate::{
-    audit::{AuditSettings, NoneFound, Route, Seen, Survey, find_mistakes},
+    audit::{AuditSettings, NoneFound, Proof, Route, Seen, Survey, find_mistakes},
+    navigation::Navigation,
     recorder::{Recorder, RecorderPlugin},
-    sim::Problems,
+    sim::{Problems, Simulation},
 };
 
 /// What an audit of a scenario came to.
@@ -50,9 +51,11 @@ impl ScenarioAudit {
         }
         let (name, mut settings) = (player.map(|it| it.name.as_str()), settings.clone());
         settings.keys.extend(player.iter().flat_map(|it| &it.keys));
-        // A timeline can work only a door that has a name.
-        if scenario.level.doors.iter().all(|door| door.name != "door") {
-            settings.barred_doors.push("door".to_owned());
+        if settings.footsteps.is_some_and(|it| it != "footsteps") {
+            return Err(in_file(
+                &"the noise of a scenario's player is \"footsteps\", and no other",
+            )
+            .into());
         }
         let mut app = start(node, wants_report, |scenario| {
             scenario.timeline.retain(|(_, action)| name.is_none_or(|name| !action.moves(name)));
@@ -75,7 +78,7 @@ impl ScenarioAudit {
                 let started =
                     written.map_err(Faults::from).and_then(|it| start(&it, wants_report, |_| {}));
                 let Some(mut proof) = faults.keep(started) else { return Ok(()) };
-                play_unseen(&mut proof, name).map(|()| app = proof)
+                play(&mut proof, name, route).map(|()| app = proof)
             });
             route.map(|route| (route.clone(), write(&route)))
         });
@@ -85,7 +88,9 @@ impl ScenarioAudit {
             Ok((route, _)) => route.to_string(),
             Err(none) => none.to_string(),
         }));
-        let report = app.world().get_resource::<Recorder>().map(|it| survey.to_html(it, &notes));
+        let found = route.iter().flatten().next().map(|(route, _)| route);
+        let report =
+            app.world().get_resource::<Recorder>().map(|it| survey.to_html(it, found, &notes));
         faults.or(Self { mistakes, route, report })
     }
 }
@@ -118,7 +123,12 @@ fn locate_mistakes(world: &mut World, scenario: &Scenario) -> Faults {
     }
     let mut faults = Faults::default();
     for mistake in find_mistakes(world) {
+        let link = world
+            .resource::<Navigation>()
+            .laid_links()
+            .find(|it| it.entity == Some(mistake.entity));
         let place = world.get::<Transform>(mistake.entity).map(|it| it.translation);
+        let place = link.map(|it| it.ends.from.midpoint(it.ends.to)).or(place);
         faults.push(match scenario.level.written.iter().find(|it| Some(it.0) == place) {
             Some((_, node)) => node.fault(mistake.what),
             None => Fault::in_file(file, mistake.what),
@@ -129,15 +139,18 @@ fn locate_mistakes(world: &mut World, scenario: &Scenario) -> Faults {
     faults
 }
 
-fn play_unseen(app: &mut App, player: &str) -> Result<(), Seen> {
-    let Some(player) = named(app.world_mut(), player).pop() else { return Ok(()) };
+/// Runs a scenario that has the route in its timeline to its end.
+fn play(app: &mut App, player: &str, route: &Route) -> Result<(), Seen> {
+    let player = named(app.world_mut(), player).pop().unwrap_or(Entity::PLACEHOLDER);
+    let (mut proof, dt) = (Proof::of(route, player), app.world().resource::<Simulation>().dt());
     loop {
         let run = app.world().resource::<ScenarioRun>();
         let (is_over, seconds) = (run.is_over(), run.time().unwrap_or(0.0) as f32);
-        Seen::check(app.world_mut(), player, seconds)?;
+        proof.check(app.world_mut(), seconds)?;
         if is_over {
             return Ok(());
         }
+        proof.check_doors(app.world(), seconds + dt * 1.001)?;
         app.update();
     }
 }

@@ -5,6 +5,7 @@ use bevy_npc_senses_defs::did_you_mean;
 
 use super::{
     Scenario,
+    level::DoorEntry,
     level_file::check_place,
     script::{Action, Actor, ActorKind},
     town::check_rate,
@@ -106,11 +107,15 @@ impl Cast<'_> {
             Action::Disguise { faction, .. } => self.def("factions", *faction)?,
             Action::Crime { kind, .. } => self.def("crimes", *kind)?,
             Action::SetLayer { name, .. } => self.def("layers", name.as_str().into())?,
+            Action::Crouch { stature: Some(stature), .. } if !(0.3..=1.0).contains(stature) => {
+                return Err(format!("`stature` must be from 0.3 to 1, not {stature}"));
+            }
             Action::SetClock { rate, .. } => check_rate(*rate)?,
             Action::Unload { part } | Action::Load { part } => {
                 one_of("part", part, self.scenario.parts.iter().map(|it| it.name.as_str()))?
             }
-            Action::Teleport { to, .. }
+            Action::SetDoor { at: Some(to), .. }
+            | Action::Teleport { to, .. }
             | Action::RaiseAlarm { at: to }
             | Action::Walk { to, .. }
             | Action::Hit { from: to, .. } => check_place(*to)?,
@@ -119,7 +124,7 @@ impl Cast<'_> {
         action.other().map_or(Ok(()), |name| self.actor(name))?;
         let level = &self.scenario.level;
         let (doors, boxes) = (
-            level.doors.iter().map(|door| door.name.as_str()),
+            level.doors.iter().map(DoorEntry::name),
             level.boxes.iter().map(|block| block.name.as_str()),
         );
         let lamps = level.fittings.lamps.iter().map(|lamp| lamp.name.as_str());

@@ -115,7 +115,7 @@ fn turned(center: Vec3, yaw: f32) -> Transform {
     Transform::from_translation(center).with_rotation(Quat::from_rotation_y(yaw.to_radians()))
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 

@@ -31,7 +31,7 @@ pub struct Level {
     pub(super) fittings: Fittings,
     /// Each faction that it names, and where. Only defs can tell whether there is such a one.
     pub(super) factions: Vec<(DefName, Node)>,
-    /// The place of each door and panel, and of a scenario's actors, and where it is written.
+    /// The place of each door, link and panel, and of a scenario's actors, and where it is written.
     pub(super) written: Vec<(Vec3, Node)>,
     /// See [`Self::files`].
     pub(super) files: Vec<PathBuf>,
@@ -177,6 +177,12 @@ pub(super) struct LinkEntry {
     pub cost: Option<f32>,
 }
 
+impl DoorEntry {
+    pub fn name(&self) -> &str {
+        if self.name.is_empty() { "door" } else { &self.name }
+    }
+}
+
 impl LinkEntry {
     /// `None` for a plain link.
     fn kind(&self) -> Option<LinkKind> {
@@ -281,11 +287,10 @@ impl Level {
             }
             spawned.push(entity.insert_if(Expected::default(), || block.expected).id());
         }
-        for DoorEntry { name, center, size, yaw, state, key, expected, color } in
-            self.doors.iter().cloned()
+        for entry @ &DoorEntry { center, size, yaw, state, key, expected, color, .. } in &self.doors
         {
             let leaf = Block {
-                name: if name.is_empty() { "door".to_owned() } else { name },
+                name: entry.name().to_owned(),
                 center,
                 size,
                 yaw,

@@ -139,13 +139,17 @@ impl Level {
                     }
                 }
                 "links" => {
-                    level.links = list(&field, faults, |link: &LinkEntry| {
+                    let check = |link: &LinkEntry| {
                         if let Some(cost) = link.cost.filter(|cost| !(1.0..=1000.0).contains(cost))
                         {
                             return Err(format!("`cost` must be from 1 to 1000, not {cost}"));
                         }
                         check_place(link.from).and(check_place(link.to))
-                    })
+                    };
+                    for (link, node) in located_list(&field, faults, check) {
+                        level.written.push((link.from.midpoint(link.to), node));
+                        level.links.push(link);
+                    }
                 }
                 "markers" => {
                     level.markers = list(&field, faults, |marker: &Marker| check_place(marker.at))

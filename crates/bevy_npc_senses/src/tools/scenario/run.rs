@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bevy::prelude::*;
+use bevy::{math::FloatOrd, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
 use crate::{
     alarm::{AlarmPanel, Alarms},
     annotate::TimeOrigin,
+    audit::CROUCH_STATURE,
     brain::Brain,
     civilian::Civilian,
     combat::{Shot, Strike},
@@ -23,7 +24,7 @@ use crate::{
     faction::Faction,
     flock::{Frail, Sheep, Wolf},
     guard::Guard,
-    interest::{EmitInterest, Interest},
+    interest::{EmitInterest, Emitter, Interest},
     leader::Leader,
     light::Lamp,
     navigation::{Door, NavAgent, Navigation, NavigationPlugin},
@@ -208,6 +209,9 @@ fn spawn_actor(world: &mut World, actor: &Actor, detail: Option<f32>) {
         // Or else those who are hostile to that faction could not see it.
         entity.insert(Faction(faction)).insert_if_new(Perceivable::default());
     }
+    if actor.footsteps {
+        entity.insert(Emitter::of("footsteps"));
+    }
     if let Some(faction) = actor.disguise {
         entity.insert(Disguise::of(faction));
     }
@@ -223,7 +227,14 @@ fn spawn_actor(world: &mut World, actor: &Actor, detail: Option<f32>) {
 
 /// An action on something that has been despawned does nothing.
 fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
-    let subjects = action.subject().map_or_else(Vec::new, |name| named(world, name));
+    let mut subjects = action.subject().map_or_else(Vec::new, |name| named(world, name));
+    if let Action::SetDoor { at: Some(at), .. } = action {
+        let away = |it: &Entity| {
+            world.get::<Transform>(*it).map(|it| FloatOrd(it.translation.distance(*at)))
+        };
+        let doors = subjects.into_iter().filter(|it| world.get::<Door>(*it).is_some());
+        subjects = doors.min_by_key(away).into_iter().collect();
+    }
     if let Action::Emit { def, at, loudness, .. } = action {
         let interest = Interest::at(*def, *at).loudness(loudness.unwrap_or(1.0));
         world.commands().emit(subjects.iter().fold(interest, |interest, by| interest.by(*by)));
@@ -261,9 +272,14 @@ fn perform(world: &mut World, action: &Action, run: &mut ScenarioRun) {
             }
             Action::Teleport { name, to } => {
                 run.walks.remove(name);
+                entity.entry::<Emitter>().and_modify(|mut it| it.forget_place());
                 entity.entry::<Transform>().and_modify(|mut transform| transform.translation = *to);
             }
             Action::Walk { name, to, speed } => _ = run.walks.insert(name.clone(), (*to, *speed)),
+            Action::Crouch { on, stature, .. } => {
+                let stature = if *on { stature.unwrap_or(CROUCH_STATURE) } else { 1.0 };
+                entity.entry::<Perceivable>().or_default().get_mut().stature = stature;
+            }
             Action::Face { facing, .. } => {
                 _ = entity
                     .entry::<Transform>()

@@ -109,6 +109,8 @@ pub(super) struct Actor {
     pub talk: Option<DefName>,
     #[serde(default)]
     pub leader: Option<String>,
+    #[serde(default)]
+    pub footsteps: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,6 +127,16 @@ pub(super) enum Action {
     SetDoor {
         name: String,
         state: DoorState,
+        /// Of several doors with that name, only the one nearest to this.
+        #[serde(default)]
+        at: Option<Vec3>,
+    },
+    Crouch {
+        name: String,
+        #[serde(default = "super::fittings::yes")]
+        on: bool,
+        #[serde(default)]
+        stature: Option<f32>,
     },
     Teleport {
         name: String,
@@ -234,8 +246,10 @@ pub(super) enum Action {
 impl Action {
     /// Whether it moves this actor, or takes it away.
     pub fn moves(&self, actor: &str) -> bool {
-        matches!(self, Self::Teleport { .. } | Self::Walk { .. } | Self::Despawn { .. })
-            && self.subject() == Some(actor)
+        matches!(
+            self,
+            Self::Teleport { .. } | Self::Walk { .. } | Self::Crouch { .. } | Self::Despawn { .. }
+        ) && self.subject() == Some(actor)
     }
 
     /// The name of the other actor in it, if it has one.
@@ -275,6 +289,7 @@ impl Action {
             | Self::Teleport { name, .. }
             | Self::Walk { name, .. }
             | Self::Face { name, .. }
+            | Self::Crouch { name, .. }
             | Self::Despawn { name }
             | Self::Hit { name, .. }
             | Self::Injure { name }

@@ -115,6 +115,11 @@ impl Door {
         self.state == DoorState::Open
     }
 
+    /// Whether one who has these keys could open it.
+    pub(crate) fn opens_with(&self, keys: &[DefName]) -> bool {
+        self.state != DoorState::Locked || self.key.is_some_and(|key| keys.contains(&key))
+    }
+
     /// How far to draw its leaf open, from 0 to 1. While an agent opens it this rises, and the door
     /// is open once it is 1. After any other change of state it catches up over `swing_time`.
     pub fn openness(&self) -> f32 {

@@ -3,6 +3,7 @@
 mod gaps;
 mod sight;
 mod sound;
+mod touch;
 
 use std::ops::ControlFlow;
 

@@ -33,6 +33,15 @@ impl Form for SharedShape {
         self.cast_ray(pose, &Ray::new(from, direction), length, true)
     }
 
+    fn face(&self, pose: &Pose, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)> {
+        let hit = self.cast_ray_and_get_normal(pose, &Ray::new(from, direction), length, true)?;
+        Some((hit.time_of_impact, if hit.time_of_impact > 0.0 { hit.normal } else { Vec3::ZERO }))
+    }
+
+    fn is_within(&self, pose: &Pose, point: Vec3, metres: f32) -> bool {
+        self.project_point_with_max_dist(pose, point, self.is_convex(), metres).is_some()
+    }
+
     fn bounds(&self) -> (Vec3, Vec3) {
         let bounds = self.compute_local_aabb();
         (bounds.center(), bounds.extents())
