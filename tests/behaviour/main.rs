@@ -35,6 +35,7 @@ mod over_budget;
 mod own_activity;
 mod playtest;
 mod priority;
+mod recipes;
 mod released;
 mod replay;
 mod roles;
