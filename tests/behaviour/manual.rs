@@ -138,3 +138,24 @@ fn the_blender_pages_code_is_that_of_the_example_which_is_tested() {
     let code = page[page.find("fn solidify").unwrap()..].split("```").next().unwrap();
     assert!(code.lines().count() > 8 && example.contains(code.replace("\n   ", "\n").trim()));
 }
+
+#[test]
+fn a_term_from_another_engine_leads_to_its_page_and_its_type() {
+    let terms = [
+        ("vision cone", "senses.md", "Zone`"),
+        ("field of view", "senses.md", "Zone`"),
+        ("ORCA", "navigation.md", "NavAgent`"),
+        ("elevator", "getting-about.md", "Platform`"),
+        ("flashlight", "stealth.md", "Torch`"),
+        ("behaviour tree", "brains.md", "Brain`"),
+        ("smart object", "town-life.md", "Prop`"),
+        ("EQS", "places.md", "PlaceSeeker`"),
+    ];
+    for index in ["README.md", "docs/concepts.md"] {
+        let text = read(&root().join(index));
+        for (term, page, item) in terms {
+            let leads_there = |row: &str| [term, page, item].iter().all(|it| row.contains(it));
+            assert!(text.lines().any(leads_there), "no row of {index} leads from {term} to {page}");
+        }
+    }
+}
