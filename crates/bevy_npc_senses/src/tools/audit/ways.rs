@@ -179,7 +179,7 @@ impl Ground {
         }
         let [a, b] = [a, b].map(|it| self.nudge(scene.walls, it.position));
         let top = a.y.max(b.y) + link.clearance;
-        let mut shapes = vec![vec![a, a.with_y(top), b.with_y(top), b], vec![a, b]];
+        let mut shapes = [vec![a, a.with_y(top), b.with_y(top), b], vec![a, b]];
         shapes.iter_mut().for_each(Vec::dedup);
         let fits =
             |it: &&Vec<_>| self.way(scene, 0, it.to_vec(), Some((link, Vec::new()))).is_ever_open();

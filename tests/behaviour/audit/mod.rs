@@ -1,5 +1,10 @@
 //! The audit, on a game's own app.
 
+mod judge;
+mod mistakes;
+mod routes;
+mod yard;
+
 use bevy::prelude::*;
 use bevy_npc_senses::{
     alarm::AlarmPanel,
@@ -120,6 +125,45 @@ fn with_no_route_it_says_how_far_it_got_and_what_stopped_it() {
         none.to_string().contains("there may be one") && none.cause == "it cannot open \"door\"",
         "{none}"
     );
+}
+
+#[test]
+fn playing_a_route_fails_in_a_game_that_is_not_the_one_surveyed() {
+    let (from, to) = (at(-6.0, 0.0), at(6.0, 0.0));
+    let game = |change: fn(&mut Stage, Entity)| {
+        let mut stage = Stage::two_rooms();
+        let (door, player) =
+            (stage.door(DoorState::Closed), stage.settle().player_at(at(-6.0, 6.0)));
+        change(&mut stage, door);
+        stage.tick();
+        (stage, player)
+    };
+    let ((mut stage, player), mut settings) =
+        (game(|_, _| {}), AuditSettings::default().with_trip(from, to));
+    settings.seconds = 8.0;
+    let route = Survey::take(&mut stage.app, Some(player), &settings, |_| {})
+        .unwrap()
+        .sneak(|_| Ok(()))
+        .unwrap();
+    let play = |change| {
+        let (mut stage, player) = game(change);
+        route
+            .play(&mut stage.app, player)
+            .map_or_else(|seen| seen.to_string(), |()| "it is there".into())
+    };
+    let changes: [(fn(&mut Stage, Entity), _); 5] = [
+        (|_, _| {}, "it is there"),
+        (
+            |stage, door| stage.get_mut::<Door>(door).set_state(DoorState::Locked),
+            "it finds \"door\" locked",
+        ),
+        (|stage, _| _ = stage.block(at(3.0, 0.0), Vec3::new(1.0, 1.0, 4.0)), "it runs into"),
+        (|stage, _| _ = stage.character(Guard::default(), at(3.0, 2.0), Vec3::Z), "hears it"),
+        (|stage, _| _ = stage.character(Guard::default(), at(6.0, 7.0), Vec3::NEG_Z), "sees it"),
+    ];
+    for (change, outcome) in changes {
+        assert!(play(change).contains(outcome), "{outcome}: {}", play(change));
+    }
 }
 
 #[test]
