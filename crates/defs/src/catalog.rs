@@ -3,9 +3,10 @@
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 
 use crate::{
-    Def, Faults, FieldInfo, Names, Node,
+    Def, DescribedDef, Faults, FieldInfo, Member, Names, Node,
     inherit::{self, Patches},
     layer::{self, Layer, Layers},
+    shaped::intern,
 };
 
 const NEWEST_VERSION: u32 = 1;
@@ -13,38 +14,88 @@ const NEWEST_VERSION: u32 = 1;
 /// The kinds of def that files may hold.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    kinds: BTreeMap<&'static str, Kind>,
+    kinds: BTreeMap<&'static str, Entry>,
     context: Option<Arc<dyn Any + Send + Sync>>,
     /// The names of the layers that are on, lowest first.
     pub layers: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-struct Kind {
-    defaults: fn() -> Vec<FieldInfo>,
-    resolve: fn((&Layers, &[String]), &Names, &mut Faults, &mut Faults) -> Box<dyn Section>,
+/// A kind of def, whatever its type. Its value is the def with every default.
+trait Kind: Send + Sync {
+    fn defaults(&self) -> Vec<FieldInfo>;
+
+    fn resolve(
+        &self,
+        section: &str,
+        layers: (&Layers, &[String]),
+        names: &Names,
+        faults: &mut Faults,
+        warnings: &mut Faults,
+    ) -> Box<dyn Section>;
+}
+
+impl<T: Def> Kind for T {
+    fn defaults(&self) -> Vec<FieldInfo> {
+        self.fields()
+    }
+
+    fn resolve(
+        &self,
+        section: &str,
+        (layers, on): (&Layers, &[String]),
+        names: &Names,
+        faults: &mut Faults,
+        warnings: &mut Faults,
+    ) -> Box<dyn Section> {
+        let mut defs = inherit::resolve(section, self, names, faults, warnings);
+        let concerns = |layer: &&Layer| layer.changes(section);
+        // A fault shows when the layer is written, and not only once a player picks it.
+        for layer in layers.values().filter(concerns) {
+            layer.apply(section, &mut defs.clone(), names, faults);
+        }
+        for layer in on.iter().filter_map(|name| layers.get(name)).filter(concerns) {
+            layer.apply(section, &mut defs, names, faults);
+        }
+        Box::new(defs)
+    }
+}
+
+#[derive(Clone)]
+struct Entry {
+    kind: Arc<dyn Kind>,
+    /// A function, so that a game which never asks pays nothing.
+    describe: Arc<dyn Fn() -> Member + Send + Sync>,
+}
+
+impl std::fmt::Debug for Entry {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.kind.defaults().fmt(f)
+    }
 }
 
 impl Catalog {
     /// Makes a kind known.
     pub fn add<T: Def>(&mut self) {
-        let kind = Kind {
-            defaults: || T::default().fields(),
-            resolve: |(layers, on), names, faults, warnings| {
-                let mut defs =
-                    inherit::resolve::<T>(&names.patches[T::SECTION], names, faults, warnings);
-                let concerns = |layer: &&Layer| layer.changes(T::SECTION);
-                // A fault shows when the layer is written, and not only once a player picks it.
-                for layer in layers.values().filter(concerns) {
-                    layer.apply(&mut defs.clone(), names, faults);
-                }
-                for layer in on.iter().filter_map(|name| layers.get(name)).filter(concerns) {
-                    layer.apply(&mut defs, names, faults);
-                }
-                Box::new(defs)
-            },
-        };
-        self.kinds.insert(T::SECTION, kind);
+        let entry =
+            Entry { kind: Arc::new(T::default()), describe: Arc::new(Member::of_kind::<T>) };
+        self.kinds.insert(T::SECTION, entry);
+    }
+
+    /// Makes a kind known that another program has described.
+    pub fn add_described(&mut self, kind: Member) {
+        let (section, defaults) = (intern(&kind.name), Arc::new(DescribedDef::new(&kind)));
+        self.kinds
+            .insert(section, Entry { kind: defaults, describe: Arc::new(move || kind.clone()) });
+    }
+
+    /// Each kind, under the name of its section.
+    pub fn describe(&self) -> impl Iterator<Item = Member> {
+        self.kinds.values().map(|entry| (entry.describe)())
+    }
+
+    /// What [`Self::set_context`] was given, if that is a `T`.
+    pub fn context<T: Any>(&self) -> Option<&T> {
+        self.context.as_ref()?.downcast_ref()
     }
 
     /// Keeps something that kinds need to check their fields: see [`Names::context`].
@@ -54,7 +105,7 @@ impl Catalog {
 
     /// Each section's name and its fields with their defaults.
     pub fn schema(&self) -> impl Iterator<Item = (&'static str, Vec<FieldInfo>)> {
-        self.kinds.iter().map(|(section, kind)| (*section, (kind.defaults)()))
+        self.kinds.iter().map(|(section, entry)| (*section, entry.kind.defaults()))
     }
 
     /// Merges and checks all defs. `files` may amend `built_in` defs, but not each other's.
@@ -81,8 +132,9 @@ impl Catalog {
         let names = Names { patches, context: self.context.clone(), allows_any: false };
         let layers = layer::read(layers, &names, &mut faults);
         let mut warnings = Faults::default();
-        let sections = self.kinds.iter().map(|(section, kind)| {
-            (*section, (kind.resolve)((&layers, &self.layers), &names, &mut faults, &mut warnings))
+        let sections = self.kinds.iter().map(|(section, Entry { kind, .. })| {
+            let layers = (&layers, &self.layers[..]);
+            (*section, kind.resolve(section, layers, &names, &mut faults, &mut warnings))
         });
         let sections = sections.collect();
         faults.or(Resolved { sections, layers, warnings })

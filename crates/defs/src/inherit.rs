@@ -66,11 +66,13 @@ pub(crate) fn add_patch(patches: &mut Patches, entry: Field, built_in: bool, fau
 /// Applies each def's fields over its parent's. A def with a broken ancestry is still checked,
 /// over the defaults, so that all faults show at once.
 pub(crate) fn resolve<T: Def>(
-    patches: &Patches,
+    section: &str,
+    defaults: &T,
     names: &Names,
     faults: &mut Faults,
     warnings: &mut Faults,
 ) -> BTreeMap<String, T> {
+    let patches = &names.patches[section];
     let mut lineages: Vec<_> =
         patches.keys().map(|name| (depth(name, patches, faults), name)).collect();
     lineages.sort();
@@ -85,14 +87,13 @@ pub(crate) fn resolve<T: Def>(
         total += size;
         if total > MAX_SECTION_BYTES {
             faults.push(patch.key.fault(format!(
-                "with all that they inherit, the defs in `{}` are larger than the limit of {} MiB",
-                T::SECTION,
+                "with all that they inherit, the defs in `{section}` are larger than the limit of {} MiB",
                 MAX_SECTION_BYTES >> 20
             )));
             break;
         }
         let parent = patch.parent.as_ref().and_then(|(parent, _)| defs.get(parent));
-        let mut def = parent.cloned().unwrap_or_default();
+        let mut def = parent.unwrap_or(defaults).clone();
         for field in &patch.fields {
             if !faults.is_full() {
                 faults.keep(def.set(name, field, names));

@@ -1,11 +1,13 @@
 //! Kinds of def. Each field is declared once, with its doc, default and rule.
 
-use crate::{Fault, Faults, Field, Names, Node};
+use crate::{Fault, Faults, Field, Limit, Names, Node, Shape};
 
 /// A kind of def. Implement it with [`def_kind!`](crate::def_kind).
 pub trait Def: Clone + Default + Send + Sync + 'static {
     /// The section of a defs file that holds this kind.
     const SECTION: &'static str;
+    /// What the kind is for, which an editor shows.
+    const DOC: &str = "";
     /// The fields whose values an heir adds to, where it replaces those of others.
     const ADDS_UP: &[&str] = &[];
 
@@ -36,6 +38,10 @@ pub struct FieldInfo {
     pub ron: String,
     /// Its value as JSON.
     pub json: serde_json::Value,
+    /// The allowed values, as far as data can say.
+    pub limit: Limit,
+    /// Finds what may be written for it.
+    pub shape: fn() -> Shape,
 }
 
 /// Declares a kind of def: a struct of public fields, its defaults and its [`Def`] impl.
@@ -45,12 +51,12 @@ pub struct FieldInfo {
 #[macro_export]
 macro_rules! def_kind {
     (
-        $(#[$meta:meta])*
+        $(#[$($meta:tt)*])*
         $vis:vis struct $kind:ident in $section:literal {
             $($(#[doc = $doc:literal])* $field:ident: $type:ty = $default:expr $(=> $rule:expr)?),* $(,)?
         }
     ) => {
-        $(#[$meta])*
+        $(#[$($meta)*])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         $vis struct $kind {
@@ -65,6 +71,7 @@ macro_rules! def_kind {
 
         impl $crate::Def for $kind {
             const SECTION: &'static str = $section;
+            const DOC: &'static str = concat!($($crate::doc_line!($($meta)*)),*);
 
             fn fields(&self) -> ::std::vec::Vec<$crate::FieldInfo> {
                 ::std::vec![$($crate::support::describe(
@@ -103,7 +110,7 @@ let _ = names;
 pub mod support {
     use serde::{Serialize, de::DeserializeOwned};
 
-    use crate::{Fault, Field, FieldInfo, Names, Rule};
+    use crate::{Fault, Field, FieldInfo, Names, Rule, Shape};
 
     pub fn read<T: DeserializeOwned>(
         def_name: &str,
@@ -111,8 +118,18 @@ pub mod support {
         names: &Names,
         rules: &[&dyn Rule<T>],
     ) -> Result<T, Fault> {
+        checked(def_name, field, field.value.parse(), names, rules)
+    }
+
+    pub(crate) fn checked<T>(
+        def_name: &str,
+        field: &Field,
+        parsed: Result<T, Fault>,
+        names: &Names,
+        rules: &[&dyn Rule<T>],
+    ) -> Result<T, Fault> {
         let subject = format!("`{}` in \"{def_name}\"", field.name);
-        let value = field.value.parse().map_err(|mut fault| {
+        let value = parsed.map_err(|mut fault| {
             fault.message = format!("{subject}: {}", fault.message);
             fault
         })?;
@@ -123,7 +140,7 @@ pub mod support {
         Ok(value)
     }
 
-    pub fn describe<T: Serialize>(
+    pub fn describe<T: Serialize + DeserializeOwned>(
         name: &'static str,
         doc: &str,
         value: &T,
@@ -138,6 +155,8 @@ pub mod support {
             allowed: rules.iter().map(|rule| rule.describe()).collect(),
             ron: ron::ser::to_string_pretty(value, one_line).unwrap_or_default(),
             json: json.unwrap_or_default(),
+            limit: rules.first().map(|rule| rule.limit()).unwrap_or_default(),
+            shape: Shape::of::<T>,
         }
     }
 }

@@ -80,13 +80,13 @@ impl Layer {
     /// comes after any change to all.
     pub fn apply<T: Def>(
         &self,
+        section: &str,
         defs: &mut BTreeMap<String, T>,
         names: &Names,
         faults: &mut Faults,
     ) {
-        let patches = &names.patches[T::SECTION];
-        let mut changes: Vec<_> =
-            self.changes.iter().filter(|it| it.section == T::SECTION).collect();
+        let patches = &names.patches[section];
+        let mut changes: Vec<_> = self.changes.iter().filter(|it| it.section == section).collect();
         changes.sort_by_key(|it| inherit::lineage(patches, &it.target).count());
         let mut changed = BTreeMap::new();
         for Change { target, fields, .. } in changes {

@@ -23,21 +23,33 @@
 //! ```
 
 mod catalog;
+mod described;
+mod docs;
 mod fault;
 pub mod file_name;
 mod inherit;
 mod kind;
 mod layer;
 mod node;
+mod probe;
 mod rule;
+mod schema;
+mod shape;
+mod shaped;
 mod source;
+mod unsaved;
 
 pub use catalog::{Catalog, Resolved};
+pub use described::DescribedDef;
+pub use docs::{Docs, Documented};
 pub use fault::{Fault, Faults, did_you_mean};
 pub use kind::{Def, FieldInfo};
 pub use node::{Field, Node};
 pub use rule::{Checked, Interval, Names, Rule};
+pub use schema::{BuiltInDefs, Schema};
+pub use shape::{Compound, Limit, Member, Shape};
 pub use source::{MAX_FILE_BYTES, decode_text};
+pub use unsaved::{Unsaved, with_unsaved};
 
 #[doc(hidden)]
-pub use kind::support;
+pub use {kind::support, macro_rules_attribute::apply};

@@ -3,12 +3,14 @@
 //! Serde stops at the first error and forgets positions. Splitting a file into nodes, and handing
 //! serde one small node at a time, keeps both the positions and all the errors.
 
-use std::{fmt, io::Read, ops::Range, path::Path, sync::Arc};
+use std::{fmt, io::Read, marker::PhantomData, ops::Range, path::Path, sync::Arc};
 
 use ron::{Value, error::SpannedError, extensions::Extensions, value::RawValue};
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Deserializer};
 
-use crate::{Fault, Faults, MAX_FILE_BYTES, did_you_mean, source::Source};
+use crate::{
+    Fault, Faults, MAX_FILE_BYTES, Shape, did_you_mean, shaped::Shaped, source::Source, unsaved,
+};
 
 /// A syntactically valid RON value in a file.
 #[derive(Clone, Debug)]
@@ -40,8 +42,11 @@ impl Node {
         Ok(file.child(file.deserialize()?))
     }
 
-    /// Reads a file from disk.
+    /// Reads a file from disk, or [its unsaved text](crate::with_unsaved).
     pub fn open(path: &Path) -> Result<Self, Fault> {
+        if let Some(text) = unsaved::text_of(path) {
+            return Self::read(&path.display().to_string(), text.as_bytes());
+        }
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
@@ -78,7 +83,16 @@ impl Node {
 
     /// Converts the value. `Some` may be left out; NaN and infinity are refused.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Fault> {
-        let value = self.deserialize()?;
+        self.parse_with(PhantomData)
+    }
+
+    /// Like [`Self::parse`], for a type that is known only by its shape. It gives the value as JSON.
+    pub fn parse_as(&self, shape: &Shape) -> Result<serde_json::Value, Fault> {
+        self.parse_with(Shaped { shape, outer: None })
+    }
+
+    fn parse_with<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value, Fault> {
+        let value = self.deserialize_with(seed)?;
         if self.deserialize().is_ok_and(|value| !is_finite(&value)) {
             return Err(self.fault("NaN and infinite numbers are not allowed"));
         }
@@ -147,9 +161,13 @@ impl Node {
     }
 
     fn deserialize<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Fault> {
+        self.deserialize_with(PhantomData)
+    }
+
+    fn deserialize_with<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value, Fault> {
         ron::Options::default()
             .with_default_extension(Extensions::IMPLICIT_SOME)
-            .from_str(self.text())
+            .from_str_seed(self.text(), seed)
             .map_err(|error| self.locate(error))
     }
 

@@ -3,7 +3,7 @@
 use std::{any::Any, collections::BTreeMap, fmt::Display, ops::RangeInclusive, sync::Arc};
 
 use crate::{
-    Node, did_you_mean,
+    Limit, Node, did_you_mean,
     inherit::{Patches, lineage},
 };
 
@@ -14,6 +14,11 @@ pub trait Rule<T> {
 
     /// On failure, the rest of a sentence that starts with the field's name.
     fn check(&self, value: &T, names: &Names) -> Result<(), String>;
+
+    /// What `npc-senses` can check of it, in a game's own kind of def.
+    fn limit(&self) -> Limit {
+        Limit::Free
+    }
 }
 
 impl<T: PartialOrd + Display> Rule<T> for RangeInclusive<T> {
@@ -27,6 +32,12 @@ impl<T: PartialOrd + Display> Rule<T> for RangeInclusive<T> {
         } else {
             Err(format!("must be from {}, not {value}", self.describe()))
         }
+    }
+
+    fn limit(&self) -> Limit {
+        let [least, most] =
+            [self.start(), self.end()].map(|end| end.to_string().parse().map(finite));
+        least.and_then(|least| Ok(Limit::Range(least, most?))).unwrap_or_default()
     }
 }
 
@@ -48,6 +59,16 @@ impl Rule<(f32, f32)> for Interval {
             Err(format!("must give the smaller number first: ({most}, {least})"))
         }
     }
+
+    fn limit(&self) -> Limit {
+        let [least, most] = [self.0.start(), self.0.end()].map(|end| finite((*end).into()) as f32);
+        Limit::Interval(least, most)
+    }
+}
+
+/// A file cannot hold infinity, so an open end is written as the largest number that it can.
+fn finite(end: f64) -> f64 {
+    end.clamp(f32::MIN.into(), f32::MAX.into())
 }
 
 /// A rule made of its description and a function.
