@@ -12,26 +12,37 @@ use super::{
 use crate::{
     brain::{BrainCondition, Situation},
     combat::{OwnTactics, reason_to_attack},
-    defs::DefName,
+    defs::{DefName, apply, documented},
     machine::{Reason, because},
     props::PropUser,
     schedule::DailySchedule,
     talk::Talker,
 };
 
-/// The manual's page on brains says what each means.
+#[apply(documented)]
 #[derive(Deserialize)]
 pub(super) enum AboutActivities {
+    /// It hears an enemy that it cannot see, within the range of its `Attack`.
     TracksEnemy,
+    /// Its task calls for an alarm.
     CauseForAlarm,
+    /// It sees a body or the like that has had no alarm, whether or not that is its task.
     SeesCauseForAlarm,
+    /// It was a witness of what its task is about.
     SawItHappen,
+    /// The point of its task has moved on.
     TaskMoved,
+    /// A `Gunman` on it, or the game, does its fighting and has fresh news.
     TacticsGoOn,
+    /// It has news of the enemy that is worth leaving a search for.
     NewLead,
+    /// It can walk, and its def has a `search_time`.
     CanSearch,
+    /// It has just had a fright.
     Startled,
+    /// It knows of a threat, and has somewhere to run.
     FoundRefuge,
+    /// It knows of a threat, and has nowhere to run.
     NoRefuge,
 }
 
@@ -101,11 +112,16 @@ fn calls_for_alarm(me: &Situation) -> bool {
     })
 }
 
+#[apply(documented)]
 #[derive(Deserialize)]
 pub(super) enum AboutDailyLife {
+    /// It has taken up this duty.
     DutyIs(DefName),
+    /// It has a need that a prop meets.
     WantsProp,
+    /// It is at its slot of a prop.
     UsesProp,
+    /// It is in a conversation.
     Talks,
 }
 

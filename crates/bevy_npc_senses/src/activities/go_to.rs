@@ -10,7 +10,7 @@ use super::{
 use crate::{
     attention::{Attention, Task},
     brain::{BrainActivity, Doing, Progress, Situation},
-    defs::{DefName, Defs, Names, Rule, def_kind, named},
+    defs::{DefName, Defs, Names, Rule, apply, def_kind, documented, named},
     interest::InterestDef,
     machine::because,
     navigation::NavStatus,
@@ -22,12 +22,18 @@ use crate::{
 };
 
 /// Where to walk.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Destination {
+    /// The point of its task. Arriving finishes the task.
     Task,
+    /// Where it last knew its enemy to be.
     Enemy,
+    /// Its post.
     Post,
+    /// The answer to the place query of this name.
     Place(DefName),
+    /// This position.
     At(Vec3),
 }
 

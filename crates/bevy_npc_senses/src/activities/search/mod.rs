@@ -102,6 +102,7 @@ impl Seeker {
 impl BrainActivity for LookRound {
     type Config = SearchConfig;
     const NAME: &str = "LookRound";
+    const DOC: &str = "Looks about where it stands.";
     const FROM_DEF: &[(&str, &str)] = Search::FROM_DEF;
 
     fn start(_: &SearchConfig, me: &Situation) -> Self {

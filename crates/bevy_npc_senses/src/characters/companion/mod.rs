@@ -16,7 +16,7 @@ pub use crate::leader::{CompanionSettings, Leader};
 use crate::{
     activities::ActivitiesPlugin,
     brain::{BrainAppExt, BrainCondition, Situation},
-    defs::DefsAppExt,
+    defs::{DefsAppExt, apply, documented},
     leader::LeaderPlugin,
     navigation::{NavMode, NavigationPlugin},
     senses::SensesPlugin,
@@ -35,21 +35,30 @@ impl Plugin for CompanionPlugin {
         if !needs.withdraws::<Leader>() {
             app.add_plugins((ActivitiesPlugin, LeaderPlugin::default()))
                 .add_conditions::<AboutLeader>()
+                .add_def_docs::<AboutLeader>()
                 .add_built_in_defs("built-in companion", include_str!("brain.defs.ron"));
         }
     }
 }
 
-/// The manual's page on companions says what each means.
+#[apply(documented)]
 #[derive(Deserialize)]
 enum AboutLeader {
+    /// Its leader is within so many metres, on the same storey.
     LeaderWithin(f32),
+    /// Its leader has stood still for so many seconds.
     LeaderStands(f32),
+    /// Its leader is crouched or concealed.
     LeaderHides,
+    /// No wall is between it and its leader.
     SeesLeader,
+    /// It is where its leader is going, or in the line of fire.
     InLeadersWay,
+    /// An enemy that it knows of may see it where it is.
     Exposed,
+    /// An enemy that it knows of may see it on the next stretch of its way.
     WayIsWatched,
+    /// It is at a door, or on a ladder or a lift.
     InTransit,
 }
 

@@ -12,6 +12,7 @@ use crate::{
     activities::Stroll,
     brain::{BrainActivity, BrainCondition, Next, Progress, Situation, Step, Steps},
     combat::reason_to_fight,
+    defs::{apply, documented},
     machine::{Reason, because},
     senses::Known,
 };
@@ -45,6 +46,7 @@ pub(super) struct UseCover {
 impl BrainActivity for UseCover {
     type Config = Steps<CoverStep>;
     const NAME: &str = "UseCover";
+    const DOC: &str = "Takes one `step` of a gunman's fight from cover.";
     const STOPS: bool = false;
     const NOT_PER_STATE: &[&str] = &["senses", "nav_agent", "body", "wakes_alerted"];
 
@@ -75,11 +77,14 @@ impl BrainActivity for UseCover {
     }
 }
 
-/// The manual's page on brains says what each means.
+#[apply(documented)]
 #[derive(Deserialize)]
 pub(super) enum AboutCover {
+    /// It has no enemy near enough to fight.
     OutOfFight,
+    /// It is time to look for cover.
     WantsCover,
+    /// It is peeking, and may fire.
     TurnToShoot,
 }
 

@@ -80,6 +80,7 @@ impl Plugin for CoverPlugin {
             .add_built_in_defs("built-in gunman brain", include_str!("brain.defs.ron"))
             .add_activity::<activity::UseCover, _>(|| {})
             .add_conditions::<activity::AboutCover>()
+            .add_def_docs::<activity::AboutCover>()
             .add_machine::<GunmanState>("gunman")
             .init_resource::<CoverSettings>()
             .init_resource::<CoverSpots>()

@@ -8,15 +8,20 @@ use super::{
 };
 use crate::{
     brain::{BrainCondition, Situation},
+    defs::{apply, documented},
     machine::{Reason, because},
 };
 
-/// The manual's page on brains says what each means.
+#[apply(documented)]
 #[derive(Deserialize)]
 pub(super) enum AboutAnimals {
+    /// A loud noise has startled a sheep or a wolf.
     Scared,
+    /// A wolf is watched.
     MustAct,
+    /// It is time for a wolf to hunt.
     Hungry,
+    /// A wolf would walk to a flock.
     SeeksFlock,
 }
 

@@ -37,6 +37,7 @@ pub(super) struct Graze;
 impl BrainActivity for Graze {
     type Config = Steps<GrazeStep>;
     const NAME: &str = "Graze";
+    const DOC: &str = "Takes one `step` of a sheep's day.";
     const STOPS: bool = false;
     const NOT_PER_STATE: &[&str] =
         &["senses", "nav_agent", "radius", "height", "turn_speed", "join_distance", "loud_noise"];

@@ -80,6 +80,7 @@ impl Plugin for FlockPlugin {
             .add_activity::<graze::Graze, _>(|| {})
             .add_activity::<prowl::Prowl, _>(|| {})
             .add_conditions::<conditions::AboutAnimals>()
+            .add_def_docs::<conditions::AboutAnimals>()
             .add_machine::<SheepState>("sheep")
             .add_machine::<WolfState>("wolf")
             .init_resource::<Flocks>()

@@ -42,6 +42,7 @@ pub(super) struct Prowl;
 impl BrainActivity for Prowl {
     type Config = Steps<ProwlStep>;
     const NAME: &str = "Prowl";
+    const DOC: &str = "Takes one `step` of a wolf's day.";
     const STOPS: bool = false;
     const NOT_PER_STATE: &[&str] = &["disguise"];
 

@@ -69,6 +69,11 @@ impl DefsPlugin {
     pub fn reload_every(self, interval: Option<Duration>) -> Self {
         Self { reload_interval: interval, ..self }
     }
+
+    /// The asset paths that it loads by name.
+    pub(crate) fn files(&self) -> Vec<String> {
+        self.files.clone()
+    }
 }
 
 impl Plugin for DefsPlugin {

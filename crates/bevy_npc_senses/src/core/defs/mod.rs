@@ -8,6 +8,7 @@ mod layers;
 mod name;
 mod name_reflect;
 mod reader;
+mod schema;
 mod table;
 
 use std::{
@@ -16,11 +17,14 @@ use std::{
 };
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use bevy_npc_senses_defs::{Catalog, Node, Resolved};
+use bevy_npc_senses_defs::{Catalog, Docs, Node, Resolved};
 #[doc(hidden)]
-pub use bevy_npc_senses_defs::{Checked, file_name};
-pub use bevy_npc_senses_defs::{Def, Fault, Faults, FieldInfo, Interval, Names, Rule, def_kind};
+pub use bevy_npc_senses_defs::{Checked, apply, file_name};
+pub use bevy_npc_senses_defs::{
+    Def, Documented, Fault, Faults, FieldInfo, Interval, Limit, Names, Rule, def_kind, documented,
+};
 
+use self::schema::BuiltIn;
 pub use self::{
     files::DefsPlugin,
     name::{DefName, named},
@@ -32,7 +36,8 @@ use crate::problems::Problems;
 #[derive(Resource)]
 pub struct Defs {
     catalog: Catalog,
-    built_in: Vec<Node>,
+    built_in: Vec<BuiltIn>,
+    docs: Docs,
     texts: Texts,
     /// The def files as they were last read, broken or not.
     assets: Vec<Result<Node, Fault>>,
@@ -53,19 +58,32 @@ type Texts = BTreeMap<String, Vec<Node>>;
 
 trait AnyTable: Any + Send + Sync {
     fn refill(&mut self, resolved: &Resolved);
+
+    fn emptied(&self) -> Box<dyn AnyTable>;
 }
 
 impl<T: Def> AnyTable for DefTable<T> {
     fn refill(&mut self, resolved: &Resolved) {
         resolved.defs::<T>().for_each(|(name, def)| self.insert(name.into(), def.clone()));
     }
+
+    fn emptied(&self) -> Box<dyn AnyTable> {
+        Box::new(Self::new(self.problems.clone()))
+    }
 }
 
 impl FromWorld for Defs {
     fn from_world(world: &mut World) -> Self {
+        Self::empty(world.get_resource_or_init::<Problems>().clone())
+    }
+}
+
+impl Defs {
+    fn empty(problems: Problems) -> Self {
         Self {
             catalog: default(),
             built_in: default(),
+            docs: default(),
             texts: default(),
             assets: default(),
             good_assets: default(),
@@ -75,12 +93,10 @@ impl FromWorld for Defs {
             revision: 0,
             is_current: false,
             ready: false,
-            problems: world.get_resource_or_init::<Problems>().clone(),
+            problems,
         }
     }
-}
 
-impl Defs {
     /// The defs of one kind.
     ///
     /// # Panics
@@ -162,7 +178,8 @@ impl Defs {
 
     fn resolve(&self, assets: &[Node], texts: &Texts) -> Result<Resolved, Faults> {
         let files: Vec<_> = assets.iter().chain(texts.values().flatten()).cloned().collect();
-        self.catalog.resolve(&self.built_in, &files)
+        let built_in: Vec<_> = self.built_in.iter().map(|it| it.file.clone()).collect();
+        self.catalog.resolve(&built_in, &files)
     }
 
     /// A def that is no longer in the files stays in its table, for those who still use it.
@@ -213,6 +230,10 @@ pub trait DefsAppExt {
 
     /// Adds defs that are there without any file. A file may amend them by using the same names.
     fn add_built_in_defs(&mut self, file_name: &str, text: &str) -> &mut Self;
+
+    /// Lets an editor show the doc comments of `T`, which is an enum of conditions or a type that a
+    /// def's field holds. Declare it within [`documented!`].
+    fn add_def_docs<T: Documented>(&mut self) -> &mut Self;
 }
 
 impl DefsAppExt for App {
@@ -225,11 +246,18 @@ impl DefsAppExt for App {
         self
     }
 
+    fn add_def_docs<T: Documented>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Defs>().docs.add::<T>();
+        self
+    }
+
+    #[track_caller]
     fn add_built_in_defs(&mut self, file_name: &str, text: &str) -> &mut Self {
+        let is_the_librarys = schema::is_in_library(std::panic::Location::caller());
         let mut defs = self.world_mut().get_resource_or_init::<Defs>();
         defs.is_current = false;
         match Node::read(file_name, text.as_bytes()) {
-            Ok(file) => defs.built_in.push(file),
+            Ok(file) => defs.built_in.push(BuiltIn { file, is_the_librarys }),
             Err(fault) => defs.problems.report(fault.to_string()),
         }
         self

@@ -8,7 +8,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_npc_senses_defs::{Def, Names, Rule};
+use bevy_npc_senses_defs::{Def, Limit, Names, Rule};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The name of a def, faction, key or need. It is cheap to copy and compare, and sorts by its text.
@@ -134,6 +134,10 @@ macro_rules! names_in {
 
             fn check(&self, value: &$holder, known: &Names) -> Result<(), String> {
                 $names(value).iter().try_for_each(|name| known.require(T::SECTION, name.as_str()))
+            }
+
+            fn limit(&self) -> Limit {
+                Limit::Names(T::SECTION.to_owned())
             }
         }
     };

@@ -9,7 +9,7 @@ use crate::problems::Problems;
 pub struct DefTable<T> {
     by_index: Vec<Option<(DefName, Box<T>)>>,
     fallback: T,
-    problems: Problems,
+    pub(super) problems: Problems,
 }
 
 impl<T: Def> DefTable<T> {

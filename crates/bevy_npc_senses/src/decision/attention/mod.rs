@@ -9,13 +9,14 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    defs::DefName,
+    defs::{DefName, apply, documented},
     save::SaveAppExt,
     senses::{Perceiver, SensesPlugin},
     sim::{AddToStep, NpcStage, PluginNeeds, SimId, Simulation, Who},
 };
 
 /// A character's part in an investigation.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Role {

@@ -9,7 +9,7 @@ use bevy::{
     },
     prelude::*,
 };
-use bevy_npc_senses_defs::{Names, Node};
+use bevy_npc_senses_defs::{Field, Member, Names, Node, Shape};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -61,6 +61,9 @@ pub trait BrainActivity: Default + Serialize + DeserializeOwned + Send + Sync + 
 
     /// Its name in RON.
     const NAME: &str = Self::Config::SECTION;
+
+    /// What it does, which an editor shows.
+    const DOC: &str = Self::Config::DOC;
 
     /// Each field of its config that has another name in a character's def, and that name.
     const FROM_DEF: &[(&str, &str)] = &[];
@@ -239,6 +242,7 @@ pub(super) struct ActivityKind {
     pub stops: bool,
     pub blank: fn() -> Box<dyn AnyActivity>,
     pub fields: fn() -> Vec<FieldInfo>,
+    pub describe: fn() -> Member,
     pub from_def: &'static [(&'static str, &'static str)],
     pub equip: fn(&mut EntityWorldMut),
     pub configure: fn(&[FieldInfo], &Node, &Names, &mut Faults) -> Box<AnyConfig>,
@@ -254,12 +258,12 @@ impl ActivityKind {
             stops: A::STOPS,
             blank: || Box::new(A::default()),
             fields: || A::Config::default().fields(),
+            describe: describe::<A>,
             from_def: A::FROM_DEF,
             equip: A::equip,
             configure: |numbers, does, names, faults| {
-                let own = (does.text().trim_end() != does.head()).then(|| does.fields(faults));
                 let mut config = inherit::<A::Config>(A::FROM_DEF, numbers, faults);
-                for field in own.into_iter().flatten() {
+                for field in own_fields(does, faults) {
                     faults.keep(match A::NOT_PER_STATE.contains(&field.name.as_str()) {
                         true => Err(field.key.fault(format!(
                             "`{}` is the same in every state: set it in the character's def",
@@ -276,6 +280,20 @@ impl ActivityKind {
             read: |raw| Some(Box::new(raw.into_rust::<A>().ok()?)),
         }
     }
+}
+
+fn describe<A: BrainActivity>() -> Member {
+    let mut shape = Member::of_kind::<A::Config>().shape;
+    if let Shape::Struct(config) = &mut shape {
+        config.rust_type = std::any::type_name::<A>().to_owned();
+        config.members.retain(|field| !A::NOT_PER_STATE.contains(&field.name.as_str()));
+    }
+    Member::new(A::NAME, A::DOC.trim(), shape)
+}
+
+/// The fields that a state gives its activity, if it has brackets.
+pub(super) fn own_fields(does: &Node, faults: &mut Faults) -> Vec<Field> {
+    if does.text().trim_end() == does.head() { Vec::new() } else { does.fields(faults) }
 }
 
 /// The defaults, with the def's `numbers` over them.

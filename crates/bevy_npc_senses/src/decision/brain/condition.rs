@@ -1,7 +1,7 @@
 //! What a rule's `when` is made of, and what it may look at.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_npc_senses_defs::{Node, did_you_mean};
+use bevy_npc_senses_defs::{Node, Shape, did_you_mean};
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -301,8 +301,15 @@ impl When {
             "Any" => Self::Any(all(reader)?),
             _ => {
                 let known = &reader.vocabulary.conditions;
+                let described = &reader.vocabulary.described_conditions;
+                let has_it = |shape: &&Shape| shape.members().iter().any(|it| it.name == name);
+                if let Some(shape) = described.iter().rfind(has_it) {
+                    return reader.faults.keep(node.parse_as(shape)).map(|_| Self::Always);
+                }
                 let Some(read) = known.get(name) else {
-                    let hint = did_you_mean(name, known.keys().copied().chain(OWN));
+                    let described = described.iter().flat_map(Shape::members).map(|it| &*it.name);
+                    let hint =
+                        did_you_mean(name, known.keys().copied().chain(OWN).chain(described));
                     reader.faults.push(node.fault(format!("unknown condition `{name}`{hint}")));
                     return None;
                 };

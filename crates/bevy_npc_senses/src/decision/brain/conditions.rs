@@ -8,7 +8,7 @@ use crate::{
     alarm::Alarms,
     attention::{Attention, Role, Wants},
     combat::{passes_near, reason_to_attack, reason_to_fight},
-    defs::DefName,
+    defs::{DefName, apply, documented},
     faction::{Faction, Relation},
     interest::InterestKind,
     machine::{Reason, because},
@@ -16,36 +16,64 @@ use crate::{
     sim::Condition,
 };
 
-/// The manual's page on brains says what each means.
+#[apply(documented)]
 #[derive(Deserialize)]
 pub(super) enum Basic {
+    /// An enemy is in sight.
     SeesEnemy,
+    /// It knows of an enemy.
     KnowsEnemy,
+    /// An enemy was last known to be within so many metres.
     EnemyWithin(f32),
+    /// It has sensed the enemy since entering its state.
     FreshNews,
+    /// Its path leads past an enemy that it sees.
     EnemyInTheWay,
+    /// It has half sensed someone.
     Suspects,
+    /// It sees someone who is out of bounds, or is to be warned of a crime.
     SeesTrespasser,
+    /// It has a task: a noise or the like to look into.
     HasTask,
+    /// Its task is a point of this def.
     TaskIs(DefName),
+    /// It has another task than it entered its state with.
     NewTask,
+    /// It knows of something else to look into when its task is over.
     TaskWaiting,
+    /// It is the one to go and look at its task.
     Investigator,
+    /// Its task meets a need.
     HasNeed,
+    /// Nobody has come to look into its task.
     TaskUnattended,
+    /// The place of its task is in sight.
     SeesTask,
+    /// It has seen the point of its task.
     SawTask,
+    /// The body that is its task is on its feet.
     BodyGotUp,
+    /// Its `Condition` is `Injured`.
     Injured,
+    /// It was hit within so many seconds.
     HurtWithin(f32),
+    /// The light on it, from 0 to 1, is more than this.
     LightOver(f32),
+    /// A `Watcher` sees it.
     Watched,
+    /// A friend is within so many metres.
     AllyWithin(f32),
+    /// Its faction's alarm is on.
     AlarmIsOn,
+    /// It only turns, and cannot walk.
     Rooted,
+    /// Its brain has yet to enter a state. This is for the `instead` of the first.
     Starting,
+    /// It has fired so many shots in this state.
     ShotsFired(u32),
+    /// A number from 0 to 1, drawn on entering the state, is less than this.
     Chance(f32),
+    /// A rule or the game has set this flag.
     Flag(DefName),
 }
 

@@ -81,11 +81,14 @@ impl BrainDef {
 
 impl Def for BrainDef {
     const SECTION: &'static str = "brains";
+    const DOC: &str = "A state machine: its states, and the rules that lead between them.";
     const ADDS_UP: &[&str] = &["states", "rules"];
 
     fn fields(&self) -> Vec<FieldInfo> {
-        let states =
-            self.states.iter().map(|it| (it.name, it.does.as_ref().map_or("", Node::head)));
+        let states = self
+            .states
+            .iter()
+            .map(|it| (it.name, it.does.as_ref().map_or("", Node::head).to_owned()));
         let start = self.start.as_ref().and_then(|node| node.parse::<DefName>().ok());
         let rules = self.rules.iter().filter_map(|rule| {
             let fields = rule.fields(&mut Faults::default());

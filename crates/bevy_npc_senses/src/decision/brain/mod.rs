@@ -24,6 +24,8 @@ mod detail;
 mod enter;
 mod fit;
 mod program;
+mod schema;
+mod shape;
 mod sleep;
 mod state;
 mod steps;
@@ -40,6 +42,7 @@ pub use self::{
     activity::{Activities, AfterActivities, Roster, Wait},
     cast::{Character, add_character},
     fit::BrainFitted,
+    schema::{add_schema, whole_schema},
     steps::{Step, Steps},
     temperament::Temperament,
     view::ViewSet,
@@ -50,6 +53,7 @@ pub use self::{
     condition::{BrainCondition, Situation},
     def::BrainDef,
     program::Then,
+    schema::{SchemaPlugin, write_schema},
     sleep::Next,
     state::BrainState,
     view::StateName,
@@ -129,6 +133,7 @@ impl Plugin for BrainCorePlugin {
             .add_to_step(BrainSet::Choose, choose)
             .add_to_step(NpcStage::Navigate, state::count_shots)
             .add_conditions::<conditions::Basic>()
+            .add_def_docs::<conditions::Basic>()
             .add_activity::<activity::Wait, _>(|| {})
             .add_activity::<daily_life::CarryOn, _>(|| {})
             .save_component::<DailyLife>("npc_daily_life")

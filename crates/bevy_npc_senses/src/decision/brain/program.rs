@@ -3,17 +3,17 @@
 use std::{any::Any, sync::Arc};
 
 use bevy::prelude::*;
-use bevy_npc_senses_defs::{Names, Node, did_you_mean};
+use bevy_npc_senses_defs::{DescribedDef, Names, Node, did_you_mean};
 use serde::Deserialize;
 
 use super::{
     BrainActivity, BrainDef, Temperament,
-    activity::{ActivityKind, Wait, inherit},
+    activity::{ActivityKind, Wait, inherit, own_fields},
     condition::When,
     def::StateDef,
     vocabulary::Vocabulary,
 };
-use crate::defs::{self, DefName, Faults, FieldInfo, named};
+use crate::defs::{self, Def, DefName, Faults, FieldInfo, apply, documented, named};
 
 /// The state that every brain has, for one who is knocked out or dead.
 pub(super) const DOWN: &str = "Down";
@@ -23,6 +23,7 @@ const MOST: usize = 256;
 const MOST_NESTED: usize = 16;
 
 /// What a rule does beside changing the state.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub enum Then {
@@ -215,9 +216,18 @@ impl Reader<'_> {
             self.faults.push(state.key.fault(message));
             return None;
         };
-        let known = &self.vocabulary.activities;
+        let (known, described) =
+            (&self.vocabulary.activities, &self.vocabulary.described_activities);
+        if let Some(activity) = described.iter().rfind(|it| it.name == does.head()) {
+            let mut config = DescribedDef::new(activity);
+            for field in own_fields(does, &mut self.faults) {
+                self.faults.keep(config.set(does.head(), &field, self.names));
+            }
+            return Some(waiting);
+        }
         let Some(&activity) = known.iter().find(|it| it.name == does.head()) else {
-            let hint = did_you_mean(does.head(), known.iter().map(|it| it.name));
+            let names = known.iter().map(|it| it.name).chain(described.iter().map(|it| &*it.name));
+            let hint = did_you_mean(does.head(), names);
             self.faults.push(does.fault(format!("unknown activity `{}`{hint}", does.head())));
             return None;
         };

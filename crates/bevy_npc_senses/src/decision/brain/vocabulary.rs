@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::{ecs::system::ScheduleSystem, prelude::*};
-use bevy_npc_senses_defs::{Names, Node, did_you_mean};
+use bevy_npc_senses_defs::{Member, Names, Node, Shape, did_you_mean};
 
 use super::{
     Activities, BrainActivity, BrainCondition, BrainSet, Roster, activity::ActivityKind,
@@ -22,6 +22,11 @@ pub(super) struct Vocabulary {
     /// In the order in which they act. `Wait` is first.
     pub activities: Vec<ActivityKind>,
     pub characters: Vec<CharacterKind>,
+    /// Of each enum of conditions.
+    pub condition_shapes: Vec<fn() -> Shape>,
+    /// What a game's schema describes. Only tools have these, to check brains that they never run.
+    pub described_conditions: Vec<Shape>,
+    pub described_activities: Vec<Member>,
 }
 
 /// Lets brains use a game's own conditions and activities. Call these after adding the plugins.
@@ -49,7 +54,10 @@ impl BrainAppExt for App {
             _ => panic!("`{}` must be an enum, to be conditions", std::any::type_name::<C>()),
         };
         let read: ReadCondition = |node| Ok(Box::new(node.parse::<C>()?));
-        extend(self, |it| it.conditions.extend(names.iter().map(|name| (*name, read))));
+        extend(self, |vocabulary| {
+            vocabulary.conditions.extend(names.iter().map(|name| (*name, read)));
+            vocabulary.condition_shapes.push(Shape::of::<C>);
+        });
         self
     }
 

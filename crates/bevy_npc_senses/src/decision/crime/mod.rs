@@ -26,7 +26,7 @@ pub use crate::senses::{CommitCrime, Crime, Holding};
 use crate::{
     annotate::Annotate,
     brain::BrainCorePlugin,
-    defs::{DefName, DefsAppExt, def_kind, named},
+    defs::{DefName, DefsAppExt, apply, def_kind, documented, named},
     faction::{FactionDef, OpinionSet},
     interest::{EmitInterest, Interest, InterestDef},
     navigation::KeyMissed,
@@ -36,6 +36,7 @@ use crate::{
 };
 
 /// What guards do about a crime.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Response {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::defs::{Checked, DefName, def_kind};
+use crate::defs::{Checked, DefName, apply, def_kind, documented};
 
 /// The most tests in one list.
 const MOST_TESTS: usize = 32;
@@ -38,6 +38,7 @@ fn check_length(length: usize) -> Result<(), String> {
 }
 
 /// Something that the asker knows the place of.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Anchor {
@@ -54,6 +55,7 @@ pub enum Anchor {
 }
 
 /// Where a query's candidates lie.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Candidates {
@@ -74,6 +76,7 @@ pub enum Candidates {
 /// Scores a place from 0 to 1. As a `must`, it is passed by half or more. Distances are in metres.
 ///
 /// A test that keeps away from something unknown is passed, and one that seeks it is failed.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PlaceTest {

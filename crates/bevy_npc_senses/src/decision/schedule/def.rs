@@ -89,6 +89,7 @@ const DISTANCES: std::ops::RangeInclusive<f32> = 1.0..=1000.0;
 
 impl Def for ScheduleDef {
     const SECTION: &'static str = "schedules";
+    const DOC: &str = "A character's day.";
 
     fn fields(&self) -> Vec<FieldInfo> {
         vec![

@@ -7,13 +7,18 @@ use bevy_npc_senses_nav::{Link, NavMesh, TileCoord, Wall};
 use serde::{Deserialize, Serialize};
 
 use super::{LinkKind, Navigation, link::LinkNote, tile_at};
-use crate::{sim::Problems, walls::Walls};
+use crate::{
+    defs::{apply, documented},
+    sim::Problems,
+    walls::Walls,
+};
 
 const TILES_PER_TICK: usize = 4;
 /// Metres between the places that are tried beyond an edge.
 const PROBE_STEP: f32 = 0.2;
 
 /// While an entity has this, links of the kinds "drop" and "vault" are found all over the level.
+#[apply(documented)]
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[serde(default, deny_unknown_fields)]

@@ -4,11 +4,12 @@ use bevy::math::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    defs::{Checked, DefName, def_kind, named},
+    defs::{Checked, DefName, apply, def_kind, documented, named},
     memory::Sense,
 };
 
 /// The sense that notices a point.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum InterestKind {
@@ -31,6 +32,7 @@ impl From<InterestKind> for Sense {
 }
 
 /// How long a point can be noticed for.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lifetime {
     /// This many seconds.
@@ -40,6 +42,7 @@ pub enum Lifetime {
 }
 
 /// How a noise travels.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Propagation {

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::sim::{Outbox, SimId};
+use crate::{
+    defs::{apply, documented},
+    sim::{Outbox, SimId},
+};
 
 /// The light that there is everywhere. It darkens the level for as long as its entity is there; of
 /// several, the brightest counts.
@@ -24,6 +27,7 @@ impl Ambient {
 }
 
 /// Which way a [`Lamp`] shines.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Default)]
 #[non_exhaustive]

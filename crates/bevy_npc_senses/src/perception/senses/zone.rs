@@ -4,12 +4,14 @@ use bevy::{math::bounding::BoundingSphere, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::Eye;
+use crate::defs::{apply, documented};
 
 const MOST_ZONES: usize = 16;
 const LONGEST: f32 = 1000.0;
 
 /// One shape of sight. Lengths are metres. `strength` scales how fast awareness fills in it, and
 /// is 1 if left out.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

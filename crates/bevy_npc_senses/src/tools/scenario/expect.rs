@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Happening, JournalEvent, Scenario, ScenarioRun, cast::Cast};
 use crate::{
     attention::{Attention, Role},
-    defs::{DefName, Faults},
+    defs::{DefName, Faults, apply, documented},
     interest::InterestPoint,
     machine::Activity,
     senses::Memory,
@@ -14,37 +14,31 @@ use crate::{
     why::Why,
 };
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) enum Expectation {
+    /// The `actor` notices a point of this `def`, `by` that time or by the end.
     Noticed {
         actor: String,
         def: DefName,
         #[serde(default)]
         by: Option<f64>,
     },
+    /// The `actor` spots the `target`, `by` that time or by the end.
     Spotted {
         actor: String,
         target: String,
         #[serde(default)]
         by: Option<f64>,
     },
-    Role {
-        actor: String,
-        role: Option<Role>,
-        at: f64,
-    },
-    State {
-        actor: String,
-        state: String,
-        at: f64,
-    },
-    Near {
-        actor: String,
-        to: Vec3,
-        within: f32,
-        at: f64,
-    },
+    /// The `actor` has this `role` `at` that time.
+    Role { actor: String, role: Option<Role>, at: f64 },
+    /// The `actor` is in this `state` `at` that time.
+    State { actor: String, state: String, at: f64 },
+    /// The `actor` is `within` so many metres of the place `to`, `at` that time.
+    Near { actor: String, to: Vec3, within: f32, at: f64 },
+    /// The expectation in brackets does not hold.
     Not(Box<Expectation>),
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::level_file::{check_box, check_place};
 use crate::{
     alarm::AlarmPanel,
-    defs::DefName,
+    defs::{DefName, apply, documented},
     evidence::Expected,
     light::{Ambient, Lamp, LampKind},
     navigation::{AREA_COSTS, GeneratedLinks, NavArea},
@@ -27,75 +27,108 @@ pub(super) struct Fittings {
     pub generated_links: Option<GeneratedLinks>,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LampEntry {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// Where it is.
     at: Vec3,
+    /// How its light spreads.
     #[serde(default)]
     kind: LampKind,
+    /// The direction in which a `Spot` or a `Sun` shines.
     #[serde(default = "down")]
     facing: Vec3,
+    /// Metres that its light reaches.
     #[serde(default)]
     range: Option<f32>,
+    /// How much light it gives.
     #[serde(default)]
     brightness: Option<f32>,
+    /// The angle of a `Spot`'s cone.
     #[serde(default)]
     degrees: Option<f32>,
+    /// Whether it starts switched on.
     #[serde(default = "yes")]
     lit: bool,
+    /// Whether its state at the start is how it should be, so that a change is evidence.
     #[serde(default)]
     expected: bool,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PanelEntry {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// Where it is.
     pub at: Vec3,
+    /// Whether an alarm can be raised at it.
     #[serde(default = "yes")]
     working: bool,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OpeningEntry {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// The position of its middle.
     pub center: Vec3,
+    /// Its full size, in metres.
     pub size: Vec3,
+    /// Degrees that it is turned about the vertical.
     #[serde(default)]
     yaw: f32,
+    /// Whether it starts open.
     #[serde(default = "yes")]
     open: bool,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct AreaEntry {
+    /// What explanations call it.
     #[serde(default)]
     pub name: String,
+    /// The position of its middle.
     center: Vec3,
+    /// Its full size, in metres.
     size: Vec3,
+    /// Degrees that it is turned about the vertical.
     #[serde(default)]
     yaw: f32,
+    /// The factions that may be in it. Anyone else trespasses.
     #[serde(default)]
     pub restricted_to: Vec<DefName>,
+    /// The kind of ground, which an agent's def may give a cost or avoid.
     #[serde(default)]
     kind: Option<DefName>,
+    /// What distance within it is multiplied by when a path is chosen.
     #[serde(default)]
     cost: Option<f32>,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PropEntry {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// Its def in `interests`, which inherits from `"usable_prop"` and has a `need`.
     pub def: DefName,
+    /// Where it is.
     pub at: Vec3,
+    /// A direction; negative Z if left out.
     #[serde(default = "super::level::forward")]
     facing: Vec3,
 }

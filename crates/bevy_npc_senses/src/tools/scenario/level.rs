@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fittings::Fittings;
 use crate::{
-    defs::DefName,
+    defs::{DefName, apply, documented},
     evidence::Expected,
     navigation::{Called, Door, DoorState, LinkKind, LinkMover, NavLink, Shuttle},
     physics::{BodyKind, PhysicsEngine, SavedShape},
@@ -38,6 +38,7 @@ pub struct Level {
 }
 
 /// What a box is made of.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 #[serde(rename = "Material")]
@@ -67,6 +68,7 @@ pub struct LevelBlock {
 }
 
 /// A named place, for the game to put something at.
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -95,84 +97,122 @@ fn grey() -> (f32, f32, f32) {
     (0.6, 0.6, 0.6)
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Block {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// The position of its middle.
     pub center: Vec3,
+    /// Its full size, in metres.
     pub size: Vec3,
+    /// Degrees that it is turned about the vertical.
     #[serde(default)]
     yaw: f32,
+    /// Degrees that it is tilted, as for a ramp.
     #[serde(default)]
     pitch: f32,
+    /// What it lets through.
     #[serde(default)]
     pub material: BlockMaterial,
+    /// Whether its state at the start is how it should be, so that a change is evidence.
     #[serde(default)]
     expected: bool,
+    /// Its red, green and blue, each from 0 to 1.
     #[serde(default = "grey")]
     color: (f32, f32, f32),
+    /// Whether physics moves it, as a loose crate.
     #[serde(default)]
     pub dynamic: bool,
+    /// Makes it go to and fro, as a lift.
     #[serde(default)]
     pub moves: Option<Shuttling>,
 }
 
 /// How a box goes to and fro.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Shuttling {
+    /// The other end of its way.
     pub to: Vec3,
+    /// Metres a second.
     #[serde(default)]
     pub speed: Option<f32>,
+    /// Seconds that it stands at each end.
     #[serde(default)]
     pub wait: Option<f32>,
+    /// Whether it stands until someone calls it.
     #[serde(default)]
     pub called: bool,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stairs {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// The middle of one end.
     pub from: Vec3,
+    /// The middle of the other end.
     pub to: Vec3,
+    /// Metres across.
     pub width: f32,
+    /// Its red, green and blue, each from 0 to 1.
     #[serde(default = "grey")]
     color: (f32, f32, f32),
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DoorEntry {
+    /// What the timeline and explanations call it.
     #[serde(default)]
     pub name: String,
+    /// The position of its middle.
     pub center: Vec3,
+    /// Its full size, in metres.
     pub size: Vec3,
+    /// Degrees that it is turned about the vertical.
     #[serde(default)]
     pub yaw: f32,
+    /// Whether it starts open, closed or locked.
     #[serde(default)]
     pub state: DoorState,
+    /// The key that unlocks it.
     #[serde(default)]
     key: Option<DefName>,
+    /// Whether its state at the start is how it should be, so that a change is evidence.
     #[serde(default)]
     expected: bool,
+    /// Its red, green and blue, each from 0 to 1.
     #[serde(default = "grey")]
     color: (f32, f32, f32),
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LinkEntry {
+    /// What explanations call it.
     #[serde(default)]
     name: String,
+    /// Where it starts.
     pub from: Vec3,
+    /// Where it ends.
     pub to: Vec3,
+    /// Whether it leads only from `from` to `to`.
     #[serde(default)]
     pub one_way: bool,
+    /// How it is crossed, such as `"ladder"` or `"lift"`.
     #[serde(default)]
     kind: DefName,
+    /// What its length is multiplied by when a path is chosen, from 1 to 1000.
     #[serde(default)]
     pub cost: Option<f32>,
 }

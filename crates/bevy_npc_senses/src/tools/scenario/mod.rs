@@ -34,6 +34,7 @@ mod level;
 mod level_file;
 mod run;
 mod script;
+mod shape;
 mod town;
 mod with_route;
 
@@ -44,6 +45,8 @@ use bevy::{
     time::{TimePlugin, TimeUpdateStrategy},
 };
 
+#[doc(hidden)]
+pub use self::shape::{level_shape, library_docs, scenario_shape, section_of_actor};
 pub use self::{
     auditing::ScenarioAudit,
     check::{FileKind, check_files},

@@ -16,7 +16,7 @@ use super::{
     town::{PartEntry, read_clock},
 };
 use crate::{
-    defs::{DefName, Defs},
+    defs::{DefName, Defs, apply, documented},
     navigation::DoorState,
     schedule::{DayClock, TimeOfDay},
 };
@@ -51,13 +51,20 @@ pub struct Scenario {
     warnings: Faults,
 }
 
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(super) enum ActorKind {
+    /// Holds a post or patrols, looks into what it notices, and fights.
     Guard,
+    /// Stands still unless the timeline moves it. It is hostile to guards and gunmen.
     Player,
+    /// Grazes with its flock.
     Sheep,
+    /// Hunts sheep, and acts as one while it is watched.
     Wolf,
+    /// Fights from cover.
     Gunman,
+    /// Fears the player, and trusts guards.
     Civilian,
     /// It has nothing but its brain.
     Character,
@@ -77,43 +84,62 @@ impl ActorKind {
     }
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Actor {
+    /// What the timeline and expectations call it.
     pub name: String,
+    /// What sort of character it is.
     pub kind: ActorKind,
+    /// Where its feet are.
     pub at: Vec3,
+    /// A direction; negative Z if left out.
     #[serde(default = "forward")]
     pub facing: Vec3,
+    /// A def of its kind, in place of the built-in one.
     #[serde(default)]
     pub def: Option<DefName>,
+    /// The brain that it runs on.
     #[serde(default)]
     pub brain: Option<DefName>,
+    /// Its side.
     #[serde(default)]
     pub faction: Option<DefName>,
+    /// The stops of its patrol. With none it holds its post.
     #[serde(default)]
     pub patrol: Vec<Vec3>,
+    /// Seconds that it waits at each stop.
     #[serde(default)]
     pub wait: f32,
+    /// The keys that it carries.
     #[serde(default)]
     pub keys: Vec<DefName>,
+    /// The shots or blows that kill it. If left out, it takes no damage.
     #[serde(default)]
     pub health: Option<u32>,
+    /// The faction that it is dressed as.
     #[serde(default)]
     pub disguise: Option<DefName>,
+    /// Its post, if that is not where it starts.
     #[serde(default)]
     pub post: Option<Vec3>,
+    /// Its day.
     #[serde(default)]
     pub schedule: Option<DefName>,
+    /// How it makes conversation.
     #[serde(default)]
     pub talk: Option<DefName>,
+    /// The actor that it follows.
     #[serde(default)]
     pub leader: Option<String>,
 }
 
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) enum Action {
+    /// Makes a noise or another point of this `def`, `at` a place.
     Emit {
         def: DefName,
         at: Vec3,
@@ -122,113 +148,88 @@ pub(super) enum Action {
         #[serde(default)]
         by: Option<String>,
     },
-    SetDoor {
-        name: String,
-        state: DoorState,
-    },
-    Teleport {
-        name: String,
-        to: Vec3,
-    },
-    Walk {
-        name: String,
-        to: Vec3,
-        speed: f32,
-    },
-    Face {
-        name: String,
-        facing: Vec3,
-    },
-    Despawn {
-        name: String,
-    },
+    /// Opens, closes or locks a door.
+    SetDoor { name: String, state: DoorState },
+    /// Puts an actor, box, door, lamp, panel or prop somewhere else.
+    Teleport { name: String, to: Vec3 },
+    /// Moves an actor in a straight line, at `speed` metres a second.
+    Walk { name: String, to: Vec3, speed: f32 },
+    /// Turns an actor to a direction.
+    Face { name: String, facing: Vec3 },
+    /// Takes away an actor, box, door, lamp, panel or prop.
+    Despawn { name: String },
+    /// Hits an actor `from` a place. It is an attack if it says `by` whom.
     Hit {
         name: String,
         from: Vec3,
         #[serde(default)]
         by: Option<String>,
     },
-    Injure {
-        name: String,
-    },
+    /// Makes an actor injured.
+    Injure { name: String },
+    /// Kills an actor. It is an attack if it says `by` whom.
     Kill {
         name: String,
         #[serde(default)]
         by: Option<String>,
     },
-    Suspend {
-        name: String,
-    },
-    Resume {
-        name: String,
-    },
+    /// Stops an actor from sensing and acting.
+    Suspend { name: String },
+    /// Ends a `Suspend`.
+    Resume { name: String },
+    /// Knocks an actor out. It is an attack if it says `by` whom.
     KnockOut {
         name: String,
         #[serde(default)]
         by: Option<String>,
     },
-    Wake {
-        name: String,
-    },
-    Disguise {
-        name: String,
-        faction: DefName,
-    },
+    /// Brings round an actor who is knocked out.
+    Wake { name: String },
+    /// Dresses an actor as one of a `faction`.
+    Disguise { name: String, faction: DefName },
+    /// Switches a lamp on or off, or breaks it.
     SetLamp {
         name: String,
         lit: bool,
         #[serde(default)]
         broken: bool,
     },
-    SetPanel {
-        name: String,
-        working: bool,
-    },
-    SetOpening {
-        name: String,
-        open: bool,
-    },
-    RaiseAlarm {
-        at: Vec3,
-    },
+    /// Disables or mends an alarm panel.
+    SetPanel { name: String, working: bool },
+    /// Opens or shuts an opening.
+    SetOpening { name: String, open: bool },
+    /// Raises the guards' alarm `at` a place.
+    RaiseAlarm { at: Vec3 },
+    /// Ends the guards' alarm.
     EndAlarm,
+    /// Has an actor commit a crime of this `kind`, perhaps `against` another.
     Crime {
         name: String,
         kind: DefName,
         #[serde(default)]
         against: Option<String>,
     },
-    PickPocket {
-        name: String,
-        key: DefName,
-        by: String,
-    },
-    Hold {
-        name: String,
-        by: String,
-    },
-    LetGo {
-        name: String,
-    },
-    SetLayer {
-        name: String,
-        on: bool,
-    },
+    /// Has a `key` stolen from an actor `by` another.
+    PickPocket { name: String, key: DefName, by: String },
+    /// Has a body or a hostage held `by` another actor.
+    Hold { name: String, by: String },
+    /// Ends a `Hold`.
+    LetGo { name: String },
+    /// Puts a layer of defs on, or takes it off.
+    SetLayer { name: String, on: bool },
+    /// Sets the `time` of day, the clock's `rate`, or both.
     SetClock {
         #[serde(default)]
         time: Option<TimeOfDay>,
         #[serde(default)]
         rate: Option<f32>,
     },
-    SkipTo {
-        time: TimeOfDay,
-    },
-    Unload {
-        part: String,
-    },
-    Load {
-        part: String,
-    },
+    /// Skips to a `time` of day.
+    SkipTo { time: TimeOfDay },
+    /// Unloads one of the scenario's `parts`.
+    Unload { part: String },
+    /// Loads one of the scenario's `parts` again.
+    Load { part: String },
 }
 
 impl Action {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Scenario, fittings::check_range, run::named, script::Action};
 use crate::{
     crime::{CommitCrime, Crime, Holding},
-    defs::{Defs, Fault},
+    defs::{Defs, Fault, apply, documented},
     save::{UnloadPart, WorldPart},
     schedule::{DayClock, TimeOfDay},
     sim::{Pose, Problems, Suspended, Who},
@@ -17,11 +17,15 @@ use crate::{
 const HELD_AT: f32 = 0.5;
 
 /// A box whose actors are unloaded with it.
+#[apply(documented)]
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PartEntry {
+    /// What `Unload` and `Load` call it.
     pub name: String,
+    /// The position of its middle.
     pub center: Vec3,
+    /// Its full size, in metres.
     pub size: Vec3,
 }
 
@@ -36,13 +40,17 @@ pub(super) fn check_rate(rate: Option<f32>) -> Result<(), String> {
     check_range("rate", rate, 1_000_000.0)
 }
 
+#[apply(documented)]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Clock {
+    /// The time of day at the start, such as `"06:00"`.
+    start: Option<TimeOfDay>,
+    /// The day's seconds for each second of play.
+    rate: Option<f32>,
+}
+
 pub(super) fn read_clock(node: &Node) -> Result<DayClock, Fault> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Clock {
-        start: Option<TimeOfDay>,
-        rate: Option<f32>,
-    }
     let (Clock { start, rate }, usual) = (node.parse()?, DayClock::default());
     check_rate(rate).map_err(|cause| node.fault(cause))?;
     Ok(DayClock::new(start.unwrap_or(usual.time()), rate.unwrap_or(usual.rate)))

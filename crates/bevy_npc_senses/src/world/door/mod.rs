@@ -6,13 +6,14 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    defs::DefName,
+    defs::{DefName, apply, documented},
     physics,
     save::{LoadAppExt, Patched, SaveAppExt},
     sim::{AddToStep, NpcStage, Problems, SimId, Simulation, Who},
 };
 
 /// Whether a door can be passed.
+#[apply(documented)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_npc_senses::navigation::door"]
 pub enum DoorState {
