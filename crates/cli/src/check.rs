@@ -7,11 +7,11 @@ use std::{
 };
 
 use bevy_npc_senses::{
-    defs::{Defs, Fault, Faults, file_name},
-    scenario::{FileKind, check_files, headless_app},
+    defs::{Fault, Faults, file_name},
+    scenario::{FileKind, check_files},
 };
 
-use crate::Failure;
+use crate::{Failure, schemas};
 
 const KINDS: &str = "`*.defs.ron`, `*.level.ron`, `*.scenario.ron`, `*.navmesh` or mesh file";
 
@@ -23,7 +23,7 @@ pub struct Args {
     /// Print the defs with inheritance applied, as JSON
     #[arg(long)]
     json: bool,
-    /// Pass over files whose path contains this, such as those with a game's own kinds of def
+    /// Pass over files whose path contains this
     #[arg(long, value_name = "TEXT")]
     skip: Vec<String>,
 }
@@ -33,6 +33,7 @@ struct Found {
     files: Vec<(PathBuf, FileKind)>,
     /// Real paths, so that a file named twice counts once, and a link cannot lead round in a circle.
     visited: BTreeSet<PathBuf>,
+    schemas: Vec<PathBuf>,
     faults: Faults,
     /// Files that were passed over, although they look as if they were meant to hold defs.
     misnamed: Vec<Fault>,
@@ -52,21 +53,36 @@ pub fn check(args: &Args) -> Result<(), Failure> {
             found.faults.push(Fault::in_file(path.display(), cause));
         }
     }
-    let Found { mut files, mut faults, misnamed, .. } = found;
+    let Found { mut files, schemas, mut faults, misnamed, .. } = found;
     let is_skipped = |path: &str| args.skip.iter().any(|text| path.contains(text));
     files.retain(|(path, _)| !is_skipped(&path.to_string_lossy()));
     for warning in misnamed.iter().filter(|it| !is_skipped(&it.file)) {
         eprintln!("{}: warning: {}", warning.file, warning.message);
     }
-    let new_defs =
-        || headless_app(1).world_mut().remove_resource::<Defs>().expect("the plugins add it");
-    let defs = faults.keep(check_files(&files, new_defs, |warning| eprintln!("{warning}")));
+    let mut schemas = schemas_of(&files, schemas);
+    schemas.retain(|path| !is_skipped(&path.to_string_lossy()));
+    // Without its schema, all that a game has added would be reported as unknown.
+    let blank = faults.keep(schemas::defs_with(&schemas::library_defs(), &schemas));
+    let defs = blank.and_then(|blank| {
+        faults.keep(check_files(&files, || blank.without_files(), |warning| eprintln!("{warning}")))
+    });
     let report = match faults.or(defs)? {
         Some(defs) if args.json => defs.to_json(),
         _ if files.len() == 1 => "1 file checked, no faults.".to_owned(),
         _ => format!("{} files checked, no faults.", files.len()),
     };
     Ok(writeln!(io::stdout(), "{report}")?)
+}
+
+/// Those that were `found` among the files, and those that go with any of them.
+fn schemas_of(files: &[(PathBuf, FileKind)], found: Vec<PathBuf>) -> BTreeSet<PathBuf> {
+    let scenarios = files.iter().filter(|(_, kind)| *kind == FileKind::Scenario);
+    let named = scenarios.flat_map(|(path, _)| schemas::def_files_of(path));
+    let with_defs = files.iter().filter(|it| matches!(it.1, FileKind::Defs | FileKind::Scenario));
+    let users = with_defs.map(|(path, _)| path.clone()).chain(named);
+    let mut seen = BTreeSet::new();
+    let all = found.into_iter().chain(users.filter_map(|path| schemas::nearest(&path)));
+    all.filter(|path| seen.insert(path.canonicalize().ok())).collect()
 }
 
 impl Found {
@@ -80,8 +96,17 @@ impl Found {
         if !self.visited.insert(real) {
             return true;
         }
+        if schemas::is_schema(path) {
+            self.schemas.push(path.to_owned());
+            for file in schemas::listed_files(path) {
+                if file.canonicalize().is_ok_and(|real| self.visited.insert(real)) {
+                    self.files.push((file, FileKind::Defs));
+                }
+            }
+            return true;
+        }
         if !path.is_dir() {
-            return FileKind::of(path)
+            return schemas::kind_of(path)
                 .map(|kind| self.files.push((path.to_owned(), kind)))
                 .is_some();
         }
@@ -91,7 +116,7 @@ impl Found {
         let Some(entries) = self.faults.keep(entries.map_err(unreadable)) else { return true };
         let mut holds_any = false;
         for entry in entries.iter().filter(|entry| !file_name::is_hidden(entry)) {
-            if entry.is_dir() || FileKind::of(entry).is_some() {
+            if entry.is_dir() || schemas::is_schema(entry) || schemas::kind_of(entry).is_some() {
                 holds_any |= self.visit(entry);
             } else {
                 self.misnamed.extend(file_name::misnamed(entry));

@@ -1,11 +1,13 @@
-//! `npc-senses`: checks defs, levels and scenarios, runs and audits scenarios, bakes navmeshes and answers path queries.
+//! `npc-senses`: checks defs, levels and scenarios, runs and audits scenarios, bakes navmeshes answers path queries, and helps in an editor.
 
 mod audit;
 mod bake;
 mod check;
+mod lsp;
 mod output;
 mod path;
 mod run;
+mod schemas;
 mod svg;
 
 use std::{error::Error, io, process::ExitCode};
@@ -31,6 +33,8 @@ enum Command {
     Bake(bake::Args),
     /// List what is wrong with a level and its cast, and look for a way through it unseen
     Audit(audit::Args),
+    /// Be a language server for def, level and scenario files, on standard input and output
+    Lsp(lsp::Args),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
         Command::Path(args) => path::answer(&args),
         Command::Bake(args) => bake::bake(&args),
         Command::Audit(args) => audit::audit(&args),
+        Command::Lsp(args) => lsp::serve(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
