@@ -51,7 +51,9 @@ impl Grammar {
 fn section(kind: &Member) -> Member {
     let doc = "The def of this section that it starts from, in any file or built in.";
     let fields = kind.shape.members().iter().cloned();
-    let def = Shape::fields([Member::new("inherit", doc, Shape::Text)].into_iter().chain(fields));
+    let def = Shape::fields(
+        [Member::new("inherit", doc, Shape::of::<Option<String>>())].into_iter().chain(fields),
+    );
     Member::new(&kind.name, &kind.doc, def.by_name())
 }
 
