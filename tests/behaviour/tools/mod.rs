@@ -1,6 +1,7 @@
 //! Explanations, the recorder and the inspector.
 
 mod agreement;
+mod fired_rules;
 mod inspecting;
 mod recording;
 mod switched_off;

@@ -14,12 +14,12 @@ use super::{assert_says, named_guard};
 
 const HOSTILE: &str = "</script><img src=x onerror=alert(1)><!--";
 
-fn recorded(mut stage: Stage) -> Stage {
+pub(super) fn recorded(mut stage: Stage) -> Stage {
     stage.app.add_plugins(RecorderPlugin);
     stage
 }
 
-fn recorder(stage: &mut Stage) -> Mut<'_, Recorder> {
+pub(super) fn recorder(stage: &mut Stage) -> Mut<'_, Recorder> {
     stage.world().resource_mut()
 }
 
@@ -29,12 +29,15 @@ fn why(stage: &mut Stage, name: &str) -> String {
 }
 
 /// The data of the page, cut where a browser would end it.
-fn data_in(page: &str) -> Value {
+pub(super) fn data_in(page: &str) -> Value {
     let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
     serde_json::from_str(rest.split_once("</script").unwrap().0).unwrap()
 }
 
-fn rows<'a>(data: &'a Value, list: &'a str) -> impl Iterator<Item = (&'a Value, &'a Value)> {
+pub(super) fn rows<'a>(
+    data: &'a Value,
+    list: &'a str,
+) -> impl Iterator<Item = (&'a Value, &'a Value)> {
     let chunks = data["chunks"].as_array().unwrap().iter();
     chunks
         .flat_map(move |chunk| chunk[list].as_array().unwrap().iter().map(move |row| (chunk, row)))

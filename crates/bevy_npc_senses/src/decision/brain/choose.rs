@@ -13,6 +13,7 @@ use super::{
     daily_life::CarryOn,
     program::{Program, Rule},
     sleep::Sleep,
+    trace::Fired,
 };
 use crate::{
     attention::Attention,
@@ -61,9 +62,10 @@ pub(super) struct Entry {
     pub to: usize,
     pub work: Box<dyn AnyActivity>,
     pub cause: Cause,
+    pub fired: Fired,
 }
 
-type Decision = (usize, Cause, Vec<Then>);
+type Decision = (usize, Cause, Vec<Then>, Fired);
 
 #[derive(Clone)]
 pub(super) enum Cause {
@@ -134,39 +136,47 @@ impl BrainState {
 }
 
 /// Ends each activity that is left, and starts each that is entered.
-fn prepare(depth: usize, (to, cause, mut then): Decision, me: &Situation) -> Change {
+fn prepare(depth: usize, (to, cause, mut then, fired): Decision, me: &Situation) -> Change {
     for me in std::iter::successors(Some(*me), Situation::within) {
         let leaving = me.level.current().zip(me.level.activity());
         then.extend(leaving.and_then(|(state, work)| work.end(&*state.config, &me)));
     }
     let mut state = &me.program.states[to];
-    let mut entries = vec![Entry { to, work: (state.activity.start)(&*state.config, me), cause }];
+    let mut entries =
+        vec![Entry { to, work: (state.activity.start)(&*state.config, me), cause, fired }];
     let fresh = BrainState { entered_at: me.sim.now(), ..default() };
     while let Some(program) = state.inner.as_deref() {
         let me = Situation { level: &fresh, program, is_forced: false, ..*me };
-        let (to, cause, more) = arrive(program, &me);
+        let (to, cause, more, fired) = arrive(program, &me);
         state = &program.states[to];
-        entries.push(Entry { to, work: (state.activity.start)(&*state.config, &me), cause });
+        entries.push(Entry { to, work: (state.activity.start)(&*state.config, &me), cause, fired });
         then.extend(more);
     }
     Change { depth, entries, then, resumed: None }
 }
 
+/// The first rule that holds, and its index.
+fn first_to_hold<'a>(rules: &'a [Rule], me: &Situation) -> (Option<&'a Rule>, Option<u8>) {
+    rules.iter().zip(0..=u8::MAX).find(|(rule, _)| rule.when.holds(me)).unzip()
+}
+
 fn arrive(program: &Program, me: &Situation) -> Decision {
-    match program.states[program.start].instead.iter().find(|rule| rule.when.holds(me)) {
-        Some(rule) => (rule.to, Cause::Reason(reason_for(rule, me)), rule.then.clone()),
-        None => (program.start, Cause::Arrived, Vec::new()),
+    let (rule, instead) = first_to_hold(&program.states[program.start].instead, me);
+    let fired = Fired { instead, ..default() };
+    match rule {
+        Some(rule) => (rule.to, Cause::Reason(reason_for(rule, me)), rule.then.clone(), fired),
+        None => (program.start, Cause::Arrived, Vec::new(), fired),
     }
 }
 
 fn decide(program: &Program, me: &Situation) -> Option<Decision> {
-    let plain = |to, reason| Some((to, Cause::Reason(reason), Vec::new()));
+    let plain = |to, reason| Some((to, Cause::Reason(reason), Vec::new(), default()));
     if let Some(order) = &me.level.order {
         let Some(to) = program.index_of(order.state) else {
             return refuse(program, order.state, me);
         };
         let cause = if order.is_shown { Cause::Shown } else { Cause::Forced };
-        return Some((to, cause(order.reason.clone()), Vec::new()));
+        return Some((to, cause(order.reason.clone()), Vec::new(), default()));
     }
     let Some(index) = me.level.index else {
         return match program.index_of(me.level.state) {
@@ -181,9 +191,14 @@ fn decide(program: &Program, me: &Situation) -> Option<Decision> {
             .filter(|_| index != program.down);
     }
     let own = &program.states[index].rules;
-    let first = program.rules.iter().find(|rule| rule.when.holds(me));
+    let mut fired = Fired::default();
+    let mut first;
+    (first, fired.any) = first_to_hold(&program.rules, me);
     let me = &if first.is_some() { *me } else { me.for_own_rules() };
-    let Some(rule) = first.or_else(|| own.iter().find(|rule| rule.when.holds(me))) else {
+    if first.is_none() {
+        (first, fired.own) = first_to_hold(own, me);
+    }
+    let Some(rule) = first else {
         // A state with no rules of its own lasts as long as its activity.
         return match (index == program.down, own.is_empty() && index != program.start) {
             (true, _) => plain(program.start, because("got_up", "it got up")),
@@ -197,10 +212,11 @@ fn decide(program: &Program, me: &Situation) -> Option<Decision> {
     if rule.to == index && !rule.restart {
         return None;
     }
-    let instead = program.states[rule.to].instead.iter().find(|rule| rule.when.holds(me));
+    let instead;
+    (instead, fired.instead) = first_to_hold(&program.states[rule.to].instead, me);
     let then = rule.then.iter().chain(instead.into_iter().flat_map(|it| &it.then)).copied();
     let last = instead.unwrap_or(rule);
-    Some((last.to, Cause::Reason(reason_for(last, me)), then.collect()))
+    Some((last.to, Cause::Reason(reason_for(last, me)), then.collect(), fired))
 }
 
 fn reason_for(rule: &Rule, me: &Situation) -> Reason {
@@ -220,5 +236,5 @@ fn refuse(program: &Program, state: crate::defs::DefName, me: &Situation) -> Opt
         program.name
     ));
     let reason = because("no_such_state", "it was told to do something that it cannot");
-    Some((me.level.index.unwrap_or(program.start), Cause::Reason(reason), Vec::new()))
+    Some((me.level.index.unwrap_or(program.start), Cause::Reason(reason), Vec::new(), default()))
 }

@@ -8,6 +8,7 @@ use super::{
     choose::{Cause, Change, Choices, Entry, Turn},
     program::{DOWN, Program},
     state::Work,
+    trace::Transition,
     view::Entries,
 };
 use crate::{
@@ -104,6 +105,7 @@ impl CharacterItem<'_, '_> {
                 break;
             };
             level.watch_for_flips(&program, &entry, sim, problems);
+            level.transition = Some(Transition::new(sim.now(), level.index, &entry));
             let state = &program.states[entry.to];
             (level.state, level.index, level.work) =
                 (state.name, Some(entry.to), Work::Live(entry.work));

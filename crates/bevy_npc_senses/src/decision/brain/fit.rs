@@ -301,6 +301,9 @@ impl BrainState {
             let is_same = matches!(&self.work, Work::Live(work) if work.name() == activity.name);
             (is_same && (inner.is_some() || self.inner.is_none())).then_some(index)
         });
+        if self.program.as_ref().map(Arc::as_ptr) != program.as_ref().map(Arc::as_ptr) {
+            self.transition = None;
+        }
         (self.program, self.sleep) = (program, None);
         match self.current().and_then(|state| state.inner.clone()) {
             Some(inner) => self.inner.get_or_insert_default().run(Some(inner), now, resumed),

@@ -28,13 +28,13 @@ mod sleep;
 mod state;
 mod steps;
 mod temperament;
+mod trace;
 mod view;
 mod vocabulary;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::daily_life::DailyLife;
 #[doc(hidden)]
 pub use self::{
     activity::{Activities, AfterActivities, Roster, Wait},
@@ -54,6 +54,10 @@ pub use self::{
     state::BrainState,
     view::StateName,
     vocabulary::BrainAppExt,
+};
+pub(crate) use self::{
+    daily_life::DailyLife,
+    trace::{Position, ProgramId, Transition},
 };
 use crate::{
     combat::CombatPlugin,

@@ -78,6 +78,8 @@ pub(super) struct Rule {
     pub because: Option<DefName>,
     /// A reason for when neither it nor its condition gives one.
     pub text: DefName,
+    /// Its `when`, as written.
+    pub condition: DefName,
 }
 
 /// What reading one brain needs.
@@ -252,8 +254,9 @@ impl Reader<'_> {
         let then = field("then").and_then(|it| self.faults.keep(it.parse())).unwrap_or_default();
         let restart = field("restart").and_then(|it| self.faults.keep(it.parse())) == Some(true);
         let words: Vec<_> = field("when")?.text().split_whitespace().collect();
-        let text = DefName::new(&format!("the rule `{}` held", words.join(" ")));
-        Some(Rule { when: when?, to: to?, restart, then, key, because, text })
+        let condition = DefName::new(&words.join(" "));
+        let text = DefName::new(&format!("the rule `{condition}` held"));
+        Some(Rule { when: when?, to: to?, restart, then, key, because, text, condition })
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     cast::Cast,
     program::{Shared, State},
     sleep::Sleep,
+    trace::Transition,
 };
 use crate::{
     combat::Shot,
@@ -85,6 +86,10 @@ pub struct BrainState {
     #[serde(skip)]
     #[reflect(ignore)]
     pub(super) flips: u8,
+    /// How it came to this state. It counts in `program`, so it is not saved.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(super) transition: Option<Transition>,
 }
 
 /// The defs that its brain has put in place of its own.

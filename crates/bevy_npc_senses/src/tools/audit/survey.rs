@@ -131,7 +131,7 @@ impl Survey {
 
     /// A recorder's page, with [`Self::shares`] on its map and these lines beside it.
     pub fn to_html(&self, recorder: &Recorder, notes: &[String]) -> String {
-        recorder.to_html_with(self.settings.spacing, self.shares(), notes)
+        recorder.to_html_with(self.settings.spacing, self.shares(), notes, &[])
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use crate::sim::SimId;
+use crate::{brain::ProgramId, sim::SimId};
 
 /// Bytes that an entry in a table takes beside its text, with the table's spare room.
 const ENTRY_BYTES: usize = 64;
@@ -18,14 +18,18 @@ pub(super) struct Chunk {
     words: HashMap<Box<str>, Word>,
     /// The characters whose state it has stated.
     cast: BTreeSet<SimId>,
+    /// The word that holds each brain's states and rules.
+    outlines: Vec<(ProgramId, Word)>,
     frames: String,
     changes: String,
+    brain_changes: String,
     table_bytes: usize,
 }
 
 impl Chunk {
     pub fn bytes(&self) -> usize {
-        self.frames.capacity() + self.changes.capacity() + self.table_bytes
+        let lists = [&self.frames, &self.changes, &self.brain_changes];
+        lists.map(String::capacity).iter().sum::<usize>() + self.table_bytes
     }
 
     pub fn word(&mut self, text: &str) -> Word {
@@ -33,6 +37,17 @@ impl Chunk {
             let word = self.words.len();
             self.words.insert(text.into(), word);
             self.table_bytes += text.len() + ENTRY_BYTES;
+            word
+        })
+    }
+
+    /// `write` is called only the first time for each program.
+    pub fn outline(&mut self, program: ProgramId, write: impl FnOnce() -> String) -> Word {
+        let known = self.outlines.iter().find(|(known, _)| *known == program);
+        known.map(|(_, word)| *word).unwrap_or_else(|| {
+            let word = self.word(&write());
+            self.outlines.push((program, word));
+            self.table_bytes += ENTRY_BYTES;
             word
         })
     }
@@ -54,6 +69,10 @@ impl Chunk {
         append(&mut self.changes, &(time, character, words));
     }
 
+    pub fn add_brain_change(&mut self, row: &impl Serialize) {
+        append(&mut self.brain_changes, row);
+    }
+
     pub fn add_frame(&mut self, frame: &impl Serialize) {
         append(&mut self.frames, frame);
     }
@@ -64,7 +83,10 @@ impl Chunk {
             words[word] = text;
         }
         let (words, frames, changes) = (json(&words), &self.frames, &self.changes);
-        format!(r#"{{"words":{words},"frames":[{frames}],"changes":[{changes}]}}"#)
+        let brains = &self.brain_changes;
+        format!(
+            r#"{{"words":{words},"frames":[{frames}],"changes":[{changes}],"brains":[{brains}]}}"#
+        )
     }
 }
 

@@ -1,18 +1,13 @@
-"use strict";
 
 // The top-down map. It draws in centimetres, with X to the right and Z down.
 class TopDownMap {
-  static ALERTNESS = ["#4ade80", "#fde047", "#ef4444"];
-  static POINTS = { Noise: "#fb923c", Smell: "#a3e635", Visual: "#a78bfa" };
-  static DOORS = { Open: "#b4895855", Closed: "#d6a15e", Locked: "#ef4444" };
-  static ROLES = { Investigator: "#fcd34d", Overwatch: "#67e8f9" };
   // In a bigger crowd, only the selected and the alert have a name and sight shapes.
   static SMALL_CAST = 12;
   // Centimetres up or down past which something is on another storey.
   static STOREY = 220;
 
   constructor(canvas, floor, spots, onPick) {
-    Object.assign(this, { canvas, floor, factions: new Map(), pen: canvas.getContext("2d") });
+    Object.assign(this, { canvas, floor, layers: {}, factions: new Map(), pen: canvas.getContext("2d") });
     const span = (axis) => spots.reduce(
       ([low, high], spot) => [Math.min(low, spot[axis]), Math.max(high, spot[axis])],
       [spots[0][axis], spots[0][axis]]);
@@ -48,66 +43,112 @@ class TopDownMap {
     return fromMiddle.map((pixels, axis) => this.center[axis] + pixels / this.scale);
   }
 
-  show(frame, selected) {
-    Object.assign(this, { frame, selected });
+  // `followed` is the place whose storey is shown, unless one has been chosen.
+  show(frame, selected, followed) {
+    Object.assign(this, { frame, selected, followed });
     this.draw();
   }
 
   draw() {
-    const { canvas, pen, frame } = this;
+    const { canvas, pen, frame, layers } = this;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.translate(canvas.width / 2, canvas.height / 2);
     pen.scale(this.scale * devicePixelRatio, this.scale * devicePixelRatio);
     pen.translate(-this.center[0], -this.center[1]);
-    this.height = this.storey ?? frame.characters.find(({ id }) => id === this.selected)?.at[1];
+    pen.lineJoin = "round";
+    this.labels = [];
+    this.height = this.storey ?? this.followed?.[1];
 
-    for (const near of [false, true]) {
-      const storey = (corners) => corners.some((corner) => this.onStorey(corner)) === near;
-      this.fill(this.lines(this.floor.polygons.filter(storey)), near ? "#273449" : "#182235");
-      this.stroke(this.lines(this.floor.edges.filter(storey)), near ? "#7c8ba1" : "#273449");
+    const storey = (all, near) => this.lines(all.filter((corners) => corners.some((corner) => this.onStorey(corner)) === near));
+    if (layers.floor) {
+      this.fill(storey(this.floor.polygons, false), LOOKS.otherFloor.fill);
+      this.stroke(storey(this.floor.edges, false), LOOKS.otherFloor);
+      this.fill(storey(this.floor.polygons, true), LOOKS.floor.fill);
     }
-    for (const [at, percent] of this.watched?.squares ?? []) {
-      if (!percent || !this.onStorey(at)) continue;
-      const { side } = this.watched;
-      pen.fillStyle = `hsl(${55 - 0.55 * percent} 75% 50% / ${0.25 + 0.004 * percent})`;
-      pen.fillRect(at[0] - side / 2, at[2] - side / 2, side, side);
-    }
-    for (const [at, detail, color] of frame.shapes) {
-      if (typeof detail === "string") this.label(detail, at, color, 0);
-      else this.stroke(Array.isArray(detail) ? this.lines([[at, detail]]) : this.disc(at, Math.max(detail, 0)), color, 1.5);
-    }
-    for (const [a, b, state] of frame.doors) this.stroke(this.lines([[a, b]]), TopDownMap.DOORS[state], 4);
-    const [named, labelled] = [new Set(), []];
-    for (const { def, kind, at, radius } of frame.points) {
-      const color = TopDownMap.POINTS[kind] ?? "#ffffff";
-      this.fill(this.disc(at, 3 / this.scale), color);
-      if (named.has(def) && frame.points.length > 4) continue;
-      named.add(def);
-      this.stroke(this.disc(at, Math.max(radius, 0)), color + "77");
-      const others = labelled.filter((spot) => Math.hypot(spot[0] - at[0], spot[2] - at[2]) * this.scale < 20);
-      labelled.push(at);
-      this.label(def, at, color, 20 + 12 * others.length);
-    }
-    for (const character of frame.characters) this.drawCharacter(character);
+    if (layers.watched) this.drawWatched();
+    if (layers.floor && layers.watched) this.stroke(storey(this.floor.edges, true), { color: INK + "88", width: 2 });
+    if (layers.floor) this.stroke(storey(this.floor.edges, true), LOOKS.floor);
+    if (layers.shapes) frame.shapes.forEach((shape) => this.drawShape(shape));
+    if (layers.doors) this.fadeEach(frame.doors, ([at]) => at, (door) => this.drawDoor(door));
+    this.fadeEach(frame.characters, ({ at }) => at, (character) => this.drawSight(character));
+    if (layers.tasks) this.fadeEach(frame.characters, ({ at }) => at, (character) => this.drawTask(character));
+    this.drawPoints();
+    if (layers.route) this.route.draw(this, frame.time);
+    if (layers.characters) this.fadeEach(frame.characters, ({ at }) => at, (character) => this.drawCharacter(character));
   }
 
-  drawCharacter({ id, name, faction, at, bearing, up, senses, task }) {
-    const selected = id === this.selected;
-    const detailed = selected || senses?.alertness > 0 || this.frame.characters.length <= TopDownMap.SMALL_CAST;
-    this.pen.globalAlpha = this.onStorey(at) ? 1 : 0.35;
-    for (const zone of detailed && up && senses ? JSON.parse(senses.zones) : []) {
-      const [shape, color] = [this.zone(zone, at, bearing, senses), TopDownMap.ALERTNESS[senses.alertness]];
-      this.fill(shape, color + (selected ? "1c" : "0a"));
-      this.stroke(shape, color + (selected ? "cc" : "33"));
+  // Draws each item, faintly if it is on another storey.
+  fadeEach(items, placeOf, draw) {
+    for (const item of items) {
+      this.pen.globalAlpha = this.onStorey(placeOf(item)) ? 1 : 0.35;
+      draw(item);
     }
-    if (task) this.stroke(this.lines([[at, task[1]]]), TopDownMap.ROLES[task[0]] ?? "white", 1.5);
-    const size = Math.max(35, 4 / this.scale);
-    this.fill(this.disc(at, size), up ? `hsl(${hue(this.factions, faction)} 75% 65%)` : "#64748b");
-    if (up) this.stroke(this.lines([[at, this.offset(at, bearing, size * 2, 0)]]), "white", 2);
-    if (selected) this.stroke(this.disc(at, size * 1.5), "white", 2);
-    if (detailed) this.label(name, at, "white", -6 - size * 1.5 * this.scale);
     this.pen.globalAlpha = 1;
+  }
+
+  // One path for each step, so that no seams show between its squares.
+  drawWatched() {
+    const { side, squares } = this.watched;
+    const paths = LOOKS.watched.map(() => new Path2D());
+    for (const [at, percent] of squares) {
+      const path = percent && this.onStorey(at) && paths[LOOKS.watched.findIndex(({ most }) => percent <= most)];
+      if (path) path.rect(at[0] - side / 2, at[2] - side / 2, side, side);
+    }
+    paths.forEach((path, step) => this.fill(path, LOOKS.watched[step].fill));
+  }
+
+  drawShape([at, detail, color]) {
+    if (typeof detail === "string") this.label(detail, at, color, 0);
+    else this.stroke(Array.isArray(detail) ? this.lines([[at, detail]]) : this.disc(at, Math.max(detail, 0)), { color, width: 1.5 });
+  }
+
+  drawDoor([a, b, state]) {
+    const look = LOOKS.doors[state];
+    this.stroke(this.lines([[a, b]]), look, true);
+    if (look.mark) this.mark(a.map((value, axis) => (value + b[axis]) / 2), look, 6);
+  }
+
+  drawPoints() {
+    const { frame: { points }, layers } = this;
+    const named = new Set();
+    this.fadeEach(points, ({ at }) => at, ({ def, kind, at, radius }) => {
+      const look = LOOKS.points[kind] ?? LOOKS.points.Visual;
+      if (layers.points) this.mark(at, look, 4);
+      if (named.has(def) && points.length > 4) return;
+      named.add(def);
+      if (layers.radii) this.stroke(this.disc(at, Math.max(radius, 0)), { color: look.color + "77" });
+      if (layers.points && layers.names) this.label(def, at, look.color, 20);
+    });
+  }
+
+  isDetailed({ id, senses }) {
+    return id === this.selected || senses?.alertness > 0 || this.frame.characters.length <= TopDownMap.SMALL_CAST;
+  }
+
+  drawSight(character) {
+    const { id, at, bearing, up, senses } = character;
+    const selected = id === this.selected;
+    if (!(up && senses && this.isDetailed(character) && this.layers[selected ? "sight" : "others-sight"])) return;
+    for (const zone of JSON.parse(senses.zones)) {
+      const [shape, look] = [this.zone(zone, at, bearing, senses), LOOKS.alertness[senses.alertness]];
+      // A tint would change the heat map's colours.
+      if (!this.layers.watched) this.fill(shape, look.color + (selected ? "1c" : "0a"));
+      this.stroke(shape, { ...look, color: look.color + (selected ? "ff" : "55") }, selected && this.layers.watched);
+    }
+  }
+
+  drawTask({ at, task }) {
+    if (task) this.stroke(this.lines([[at, task[1]]]), LOOKS.roles[task[0]] ?? { color: "white" }, true);
+  }
+
+  drawCharacter(character) {
+    const { id, name, faction, at, bearing, up } = character;
+    const pixels = Math.max(35 * this.scale, 5);
+    if (up) this.stroke(this.lines([[at, this.offset(at, bearing, pixels * 2.2 / this.scale, 0)]]), { color: "white", width: 2 }, true);
+    this.mark(at, up ? this.factions.get(faction) : LOOKS.down, pixels);
+    if (id === this.selected) this.stroke(this.disc(at, pixels * 1.7 / this.scale), { color: "white", width: 2 }, true);
+    if (this.layers.names && this.isDetailed(character)) this.label(name, at, "white", -7 - pixels * 1.7);
   }
 
   zone({ Box: box, Near: near, Cone: cone }, at, bearing, { head, combat }) {
@@ -153,24 +194,36 @@ class TopDownMap {
     this.pen.fill(path);
   }
 
-  stroke(path, color, pixels = 1) {
-    Object.assign(this.pen, { strokeStyle: color, lineWidth: pixels / this.scale });
+  // A dark casing keeps a line clear on light ground as on dark.
+  stroke(path, { color, width = 1, dash = [] }, isCased = false) {
+    if (isCased) this.stroke(path, { color: INK, width: width + 2 });
+    Object.assign(this.pen, { strokeStyle: color, lineWidth: width / this.scale });
+    this.pen.setLineDash(dash.map((pixels) => pixels / this.scale));
     this.pen.stroke(path);
   }
 
+  mark([x, , z], { color, mark }, pixels) {
+    const [path, size] = [new Path2D(), pixels / this.scale];
+    path.addPath(new Path2D(MARKS[mark]), { a: size, d: size, e: x, f: z });
+    this.stroke(path, { color: INK, width: 3 });
+    this.fill(path, color);
+  }
+
+  // It moves a few lines farther from its place, if that keeps it off an earlier label.
   label(text, [x, , z], color, pixelsDown) {
-    Object.assign(this.pen, { fillStyle: color, textAlign: "center", font: `${12 / this.scale}px sans-serif` });
-    this.pen.fillText(text, x, z + pixelsDown / this.scale);
+    const { pen, scale } = this;
+    Object.assign(pen, { fillStyle: color, strokeStyle: INK, lineWidth: 4 / scale, textAlign: "center", font: `${12 / scale}px sans-serif` });
+    pen.setLineDash([]);
+    const [half, line] = [pen.measureText(text).width / 2, (pixelsDown < 0 ? -13 : 13) / scale];
+    const rows = [0, 1, 2, 3].map((lines) => z + pixelsDown / scale + lines * line);
+    const isFree = (y) => this.labels.every((other) => Math.abs(other.y - y) > 12 / scale || Math.abs(other.x - x) > other.half + half);
+    const y = rows.find(isFree) ?? rows[0];
+    this.labels.push({ x, y, half });
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
   }
 }
 
 function radians(degrees) {
   return degrees * Math.PI / 180;
 }
-
-// Gives each new text the next hue, from blue on. Steps of the golden angle keep them far apart.
-function hue(hues, text) {
-  if (!hues.has(text)) hues.set(text, (215 + hues.size * 137.5) % 360);
-  return hues.get(text);
-}
-

@@ -11,6 +11,7 @@
 //! app.add_plugins(RecorderPlugin).add_systems(Last, write_report.run_if(on_message::<AppExit>));
 //! ```
 
+mod brains;
 mod chunk;
 mod frame;
 mod page;
@@ -20,11 +21,13 @@ use std::collections::{BTreeMap, VecDeque};
 use bevy::prelude::*;
 
 use self::{
+    brains::BrainLog,
     chunk::Chunk,
     frame::{Floor, Scene},
 };
 use crate::{
     annotate::{self, Annotations, TimeOrigin},
+    brain::BrainState,
     machine::{Activity, StateChanged},
     navigation::Navigation,
     senses::{Perceiver, SensesPlugin},
@@ -67,6 +70,7 @@ struct Followed {
     account: Account,
     /// What its behaviours that have no machine said last tick.
     lanes: Vec<[String; 3]>,
+    brain: BrainLog,
 }
 
 impl Default for Recorder {
@@ -91,22 +95,27 @@ impl Default for Recorder {
 
 impl Recorder {
     /// The recording as one page that needs no other file: a map, a time slider, and each
-    /// character's states and reasons.
+    /// character's states, reasons and brain diagram.
     pub fn to_html(&self) -> String {
-        self.to_html_with(0.0, std::iter::empty(), &[])
+        self.to_html_with(0.0, std::iter::empty(), &[], &[])
     }
 
     /// With squares of `side` metres on the map, each watched for a share of the time, and notes.
+    /// `route` has each corner's seconds, feet, and how it goes on: "walk", "crouch", "wait" or a
+    /// link's kind.
     pub(crate) fn to_html_with(
         &self,
         side: f32,
         shares: impl Iterator<Item = (Vec3, f32)>,
         notes: &[String],
+        route: &[(f32, Vec3, &str)],
     ) -> String {
         let squares: Vec<_> = shares
             .map(|(place, share)| (frame::spot(place), (share * 100.0).ceil() as u8))
             .collect();
-        let audit = chunk::json(&(side * 100.0, squares, notes));
+        let route: Vec<_> =
+            route.iter().map(|(time, feet, how)| (time, frame::spot(*feet), how)).collect();
+        let audit = chunk::json(&(side * 100.0, squares, notes, route));
         let open = self.chunk.to_json();
         let chunks = self.archive.iter().map(|chunk| &**chunk).chain([open.as_str()]);
         page::render(chunks, &self.floor, self.left_out, &audit)
@@ -208,7 +217,7 @@ fn follow(
 
 fn record(
     In(mut notes): In<Annotations>,
-    characters: Query<(&Pose, &Activity)>,
+    (characters, brains): (Query<(&Pose, &Activity)>, Query<&BrainState>),
     (scene, reader): (Scene, AccountReader),
     (navigation, sim): (Option<Res<Navigation>>, Res<Simulation>),
     mut changes: MessageReader<StateChanged>,
@@ -227,6 +236,7 @@ fn record(
         followed.account.update(who.entity, &reader, &notes);
         if recorder.chunk.introduce(who.id) {
             followed.lanes.clear();
+            followed.brain = default();
             for label in characters.get(who.entity).iter().flat_map(|(_, all)| all.labels()) {
                 recorder.chunk.add_change(time, who.id, label.words());
             }
@@ -236,6 +246,8 @@ fn record(
             recorder.chunk.add_change(time, who.id, lane.each_ref().map(String::as_str));
         }
         followed.lanes = lanes;
+        let brain = (who.id, brains.get(who.entity).ok());
+        followed.brain.update(brain, (time, recorder.origin), &mut recorder.chunk);
     }
     if let Some(shapes) = &notes.shapes {
         recorder.next_picture = sim.now() + f64::from(recorder.interval - sim.dt() / 2.0);

@@ -1,6 +1,5 @@
-// The slider, the lanes and the answers. Recorded text is only ever set as text, never as markup.
-const byId = (id) => document.getElementById(id);
-const seconds = (time) => `${time.toFixed(2)} s`;
+
+// Reads the recording, and ties the map and the panels to the time slider and the lanes.
 const recording = JSON.parse(byId("recording").textContent);
 
 const frames = recording.chunks.flatMap(({ words, frames }) =>
@@ -41,29 +40,37 @@ function readCast() {
   return cast;
 }
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  for (const child of children) made.append(child);
-  return made;
-}
-
 class Player {
+  // The first state of each machine, as a rule its resting one, is grey. None is red or green.
+  static RESTING = "#334155";
+  static STATES = ["#2456b3", "#8a6414", "#6d3fb0", "#0e6f85", "#574a1f", "#4f6a9c", "#3b2d73", "#75705f"];
+
   constructor() {
     [this.cast, this.states] = [readCast(), new Map()];
-    this.slider = Object.assign(byId("slider"), { max: frames.length - 1, oninput: () => this.show() });
+    this.slider = Object.assign(byId("slider"), { max: frames.length - 1, oninput: () => this.seek(frames[this.slider.valueAsNumber].time) });
     [this.start, this.length] = [frames[0].time, frames.at(-1).time - frames[0].time || 1];
+    this.time = this.start;
+    this.brain = new BrainPanel(recording.chunks, (time) => this.jump(time));
     this.lanes = [...this.cast].flatMap(([id, member]) => this.addLanes(id, member));
     const spots = recording.floor.edges.flat()
       .concat([frames[0], frames.at(-1)].flatMap(({ characters }) => characters.map(({ at }) => at)));
     this.map = new TopDownMap(byId("map"), recording.floor, spots.length ? spots : [[0, 0, 0]], (id) => this.select(id));
     this.addAudit(recording.audit);
-    byId("play").onclick = () => this.setPlaying(!this.playing);
+    addLegend(this.map, frames);
+    byId("play").onclick = () => this.playing ? this.pause() : this.play(this.time < frames.at(-1).time ? this.time : this.start);
+    this.slider.onpointerdown = byId("lanes").onpointerdown = () => this.pause();
     const ids = [...this.cast.keys()];
     this.select(ids.find((id) => this.cast.get(id).machines.size) ?? ids[0]);
   }
 
-  addAudit([side, squares, notes]) {
-    byId("audit").hidden = !side;
+  addAudit([side, squares, notes, corners]) {
+    byId("audit").hidden = byId("storeys").hidden = !side;
+    this.map.route = new Route(corners);
+    byId("play-route").hidden = !corners.length;
+    byId("play-route").onclick = () => {
+      this.followsRoute = this.map.layers.route = byId("layer-route").checked = true;
+      this.play(corners[0][0], corners.at(-1)[0]);
+    };
     byId("findings").append(...notes.map((note) => element("li", {}, note)));
     this.map.watched = { side, squares };
     // The commonest heights, as long as each is a storey away from the others.
@@ -83,6 +90,12 @@ class Player {
     return 100 * Math.min(Math.max((time - this.start) / this.length, 0), 1);
   }
 
+  colorOf(machine, state) {
+    if (!this.states.has(machine)) this.states.set(machine, { resting: state, others: new Map() });
+    const { resting, others } = this.states.get(machine);
+    return state === resting ? Player.RESTING : allot(others, state, Player.STATES);
+  }
+
   addLanes(id, { name, machines }) {
     return [...(machines.size ? machines : [["", []]])].map(([machine, spans]) => {
       const track = element("div", { className: "track" });
@@ -91,7 +104,7 @@ class Player {
         const span = element("div", { className: "span", title: `${seconds(time)} ${text}` }, text);
         span.style.left = `${this.percent(time)}%`;
         span.style.width = `${this.percent(end) - this.percent(time)}%`;
-        span.style.background = `hsl(${hue(this.states, state)} 45% 32%)`;
+        span.style.background = this.colorOf(machine, state);
         track.append(span);
       }
       track.onclick = ({ clientX }) => {
@@ -106,53 +119,66 @@ class Player {
   }
 
   select(id) {
-    this.selected = id;
+    [this.selected, this.followsRoute] = [id, false];
+    this.brain.select(id);
     for (const lane of this.lanes) lane.row.classList.toggle("selected", lane.id === id);
     const spans = [...(this.cast.get(id)?.machines.values() ?? [])].flat().sort((a, b) => a.time - b.time);
     byId("history").replaceChildren();
     this.history = spans.map((span) => {
-      const button = element("button", { onclick: () => this.seek(span.time) }, `${seconds(span.time)} ${span.state}: ${span.reason}`);
+      const button = element("button", { onclick: () => this.jump(span.time) }, `${seconds(span.time)} ${span.state}: ${span.reason}`);
       byId("history").append(button);
       return { span, button };
     });
     this.show();
   }
 
+  // States are kept to the tick, so the time is exact. The map shows the next picture.
   seek(time) {
-    const index = frames.findIndex((frame) => frame.time >= time);
-    this.slider.value = index < 0 ? frames.length - 1 : index;
+    this.time = Math.min(Math.max(time, this.start), Math.max(frames.at(-1).time, this.brain.changes.at(-1)?.time ?? 0));
+    const index = indexAt(frames, this.time);
+    this.slider.value = frames[index].time < this.time ? index + 1 : index;
     this.show();
   }
 
-  setPlaying(playing) {
-    clearInterval(this.playing);
-    byId("play").textContent = playing ? "Pause" : "Play";
-    const from = frames[this.slider.valueAsNumber % (frames.length - 1) || 0].time;
-    const began = performance.now();
-    this.playing = playing && setInterval(() => {
+  jump(time) {
+    this.pause();
+    this.seek(time);
+  }
+
+  play(from, until = Infinity) {
+    this.jump(from);
+    byId("play").textContent = "Pause";
+    const [began, end] = [performance.now(), Math.min(until, frames.at(-1).time)];
+    this.playing = setInterval(() => {
       const time = from + (performance.now() - began) / 1000;
-      this.seek(time);
-      if (time >= frames.at(-1).time) this.setPlaying(false);
+      if (time < end) this.seek(time);
+      else this.jump(end);
     }, 50);
-    this.slider.onpointerdown = byId("lanes").onpointerdown = () => this.setPlaying(false);
+  }
+
+  pause() {
+    this.playing = clearInterval(this.playing);
+    byId("play").textContent = "Play";
   }
 
   show() {
+    const { time } = this;
     const frame = frames[this.slider.valueAsNumber];
     const character = frame.characters.find(({ id }) => id === this.selected);
-    byId("clock").textContent = seconds(frame.time);
-    byId("lanes").style.setProperty("--now", `${this.percent(frame.time)}%`);
-    byId("heading").textContent = `${this.cast.get(this.selected)?.name ?? "Nobody"} at ${seconds(frame.time)}`;
+    byId("clock").textContent = seconds(time);
+    byId("lanes").style.setProperty("--now", `${this.percent(time)}%`);
+    byId("heading").textContent = `${this.cast.get(this.selected)?.name ?? "Nobody"} at ${seconds(time)}`;
+    this.brain.show(time, Boolean(character));
     byId("why").replaceChildren(...(character?.account() ?? ["Not there at this time."]).map((line) => {
       const row = element("div", {}, line.trimStart());
       row.style.marginLeft = `${line.search(/\S/)}ch`;
       return row;
     }));
     for (const { span, button } of this.history) {
-      const lasts = frame.time < span.end || span.end >= frames.at(-1).time;
-      button.classList.toggle("current", span.time <= frame.time && lasts);
+      const lasts = time < span.end || span.end >= frames.at(-1).time;
+      button.classList.toggle("current", span.time <= time && lasts);
     }
-    this.map.show(frame, this.selected);
+    this.map.show(frame, this.selected, this.followsRoute ? this.map.route.placeAt(time) : character?.at);
   }
 }
 

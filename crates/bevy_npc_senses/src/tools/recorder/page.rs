@@ -2,6 +2,17 @@
 
 use super::{chunk::json, frame::Floor};
 
+/// `page.js` starts the others, so it is last.
+const SCRIPTS: [&str; 7] = [
+    include_str!("elements.js"),
+    include_str!("map.js"),
+    include_str!("layers.js"),
+    include_str!("route.js"),
+    include_str!("diagram.js"),
+    include_str!("brain.js"),
+    include_str!("page.js"),
+];
+
 pub(super) fn render<'a>(
     chunks: impl Iterator<Item = &'a str>,
     floor: &Floor,
@@ -15,9 +26,8 @@ pub(super) fn render<'a>(
         format!(r#"{{"leftOut":{left_out},"audit":{audit},"floor":{floor},"chunks":[{chunks}]}}"#)
             .replace('<', "\\u003c");
     format!(
-        "{}<script id=\"recording\" type=\"application/json\">{data}</script>\n<script>\n{}{}</script>\n",
+        "{}<script id=\"recording\" type=\"application/json\">{data}</script>\n<script>\n{}</script>\n",
         include_str!("page.html"),
-        include_str!("map.js"),
-        include_str!("page.js"),
+        SCRIPTS.concat(),
     )
 }
