@@ -72,6 +72,20 @@ impl Seen {
 }
 
 impl Route {
+    /// For the report: each corner's seconds, feet, and how the route goes on from there.
+    pub(super) fn corners(&self) -> Vec<(f32, Vec3, &'static str)> {
+        let (mut corners, mut feet, mut there) = (Vec::new(), self.start, 0.0);
+        for (time, step) in &self.steps {
+            if let Step::Walk { to, speed } = *step {
+                corners.extend((*time > there + 0.05).then_some((there, feet, "wait")));
+                corners.push((*time, feet, "walk"));
+                (there, feet) = (time + feet.distance(to) / speed, to);
+            }
+        }
+        corners.push((self.arrival, feet, "wait"));
+        corners
+    }
+
     /// Moves `player` along it, in a game that is at the moment at which the survey began.
     ///
     /// # Panics

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
 
-use super::{AuditSettings, ground::Ground, name_of, written};
+use super::{AuditSettings, Route, ground::Ground, name_of, written};
 use crate::{
     defs::Defs,
     faction::{Faction, Relations},
@@ -131,7 +131,17 @@ impl Survey {
 
     /// A recorder's page, with [`Self::shares`] on its map and these lines beside it.
     pub fn to_html(&self, recorder: &Recorder, notes: &[String]) -> String {
-        recorder.to_html_with(self.settings.spacing, self.shares(), notes, &[])
+        self.to_html_with(recorder, notes, None)
+    }
+
+    pub(crate) fn to_html_with(
+        &self,
+        recorder: &Recorder,
+        notes: &[String],
+        route: Option<&Route>,
+    ) -> String {
+        let corners = route.map(Route::corners).unwrap_or_default();
+        recorder.to_html_with(self.settings.spacing, self.shares(), notes, &corners)
     }
 }
 

@@ -85,7 +85,9 @@ impl ScenarioAudit {
             Ok((route, _)) => route.to_string(),
             Err(none) => none.to_string(),
         }));
-        let report = app.world().get_resource::<Recorder>().map(|it| survey.to_html(it, &notes));
+        let found = route.as_ref().and_then(|it| it.as_ref().ok()).map(|it| &it.0);
+        let report =
+            app.world().get_resource::<Recorder>().map(|it| survey.to_html_with(it, &notes, found));
         faults.or(Self { mistakes, route, report })
     }
 }
