@@ -370,6 +370,24 @@ fn def_files_are_found_in_any_case_and_a_near_miss_is_named() {
 }
 
 #[test]
+fn a_list_names_the_files_to_load_from_its_own_folder() {
+    let project = Project::new();
+    project
+        .write("assets/defs/files.txt", "./metal.defs.ron\r\n\r\nloud\\clang.defs.ron\r\n")
+        .write("assets/defs/metal.defs.ron", METAL.1)
+        .write("assets/defs/loud/clang.defs.ron", &clang("5"))
+        .write("assets/defs/unlisted.defs.ron", "broken");
+    let mut game = Game::of(project, DefsPlugin::from_list("defs/files.txt"));
+    assert_eq!(game.defs().faults().to_string(), "");
+    assert!(radius_is(5.0)(game.defs()));
+
+    game.save("files.txt", "../../outside.defs.ron");
+    game.wait_for("the fault", |defs| {
+        defs.faults().to_string().contains("leads out of the assets")
+    });
+}
+
+#[test]
 fn a_path_that_cannot_be_loaded_gets_a_fault_and_the_game_runs() {
     let (file, folder): (fn(String) -> DefsPlugin, fn(String) -> DefsPlugin) =
         (|path| DefsPlugin::from_files([path]), DefsPlugin::from_folder);
@@ -380,6 +398,7 @@ fn a_path_that_cannot_be_loaded_gets_a_fault_and_the_game_runs() {
         (folder, "../mods", "leads out of the assets folder"),
         (folder, "PROJECT/mods", "is absolute"),
         (file, "", "cannot be read"),
+        (DefsPlugin::from_list, "defs/files.txt", "cannot be read"),
         (file, "://m.defs.ron", "is no asset path"),
         (folder, "defs#2", "has a `#`"),
         (folder, "unknown://defs", "does not exist"),

@@ -29,6 +29,7 @@ pub(super) const USUAL_FOLDER: &str = "defs";
 pub struct DefsPlugin {
     pub(super) folder: Option<String>,
     pub(super) files: Vec<String>,
+    pub(super) list: Option<String>,
     reload_interval: Option<Duration>,
 }
 
@@ -40,13 +41,15 @@ impl Default for DefsPlugin {
         Self {
             folder: Some(USUAL_FOLDER.into()),
             files: Vec::new(),
+            list: None,
             reload_interval: reloads.then_some(Duration::from_millis(500)),
         }
     }
 }
 
 impl DefsPlugin {
-    /// Loads every `*.defs.ron` under this asset folder, if it is there. The web cannot list folders.
+    /// Loads every `*.defs.ron` under this asset folder, if it is there. The web cannot list folders:
+    /// see [`Self::from_list`].
     pub fn from_folder(folder: impl Into<String>) -> Self {
         Self { folder: Some(folder.into()), ..default() }
     }
@@ -60,6 +63,13 @@ impl DefsPlugin {
     /// Loads exactly these asset paths. This works on every platform.
     pub fn from_files(files: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { folder: None, ..default() }.and_files(files)
+    }
+
+    /// Loads the files that this text asset names, one a line, each by its path from the list's own
+    /// folder. This works on every platform, and a new file needs no new build of the game.
+    #[doc(alias = "manifest", alias = "index")]
+    pub fn from_list(list: impl Into<String>) -> Self {
+        Self { folder: None, list: Some(list.into()), ..default() }
     }
 
     /// Sets how often the files are checked for changes, in wall-clock time. With `None` they are

@@ -59,7 +59,14 @@ impl DefFileReader {
     pub async fn read(self) -> Reading {
         let (mut reading, mut seen) = (Reading::new(), HashSet::new());
         let mut files = Vec::new();
-        for name in &self.wanted.files {
+        let mut names = self.wanted.files.clone();
+        if let Some(list) = &self.wanted.list {
+            match self.read_list(list).await {
+                Ok(listed) => names.extend(listed),
+                Err(cause) => _ = reading.insert(list.clone(), Err(cause)),
+            }
+        }
+        for name in &names {
             match self.parse(name) {
                 Ok(file) => files.extend(seen.insert(self.identity(&file)).then_some(file)),
                 Err(cause) => _ = reading.insert(name.clone(), Err(cause)),
@@ -86,6 +93,20 @@ impl DefFileReader {
             return Err(format!("is absolute, or leads out of the assets folder; {USE_A_SOURCE}"));
         }
         Ok(path.into_owned())
+    }
+
+    /// The asset paths of the files that a list names.
+    async fn read_list(&self, name: &str) -> Result<Vec<String>, String> {
+        let bytes = self.read_file(&self.parse(name)?).await?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(format!("is longer than {MAX_FILE_BYTES} bytes"));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| "is not UTF-8 text")?;
+        let folder = name.trim_end_matches(|letter| letter != '/');
+        // A list that was written on Windows may have a byte order mark and backslashes.
+        let text = text.trim_start_matches('\u{feff}').replace('\\', "/");
+        let lines = text.lines().map(|line| line.trim().trim_start_matches("./"));
+        Ok(lines.filter(|line| !line.is_empty()).map(|line| format!("{folder}{line}")).collect())
     }
 
     /// The def files under a folder, apart from those already `seen`.
