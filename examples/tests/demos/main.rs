@@ -2,6 +2,7 @@
 
 mod blender;
 mod cover;
+mod def_folders;
 mod fitting_in;
 mod sheep;
 mod sound;

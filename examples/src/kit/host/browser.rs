@@ -1,11 +1,11 @@
-//! Where flags, files and saves come from in a browser. `desktop.rs` has the same functions.
+//! Where flags, files, saves and the mouse come from in a browser. `desktop.rs` has the same functions.
 
 use std::{
     io,
     path::{Path, PathBuf},
 };
 
-use bevy::prelude::*;
+use bevy::{prelude::*, window::CursorOptions};
 use bevy_npc_senses::{
     defs::{DefsPlugin, Faults},
     save::{SaveError, Snapshot},
@@ -16,7 +16,7 @@ use web_sys::{Element, Storage};
 
 use crate::kit::{Round, Story};
 
-/// A browser cannot list a folder, nor wait for a level before the app is built.
+/// A browser cannot wait for a level before the app is built.
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets");
 /// These need a disk or a terminal.
 const DESKTOP_FLAGS: [&str; 3] = ["headless", "screenshot", "assets"];
@@ -54,13 +54,14 @@ pub fn usual_assets_folder() -> PathBuf {
     "assets".into()
 }
 
-/// Only the names are built in. The files are fetched, so an edit shows when the page is reloaded.
+/// A browser cannot list a folder, so `scripts/list-defs` has written a list into each.
 pub fn defs(_assets: &Path, folder: &str) -> DefsPlugin {
-    let files = ASSETS.get_dir(folder).into_iter().flat_map(Dir::files);
-    let paths = files.filter_map(|file| file.path().to_str());
-    DefsPlugin::from_files(
-        paths.filter(|it| it.ends_with(".defs.ron") || it.ends_with(".rules.ron")),
-    )
+    DefsPlugin::from_list(format!("{folder}/files.txt"))
+}
+
+/// A browser grants pointer lock late or not at all, and ends it with no word to Bevy.
+pub fn has_mouse(_cursor: &CursorOptions) -> bool {
+    web_sys::window().and_then(|window| window.document()?.pointer_lock_element()).is_some()
 }
 
 pub fn level(_assets: &Path, file: &str) -> Result<Level, Faults> {

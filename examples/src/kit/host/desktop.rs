@@ -1,7 +1,11 @@
-//! Where flags, files and saves come from on a desktop. `browser.rs` has the same functions.
+//! Where flags, files, saves and the mouse come from on a desktop. `browser.rs` has the same functions.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
+use bevy::window::{CursorGrabMode, CursorOptions};
 use bevy_npc_senses::{
     defs::{DefsPlugin, Faults},
     save::{SaveError, Snapshot},
@@ -21,11 +25,30 @@ pub fn usual_assets_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("assets")
 }
 
+/// The library finds the `*.defs.ron` under the folder, and this the `*.rules.ron`.
 pub fn defs(assets: &Path, folder: &str) -> DefsPlugin {
-    let entries = assets.join(folder).read_dir().into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let rules = names.filter(|name| name.ends_with(".rules.ron") && !name.starts_with('.'));
-    DefsPlugin::from_folder(folder).and_files(rules.map(|name| format!("{folder}/{name}")))
+    let (mut rules, mut folders, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::new());
+    while let Some(folder) = folders.pop() {
+        // Links can lead in a circle.
+        if !assets.join(&folder).canonicalize().is_ok_and(|real| seen.insert(real)) {
+            continue;
+        }
+        let entries = assets.join(&folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        for name in names.filter(|name| !name.starts_with('.')) {
+            let path = format!("{folder}/{name}");
+            if assets.join(&path).is_dir() {
+                folders.push(path);
+            } else if name.ends_with(".rules.ron") {
+                rules.push(path);
+            }
+        }
+    }
+    DefsPlugin::from_folder(folder).and_files(rules)
+}
+
+pub fn has_mouse(cursor: &CursorOptions) -> bool {
+    cursor.grab_mode == CursorGrabMode::Locked || !cursor.visible
 }
 
 pub fn level(assets: &Path, file: &str) -> Result<Level, Faults> {

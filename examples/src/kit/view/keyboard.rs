@@ -8,7 +8,7 @@ use bevy::{
 use bevy_npc_senses::debug::DebugView;
 
 use super::{Lens, hud::KeyList};
-use crate::kit::{Binding, Demo, Intent, Options, Round, round::Brake};
+use crate::kit::{Binding, Demo, Intent, Options, Round, host, round::Brake};
 
 /// Radians for each pixel that the mouse moves.
 const MOUSE_TURN: f32 = 0.0022;
@@ -77,7 +77,7 @@ fn steer<D: Demo>(
     // On a slow frame a key can go down and come up again.
     let down = |key| keys.pressed(key) || keys.just_pressed(key);
     let axis = |less, more| f32::from(down(more)) - f32::from(down(less));
-    let grabbed = !cursor.visible;
+    let grabbed = host::has_mouse(&cursor);
 
     let arrows = Vec2::new(axis(ArrowRight, ArrowLeft), axis(ArrowDown, ArrowUp));
     let swipe = if grabbed { -mouse.delta * MOUSE_TURN } else { Vec2::ZERO };
@@ -87,7 +87,8 @@ fn steer<D: Demo>(
     let way = intent.heading() * Vec3::new(axis(KeyA, KeyD), 0.0, axis(KeyW, KeyS));
     intent.walk = way.xz().normalize_or_zero();
     intent.run = down(ShiftLeft) || down(ShiftRight);
-    intent.crouch = down(KeyC) || down(ControlLeft);
+    // Ctrl, Alt and Meta are never used: with W or the like they make shortcuts that close the tab.
+    intent.crouch = down(KeyC);
     for binding in D::KEYS {
         let button = binding.button.filter(|_| grabbed);
         if keys.just_pressed(binding.key) || button.is_some_and(|it| buttons.just_pressed(it)) {
@@ -99,9 +100,10 @@ fn steer<D: Demo>(
     }
 }
 
-/// A click takes the mouse. Escape, a pause or the end of the round gives it back.
+/// A click takes the mouse. Escape, a pause or the end of the round gives it back, and a browser may
+/// take it back at any time.
 fn grab_mouse(
-    (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
+    (keys, mut buttons): (Res<ButtonInput<KeyCode>>, ResMut<ButtonInput<MouseButton>>),
     (options, round, brake): (Res<Options>, Res<Round>, Res<Brake>),
     window: Single<(&Window, &mut CursorOptions)>,
 ) {
@@ -110,9 +112,16 @@ fn grab_mouse(
         || brake.holds(&round)
         || !window.focused
         || keys.just_pressed(KeyCode::Escape);
-    let free = let_go || cursor.visible && !buttons.just_pressed(MouseButton::Left);
-    if free != cursor.visible {
-        cursor.visible = free;
-        cursor.grab_mode = if free { CursorGrabMode::None } else { CursorGrabMode::Locked };
+    let has_mouse = host::has_mouse(&cursor);
+    let was_taken_away = !has_mouse && !cursor.visible;
+    // Each write to `cursor` asks the browser again, so there is one only when something happens.
+    if !let_go && !has_mouse && buttons.just_pressed(MouseButton::Left) {
+        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::Locked, true);
+        // This click must not fire, however long it is held.
+        buttons.reset(MouseButton::Left);
+    } else if was_taken_away || let_go && has_mouse {
+        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
+    } else if has_mouse && cursor.visible {
+        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::Locked, false);
     }
 }
