@@ -1,8 +1,10 @@
-// The demos and the audit's page, in a real browser. `scripts/in-browser` runs this.
+// The demos and the report page, in a real browser. `scripts/in-browser` runs this.
 
 const assert = require("node:assert/strict");
-const { readFile } = require("node:fs/promises");
+const { execFileSync } = require("node:child_process");
+const { cp, mkdir, mkdtemp, readFile, rename, rm } = require("node:fs/promises");
 const { createServer } = require("node:http");
+const { tmpdir } = require("node:os");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { after, before, test } = require("node:test");
@@ -136,6 +138,84 @@ inTab("cover: taking the mouse, a shot that gunmen answer, and smoke", async (pa
   await shoot(page, "cover");
 });
 
+const isLocked = (page, wanted) => page.waitForFunction((it) => Boolean(document.pointerLockElement) === it, wanted);
+
+async function click(page) {
+  await page.mouse.down();
+  await frames(page, 3);
+  await page.mouse.up();
+  await frames(page, 2);
+}
+
+inTab("input: once the browser has freed the mouse, a click takes it again and does not fire", async (page) => {
+  await start(page, "stealth");
+  await page.mouse.move(480, 270);
+  await click(page);
+  await isLocked(page, true);
+  // Esc does this, and the game never hears of the key.
+  await page.evaluate(() => document.exitPointerLock());
+  await isLocked(page, false);
+  await click(page);
+  assert.doesNotMatch(await story(page), /The player shoots/);
+  await isLocked(page, true);
+  await click(page);
+  await told(page, "The player shoots");
+  await hold(page, "p", 1);
+  await isLocked(page, false);
+});
+
+inTab("input: a refused pointer lock does not stop the game, and is asked for again", async (page) => {
+  await start(page, "sheep");
+  await page.evaluate(() => {
+    HTMLElement.prototype.requestPointerLock = () => {
+      delete HTMLElement.prototype.requestPointerLock;
+      return Promise.reject(new DOMException("too soon after Esc", "SecurityError"));
+    };
+  });
+  await page.click("#game");
+  await isLocked(page, true);
+  assert.equal(await page.locator("#notice").textContent(), "");
+  assert.doesNotMatch(await story(page), /The shot/);
+});
+
+inTab("input: no key of the game is a shortcut of the browser", async (page) => {
+  // F5 saves, even after a click beside the game.
+  const crouches = async (key) => {
+    await page.evaluate(() => localStorage.clear());
+    await page.locator("footer").click({ position: { x: 700, y: 10 } });
+    await hold(page, "F5", 1);
+    assert.ok(await page.evaluate(() => localStorage["stealth.save.ron"]), "F5 did not save");
+    await page.keyboard.down(key);
+    await frames(page, 2);
+    await hold(page, "F5", 1);
+    await page.keyboard.up(key);
+    return page.evaluate(() => localStorage["stealth.save.ron"].includes("crouch:true"));
+  };
+  await start(page, "stealth");
+  assert.deepEqual([await crouches("ControlLeft"), await crouches("c")], [false, true]);
+
+  await page.click("#game");
+  await isLocked(page, true);
+  const asked = page.waitForEvent("dialog");
+  await page.close({ runBeforeUnload: true });
+  await (await asked).dismiss();
+});
+
+inTab("def files in subfolders are listed and loaded", async (page) => {
+  const folder = await mkdtemp(path.join(tmpdir(), "defs-"));
+  await cp(path.join(SITE, "assets/defs/sheep"), folder, { recursive: true });
+  await mkdir(path.join(folder, "deep/down"), { recursive: true });
+  for (const file of ["farm.defs.ron", "game.rules.ron"]) await rename(path.join(folder, file), path.join(folder, "deep/down", file));
+  execFileSync(path.join(__dirname, "../scripts/list-defs"), [folder]);
+  const fetched = [];
+  await page.route("**/defs/sheep/**", (route) => {
+    fetched.push(route.request().url().split("/defs/sheep/")[1]);
+    return route.fulfill({ path: path.join(folder, fetched.at(-1)) });
+  });
+  await start(page, "sheep").finally(() => rm(folder, { recursive: true }));
+  assert.deepEqual(fetched, ["files.txt", "deep/down/farm.defs.ron", "deep/down/game.rules.ron"]);
+});
+
 inTab("a flag that cannot work says so", async (page) => {
   for (const [flag, notice] of [["headless", "does not work in a browser"], ["seed=<b>x", "invalid value"]]) {
     await page.goto(address(`play.html?sheep&${flag}`));
@@ -143,18 +223,24 @@ inTab("a flag that cannot work says so", async (page) => {
   }
 });
 
-inTab("the audit's page: findings, storeys and time", async (page) => {
-  const map = async () => {
-    await frames(page, 2);
-    return page.locator("#map").evaluate((canvas) => canvas.toDataURL());
-  };
-  await page.goto(pathToFileURL(path.join(SHOTS, "manor.html")).href);
+async function map(page) {
+  await frames(page, 2);
+  return page.locator("#map").evaluate((canvas) => canvas.toDataURL());
+}
+
+async function openReport(page, name) {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await page.goto(pathToFileURL(path.join(SHOTS, `${name}.html`)).href);
+}
+
+inTab("report: findings, storeys and time", async (page) => {
+  await openReport(page, "manor");
   assert.match(await page.locator("#findings").textContent(), /There is a way/);
   await page.selectOption("#storey", { index: 1 });
-  const downstairs = await map();
+  const downstairs = await map(page);
   await shoot(page, "audit-downstairs");
   await page.selectOption("#storey", { index: 2 });
-  assert.ok((await map()) !== downstairs, "both storeys look the same");
+  assert.ok((await map(page)) !== downstairs, "both storeys look the same");
 
   const clock = await page.locator("#clock").textContent();
   await page.locator("#slider").click();
@@ -163,4 +249,60 @@ inTab("the audit's page: findings, storeys and time", async (page) => {
   await lane.click();
   assert.ok((await page.locator("#heading").textContent()).includes(await lane.textContent()));
   await shoot(page, "audit-upstairs");
+});
+
+inTab("report: each layer's switch changes the map, and the route can be played", async (page) => {
+  await openReport(page, "manor");
+  assert.ok(!(await page.isChecked("#layer-shapes")) && !(await page.isChecked("#layer-others-sight")), "the heat map is buried");
+  await page.locator("#slider").fill(String(await page.evaluate(() => frames.findIndex(({ points }) => points.length))));
+  for (const layer of ["watched", "route", "characters", "names", "sight", "others-sight", "points", "radii", "shapes", "doors", "floor"]) {
+    const before = await map(page);
+    await page.click(`#layer-${layer}`);
+    assert.ok((await map(page)) !== before, `${layer} changes nothing`);
+    await page.click(`#layer-${layer}`);
+  }
+
+  // The route must be where the recorded thief really walks.
+  const farthest = await page.evaluate(() => Math.max(...frames.flatMap(({ time, characters }) => {
+    const place = new Route(recording.audit[3]).placeAt(time);
+    return characters.filter(({ name }) => name === "thief" && time > 0).map(({ at }) => Math.hypot(at[0] - place[0], at[2] - place[2]));
+  })));
+  assert.ok(farthest >= 0 && farthest < 50, `the thief is ${farthest} cm off the route`);
+
+  await page.clock.install();
+  await page.click("#play-route");
+  await page.clock.runFor(1000);
+  assert.match(await page.locator("#clock").textContent(), /^[01]\./);
+  await page.clock.fastForward(600_000);
+  const arrival = Number((await page.locator("#findings").textContent()).match(/after ([\d.]+) s/)[1]);
+  assert.equal(await page.locator("#clock").textContent(), `${arrival.toFixed(2)} s`);
+  assert.equal(await page.locator("#play").textContent(), "Play");
+});
+
+inTab("report: the heat map's steps differ in lightness, and a calm lane is grey", async (page) => {
+  await openReport(page, "manor");
+  const colors = (selector, property) => page.locator(selector).evaluateAll(
+    (all, property) => all.map((it) => getComputedStyle(it)[property].match(/\d+/g).map(Number)), property);
+  const greys = (await colors(".layer:has(#layer-watched) rect", "fill")).map(([r, g, b]) => 0.2126 * r + 0.7152 * g + 0.0722 * b);
+  assert.ok(greys.length > 3 && greys.slice(1).every((grey, index) => grey > greys[index] + 25), `${greys}`);
+  const calm = await colors('.span[title*=" Calm: "]', "backgroundColor");
+  assert.ok(calm.length > 0 && calm.every(([r, g, b]) => r <= g && r <= b && b - r < 40), `${calm}`);
+});
+
+inTab("report: the brain diagram follows the time, and names the rule that fired", async (page) => {
+  const shown = async () => [await page.locator(".present b").allTextContents(), await page.locator(".fired code").allTextContents()];
+  await openReport(page, "brains");
+  assert.deepEqual(await shown(), [["Outside", "<b>First</b>"], []]);
+  await page.click("#later");
+  assert.deepEqual(await shown(), [["Outside", "Third"], ["After(1)", "Always"]]);
+  assert.match(await page.locator(".fired").last().textContent(), /because <\/script><img src=x>/);
+  assert.equal(await page.locator(".arrow.taken").count(), 2);
+  await page.locator("#slider").press("End");
+  assert.deepEqual(await shown(), [["Away"], ["After(2)"]]);
+  await page.locator(".state", { hasText: "Outside" }).click();
+  assert.deepEqual(await page.locator(".rules li code").allTextContents(), ['Flag("never")', "After(2)"]);
+  await page.locator("#slider").press("Home");
+  assert.deepEqual(await shown(), [["Outside", "<b>First</b>"], []]);
+  assert.equal(await page.locator("img, b b").count(), 0);
+  await shoot(page, "report-brains");
 });
