@@ -197,8 +197,8 @@ impl Survey {
 
     /// A recorder's page, with [`Self::shares`] and a route on its map, and these lines beside it.
     pub fn to_html(&self, recorder: &Recorder, route: Option<&Route>, notes: &[String]) -> String {
-        let _ = route;
-        recorder.to_html_with(self.settings.spacing, self.shares(), notes)
+        let route = route.map(Route::corners).unwrap_or_default();
+        recorder.to_html_with(self.settings.spacing, self.shares(), notes, &route)
     }
 }
 
