@@ -1,4 +1,5 @@
-//! `npc-senses`: checks defs, levels and scenarios, runs and audits scenarios, bakes navmeshes answers path queries, and helps in an editor.
+//! `npc-senses`: checks defs, levels and scenarios, runs and audits scenarios, bakes navmeshes,
+//! answers path queries, and helps in an editor.
 
 mod audit;
 mod bake;
