@@ -204,6 +204,45 @@ fn each_failed_expectation_says_why() {
 }
 
 #[test]
+fn an_expectation_waits_for_an_actor_who_is_unloaded_for_a_while() {
+    let run = |at: f32| {
+        let text = format!(
+            r#"(seconds: 4, level: (boxes: [{FLOOR}]), parts: [(name: "all", center: (0, 0, 0), size: (9, 9, 9))],
+            actors: [(name: "ann", kind: Guard, at: (0, 0, 0))],
+            timeline: [(1, Unload(part: "all")), (2, Load(part: "all"))],
+            expect: [State(actor: "ann", state: "Routine", at: {at})])"#
+        );
+        Folder::with(&[("s.scenario.ron", &text)]).run("run s.scenario.ron")
+    };
+    let (away, back) = (run(1.5), run(3.0));
+    assert!(away.err.contains(r#"at 1.50 s, "ann" is gone"#), "{}", away.err);
+    assert_eq!(back.status, 0, "{}", back.err);
+}
+
+#[test]
+fn an_actor_is_silent_and_upright_unless_the_scenario_says_otherwise() {
+    let holds = |facing: i32, fields: &str, actions: &str, expectation: &str| {
+        let text = format!(
+            r#"(seconds: 4, level: (boxes: [{FLOOR}, (center: (0, 0.6, 0), size: (20, 1.2, 0.2))]),
+            actors: [(name: "ann", kind: Guard, at: (0, 0, 4), facing: (0, 0, {facing})),
+                (name: "thief", kind: Player, at: (0, 0, -0.5), {fields})],
+            timeline: [{actions}], expect: [{expectation}])"#
+        );
+        let outcome = Folder::with(&[("s.scenario.ron", &text)]).run("run s.scenario.ron");
+        assert!(outcome.status == 0 || outcome.err.contains(": expected "), "{}", outcome.err);
+        outcome.status == 0
+    };
+    let walk = r#"(0, Teleport(name: "thief", to: (-4, 0, 2))), (0, Walk(name: "thief", to: (4, 0, 2), speed: 3))"#;
+    let heard = |fields| holds(1, fields, walk, r#"Noticed(actor: "ann", def: "footsteps")"#);
+    assert_eq!([heard(""), heard("footsteps: true")], [false, true]);
+
+    let seen = |actions: &str| holds(-1, "", actions, r#"Spotted(actor: "ann", target: "thief")"#);
+    let down = r#"(0, Crouch(name: "thief"))"#;
+    let up = format!(r#"{down}, (0.5, Crouch(name: "thief", on: false))"#);
+    assert_eq!([seen(""), seen(down), seen(&up)], [true, false, true]);
+}
+
+#[test]
 fn why_and_report_give_the_reasons() {
     let folder = Folder::with(&[("s.scenario.ron", &scenario(""))]);
     let answer = folder.run("run s.scenario.ron --why ann --at 0.5 --report r.html").out;

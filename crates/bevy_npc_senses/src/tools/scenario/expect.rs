@@ -106,10 +106,11 @@ pub(super) fn watch(
         let (claim, (name, time)) = (expectation.claim().0, expectation.actor_and_time());
         let due = now >= time.unwrap_or(scenario.seconds);
         let Some((_, pose, activity, attention, memory)) = find(name) else {
-            *outcome = Outcome {
-                holds: Some(false),
-                why: Some(format!("at {now:.2} s, \"{name}\" is gone")),
-            };
+            // It may yet come back, with its part of the world.
+            if due {
+                let why = Some(format!("at {now:.2} s, \"{name}\" is gone"));
+                *outcome = Outcome { holds: Some(false), why };
+            }
             continue;
         };
         let me = pose.who().entity;
