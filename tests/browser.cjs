@@ -275,7 +275,8 @@ inTab("report: each layer's switch changes the map, and the route can be played"
   assert.match(await page.locator("#clock").textContent(), /^[01]\./);
   await page.clock.fastForward(600_000);
   const arrival = Number((await page.locator("#findings").textContent()).match(/after ([\d.]+) s/)[1]);
-  assert.equal(await page.locator("#clock").textContent(), `${arrival.toFixed(2)} s`);
+  // The findings round the time up to a tenth.
+  assert.equal(Math.ceil(parseFloat(await page.locator("#clock").textContent()) * 10) / 10, arrival);
   assert.equal(await page.locator("#play").textContent(), "Play");
 });
 

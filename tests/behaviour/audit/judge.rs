@@ -8,7 +8,6 @@ use bevy_npc_senses::{
     scenario::{LevelBlock, ScenarioRun},
     senses::Noticed,
 };
-use npc_senses_tests::*;
 
 use crate::lived_in::scenario;
 

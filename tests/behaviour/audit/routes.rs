@@ -35,7 +35,9 @@ fn no_proof_is_false_in_made_up_yards() {
     let mut found = 0;
     for seed in 0..count {
         let (mut random, mut yard) = (rand_pcg::Pcg32::seed_from_u64(seed), Yard::default());
-        for x in [-3.5, 3.5] {
+        let mut barriers = Vec::new();
+        // Most yards with two barriers have no route, and so no proof to judge.
+        for x in [-3.5, 3.5].into_iter().take(1 + usize::from(seed % 3 == 0)) {
             let (time, size) = (random.random_range(0.0..6.0), random.random_range(0.2..1.3));
             let kinds = [
                 Gap(size),
@@ -54,7 +56,9 @@ fn no_proof_is_false_in_made_up_yards() {
                 Rockfall { at: time },
             ];
             let z = random.random_range(-25..25) as f32 / 10.0;
-            yard = yard.and(kinds[random.random_range(0..kinds.len())], (x, z));
+            let barrier = kinds[random.random_range(0..kinds.len())];
+            barriers.push(barrier);
+            yard = yard.and(barrier, (x, z));
         }
         let (x, turn) = ([0.0, 8.0][random.random_range(0..2)], random.random_range(-1.0..1.0));
         match random.random_range(0..4) {
@@ -69,7 +73,10 @@ fn no_proof_is_false_in_made_up_yards() {
         }
         let mut settings = trip();
         settings.speed = random.random_range(1.0..7.0);
-        if let Some(Ok(route)) = yard.audit(&settings).route {
+        let route = yard.audit(&settings).route.unwrap();
+        if let Ok(route) =
+            route.inspect_err(|none| println!("seed {seed}: {barriers:?}: {}", none.cause))
+        {
             found += 1;
             let fault = fault_of(&route, settings.speed, &links_of(&yard.text()));
             assert_eq!(fault, None, "seed {seed}: {}", route.1);
@@ -117,6 +124,14 @@ fn it_waits_for_a_way_to_open_and_no_longer() {
         let arrival = true_route(&Yard::with(barrier)).arrival;
         assert!((22.0..25.5).contains(&arrival), "{barrier:?}: {arrival}");
     }
+}
+
+#[test]
+fn it_passes_a_door_as_soon_as_that_is_unlocked() {
+    let mut yard = Yard::with(LockedDoor);
+    yard.timeline += r#"(10, SetDoor(name: "cell", state: Closed))"#;
+    let (route, text) = yard.route().unwrap();
+    assert!((12.5..13.6).contains(&route.arrival) && !text.contains("-0.0000"), "{text}");
 }
 
 #[test]

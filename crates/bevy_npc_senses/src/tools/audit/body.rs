@@ -67,7 +67,9 @@ impl Body {
     fn floor(&self, walls: &Walls, feet: Vec3, reach: f32) -> Option<f32> {
         let under = |aside: Vec3| {
             let surface = walls.surface_below(feet + aside + Vec3::Y * reach, 2.0 * reach);
-            surface.filter(|(_, normal)| normal.y.abs() >= self.steepest).map(|(height, _)| height)
+            let (height, _) = surface.filter(|(_, normal)| normal.y.abs() >= self.steepest)?;
+            // So that a route's file has 0, and not -0.00000003.
+            Some((height * 1e4).round() / 1e4 + 0.0)
         };
         // A foot spans a crack.
         let across = |axis: Vec3| {

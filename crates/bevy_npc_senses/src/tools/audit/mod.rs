@@ -109,5 +109,7 @@ fn name_of(entity: Entity, names: &Query<&Name>) -> String {
 
 /// A place as it is written in a file.
 fn written(place: Vec3) -> String {
-    format!("({:.1}, {:.1}, {:.1})", place.x, place.y, place.z)
+    // Adding zero takes the sign off -0.
+    let [x, y, z] = ((place * 10.0).round() / 10.0 + 0.0).to_array();
+    format!("({x:.1}, {y:.1}, {z:.1})")
 }

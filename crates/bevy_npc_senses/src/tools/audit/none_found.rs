@@ -76,8 +76,8 @@ impl Survey {
             return format!("it cannot open \"{}\"", door.name);
         }
         let is_blocked = way.blocked_at(self.looks.len() - 1) == Risks::BLOCKED;
-        let aloft = way.link.iter().flat_map(|link| link.1.iter().copied());
-        let spots: Vec<_> = [way.to, from].into_iter().chain(aloft).collect();
+
+        let spots: Vec<_> = [way.to, from].into_iter().chain(way.passes.iter().copied()).collect();
         match (way.hindrance.filter(|_| is_blocked), self.watcher_of(&spots, usize::MAX)) {
             (Some(Hindrance::Solid(entity)), _) => {
                 let name =

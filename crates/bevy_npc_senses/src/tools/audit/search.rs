@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
                 .iter()
                 .flat_map(|it| Gait::ALL.map(|gait| (it, gait)))
             {
-                let cost = way.link.as_ref().map_or(1.0, |link| link.0.kind.cost.max(1.0));
+                let cost = way.link.as_ref().map_or(1.0, |link| link.kind.cost.max(1.0));
                 let seconds = way.length * cost / survey.paces[gait.pace];
                 let mut start = time;
                 while start <= survey.time_of(last) && way.is_ever_open() {
@@ -144,10 +144,11 @@ impl<'a> Search<'a> {
     /// The last of these looks that rules a leg out.
     fn last_risk(&self, leg: &Leg, looks: RangeInclusive<usize>) -> Option<usize> {
         let (way, risks, last) = (leg.way, leg.gait.risks(), *looks.end());
-        let spots = || [&leg.from, &way.to].into_iter().chain(way.link.iter().flat_map(|it| &it.1));
+        let spots = || [&leg.from, &way.to].into_iter().chain(&way.passes);
         let is_barred = |door: &usize, look: usize| {
             let states = &self.survey.doors[*door].states;
-            !states[look].1 || states[look].0 != states[last].0
+            // It may have been unlocked only just before the look.
+            !states[look].1 || !states[look.saturating_sub(1)].1 || states[look].0 != states[last].0
         };
         looks.rev().find(|&look| {
             spots().any(|spot| self.risks[*spot][look].any_of(risks))

@@ -101,7 +101,7 @@ impl Survey {
         steps.extend(set(leg.start, Some(DoorState::Open)));
         let seconds = leg.end - leg.start;
         let mut speed = self.paces[leg.gait.pace];
-        if let Some((link, _)) = leg.way.link.as_deref() {
+        if let Some(link) = leg.way.link.as_deref() {
             let (kind, ends) = (link.kind.kind, (link.ends.from, link.ends.to));
             steps.push((leg.start, Step::Cross { kind, ends, seconds }));
             speed /= link.kind.cost.max(1.0);

@@ -1,5 +1,7 @@
 //! The short walks and the links between spots, and when the body can take each.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 use bevy_npc_senses_nav::{Access, DoorId, Flood, LinkId, Scratch};
 use smallvec::SmallVec;
@@ -7,7 +9,7 @@ use smallvec::SmallVec;
 use super::{
     body::{Body, Hindrance, Stance},
     gait::Risks,
-    ground::{DOOR_ROOM, Ground, STOREY, Scene, SpotKind},
+    ground::{DOOR_ROOM, Ground, STOREY, Scene, Spot, SpotKind},
 };
 use crate::{
     navigation::{LaidLink, LinkMover},
@@ -37,8 +39,9 @@ pub(super) struct Way {
     pub length: f32,
     /// The doors that must be open for it.
     pub doors: SmallVec<[usize; 2]>,
-    /// The link that it is, and the spots along that.
-    pub link: Option<Box<(LaidLink, Vec<usize>)>>,
+    /// The other spots that it passes, whose risks it shares.
+    pub passes: Box<[usize]>,
+    pub link: Option<Box<LaidLink>>,
     /// What last stopped even a crouched body.
     pub hindrance: Option<Hindrance>,
     /// Each look at which the stances that it has no room for changed. Before the first, it has none.
@@ -90,15 +93,9 @@ impl Ground {
         (2.0 * self.spacing).max(4.0 * DOOR_ROOM)
     }
 
-    fn way(
-        &self,
-        scene: Scene,
-        to: usize,
-        points: Vec<Vec3>,
-        link: Option<(LaidLink, Vec<usize>)>,
-    ) -> Way {
-        let (doors, log, link) = (default(), default(), link.map(Box::new));
-        let mut way = Way { to, points, length: 0.0, doors, link, hindrance: None, log };
+    fn way(&self, scene: Scene, to: usize, points: Vec<Vec3>, link: Option<LaidLink>) -> Way {
+        let ((doors, passes, log), link) = (default(), link.map(Box::new));
+        let mut way = Way { to, points, length: 0.0, doors, passes, link, hindrance: None, log };
         way.length = way.legs().map(|(a, b)| a.distance(b)).sum();
         let is_met = |door: &usize| {
             let doorway = &self.doorways[*door];
@@ -153,11 +150,28 @@ impl Ground {
                 if (way.is_ever_open() || ends.is_some())
                     && known().all(|it| it.points != way.points)
                 {
+                    if way.length > near {
+                        way.passes = self.spots_along(&way);
+                    }
                     found.push((from, way));
                 }
             }
         }
         found.into_iter().for_each(|(from, way)| self.spots[from].ways.push(way));
+    }
+
+    /// Those with room to stand that a way comes within half a cell of.
+    fn spots_along(&self, way: &Way) -> Box<[usize]> {
+        let near = |feet: Vec3| {
+            self.around(feet, self.spacing / 2.0).filter(move |it| {
+                let Spot { position, kind, blocked, .. } = self.spots[*it];
+                matches!(kind, SpotKind::Mapped | SpotKind::Grown)
+                    && blocked == Risks::NONE
+                    && (position.y - feet.y).abs() < self.body.step
+            })
+        };
+        let feet = way.legs().flat_map(|(a, b)| self.body.along(a, b));
+        feet.flat_map(near).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The same way, kept a little further from the walls that a path on the mesh hugs.
@@ -181,8 +195,7 @@ impl Ground {
         let top = a.y.max(b.y) + link.clearance;
         let mut shapes = [vec![a, a.with_y(top), b.with_y(top), b], vec![a, b]];
         shapes.iter_mut().for_each(Vec::dedup);
-        let fits =
-            |it: &&Vec<_>| self.way(scene, 0, it.to_vec(), Some((link, Vec::new()))).is_ever_open();
+        let fits = |it: &&Vec<_>| self.way(scene, 0, it.to_vec(), Some(link)).is_ever_open();
         let mut points = shapes.iter().find(fits).unwrap_or(&shapes[0]).clone();
 
         let gap = ((self.spacing / (0.6 * self.body.radius)) as usize).max(1);
@@ -191,13 +204,13 @@ impl Ground {
             .flat_map(|[a, b]| self.body.along(*a, *b))
             .step_by(gap)
             .collect();
-        let aloft: Vec<_> = aloft.into_iter().map(|it| self.add(it, SpotKind::Aloft)).collect();
+        let aloft: Box<_> = aloft.into_iter().map(|it| self.add(it, SpotKind::Aloft)).collect();
         let [first, last] = [a, b].map(|it| self.add(it, SpotKind::Landmark));
         for (from, to) in
             [(first, last), (last, first)].into_iter().take(1 + usize::from(link.ends.two_way))
         {
-            let way = self.way(scene, to, points.clone(), Some((link, aloft.clone())));
-            self.spots[from].ways.push(way);
+            let way = self.way(scene, to, points.clone(), Some(link));
+            self.spots[from].ways.push(Way { passes: aloft.clone(), ..way });
             points.reverse();
         }
     }
