@@ -107,6 +107,7 @@ fn what_bars_the_way_is_named() {
         (Rockfall { at: 0.5 }, "\"thing 0\" blocks the way on"),
         (Bridge { lost_at: 0.5 }, "the way on has no floor"),
         (LockedDoor, "it cannot open \"cell\""),
+        (Door { locked_at: 0.5 }, "it cannot open \"cell\""),
         (Gap(0.4), "no way on foot leads on"),
         (Vent(0.8), "no way on foot leads on"),
         (Ledge(0.5), "no way on foot leads on"),
@@ -139,6 +140,16 @@ fn it_climbs_rides_crawls_and_squeezes_through() {
     for barrier in [Ladders, Lifts, Ferry, Vent(1.1), Airlock, Gap(0.75), Ledge(0.3)] {
         let route = true_route(&Yard::default().and(barrier, (0.0, 1.1)));
         assert_eq!(crouches(&route), matches!(barrier, Vent(_)), "{barrier:?}");
+    }
+}
+
+#[test]
+fn it_finds_a_vent_or_a_gap_wherever_that_lies_on_the_grid() {
+    let places = [0.0, 0.25, 0.5].into_iter().flat_map(|x| [0.1, 0.35, 0.4].map(|z| (x, z)));
+    for (place, barrier) in places.flat_map(|it| [(it, Vent(1.2)), (it, Gap(0.75))]) {
+        let route = Yard::default().and(barrier, place).route();
+        let route = route.unwrap_or_else(|none| panic!("{barrier:?} at {place:?}: {none}"));
+        assert_eq!(fault_of(&route, 3.0, &[]), None, "{barrier:?} at {place:?}");
     }
 }
 

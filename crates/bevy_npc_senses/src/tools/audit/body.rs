@@ -25,6 +25,12 @@ pub(super) enum Hindrance {
     NoFloor,
 }
 
+/// Level offsets in eight directions: half of this many metres, and then all.
+fn rings(metres: f32) -> impl Iterator<Item = Vec3> {
+    let way = |it: u8| Quat::from_rotation_y(f32::from(it) * std::f32::consts::FRAC_PI_4) * Vec3::X;
+    [0.5, 1.0].into_iter().flat_map(move |share| (0..8).map(move |it| way(it) * metres * share))
+}
+
 /// A column of balls, from a step's height up. Metres.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Body {
@@ -120,11 +126,6 @@ impl Body {
     /// A place to stand or crouch, well in from any edge, within so many metres of a point:
     /// sideways, and up or down.
     pub fn settle(&self, walls: &Walls, point: Vec3, (aside, reach): (f32, f32)) -> Option<Vec3> {
-        let ring = |share: f32| {
-            let ways =
-                (0..8).map(|it| Quat::from_rotation_y(it as f32 * std::f32::consts::FRAC_PI_4));
-            ways.map(move |turn| turn * Vec3::X * aside * share)
-        };
         let stand = |offset: Vec3| {
             let feet = (point + offset).with_y(self.floor(walls, point + offset, reach)?);
             self.fits(walls, feet, Stance::Crouched).ok()?;
@@ -132,7 +133,17 @@ impl Body {
                 .map(|it| feet + it * self.radius * 0.6);
             rim.iter().all(|it| self.floor(walls, *it, self.step).is_some()).then_some(feet)
         };
-        [Vec3::ZERO].into_iter().chain(ring(0.5)).chain(ring(1.0)).find_map(stand)
+        [Vec3::ZERO].into_iter().chain(rings(aside)).find_map(stand)
+    }
+
+    /// A corner within so many metres of either end, by which it can crawl from one to the other.
+    /// So it lines up with the mouth of a vent.
+    pub fn corner(&self, walls: &Walls, (from, to): (Vec3, Vec3), aside: f32) -> Option<Vec3> {
+        rings(aside).flat_map(|it| [from + it, to + it]).find_map(|corner| {
+            let floor = self.walk(walls, (from, corner), from.y, Stance::Crouched).ok()?;
+            let corner = corner.with_y(floor);
+            self.walk(walls, (corner, to), floor, Stance::Crouched).is_ok().then_some(corner)
+        })
     }
 
     /// Whether it would touch a door's closed leaf. A door need not have a collider.

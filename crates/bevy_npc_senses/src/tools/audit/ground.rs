@@ -110,6 +110,11 @@ impl Ground {
         self.body.settle(walls, point, (self.body.radius / 2.0, self.body.step)).unwrap_or(point)
     }
 
+    /// Metres by which a place may be moved aside, and still be in its cell.
+    pub fn leeway(&self) -> f32 {
+        self.spacing * 0.45
+    }
+
     /// Adds spots to the cells beside these that the body can walk to, and so on. Gives the new ones.
     pub fn grow(&mut self, walls: &Walls, mut open: Vec<usize>) -> std::ops::Range<usize> {
         let first = self.spots.len();
@@ -120,11 +125,12 @@ impl Ground {
                 let point = Vec3::new(middle.x, from.y, middle.y);
                 let is_wanted =
                     self.bounds.inflate(STOREY).contains(middle) && self.is_vacant(point);
-                let reach = (self.spacing * 0.45, self.body.step);
+                let reach = (self.leeway(), self.body.step);
                 if is_wanted
                     && let Some(to) = self.body.settle(walls, point, reach)
                     && self.is_vacant(to)
-                    && self.body.walk(walls, (from, to), from.y, Stance::Crouched).is_ok()
+                    && (self.body.walk(walls, (from, to), from.y, Stance::Crouched).is_ok()
+                        || self.body.corner(walls, (from, to), self.leeway()).is_some())
                 {
                     open.push(self.add(to, SpotKind::Grown));
                 }

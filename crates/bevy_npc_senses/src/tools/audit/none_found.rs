@@ -72,11 +72,10 @@ impl Survey {
 
     fn trouble_with(&self, way: &Way, from: usize, metres: f32) -> String {
         let mut doors = way.doors.iter().map(|it| &self.doors[*it]);
-        if let Some(door) = doors.find(|door| door.states.iter().all(|(_, may_pass)| !may_pass)) {
+        if let Some(door) = doors.find(|door| matches!(door.states.last(), Some((_, false)))) {
             return format!("it cannot open \"{}\"", door.name);
         }
         let is_blocked = way.blocked_at(self.looks.len() - 1) == Risks::BLOCKED;
-
         let spots: Vec<_> = [way.to, from].into_iter().chain(way.passes.iter().copied()).collect();
         match (way.hindrance.filter(|_| is_blocked), self.watcher_of(&spots, usize::MAX)) {
             (Some(Hindrance::Solid(entity)), _) => {

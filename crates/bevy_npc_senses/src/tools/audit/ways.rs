@@ -145,6 +145,12 @@ impl Ground {
                 if !way.is_ever_open() && ends.is_some() {
                     let eased = self.way(scene, to, self.eased(scene.walls, &way), None);
                     way = if eased.is_ever_open() { eased } else { way };
+                } else if !way.is_ever_open()
+                    && [spot.kind, kind].contains(&SpotKind::Grown)
+                    && let Some(corner) =
+                        self.body.corner(scene.walls, (here, there), self.leeway())
+                {
+                    way = self.way(scene, to, vec![here, corner, there], None);
                 }
                 // What the mesh allows is kept while it is blocked, as by a portcullis.
                 if (way.is_ever_open() || ends.is_some())
