@@ -107,6 +107,16 @@ fn no_page_takes_over_ten_minutes_to_read() {
 }
 
 #[test]
+fn every_line_that_depends_on_the_library_gives_it_a_physics_engine() {
+    for page in pages() {
+        for line in read(&page).lines().filter(|it| it.starts_with("bevy_npc_senses = ")) {
+            let names_one = line.contains("\"rapier\"") || line.contains("\"avian\"");
+            assert!(names_one || !line.contains("default-features = false"), "{page:?}: {line}");
+        }
+    }
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let anchors = |page: &Path| -> Vec<String> {
         let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
