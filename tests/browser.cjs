@@ -80,7 +80,8 @@ inTab("stealth: walking, shooting, and a save that outlasts a reload", async (pa
     await page.evaluate(() => localStorage.clear());
     await hold(page, "F5", 1);
     const text = await page.evaluate(() => localStorage["stealth.save.ron"]);
-    return text.match(/eye:\(([^)]*)\)/)[1].split(",").map(Number);
+    // The save also holds the player as it was spawned, which comes first.
+    return [...text.matchAll(/eye:\(([^)]*)\)/g)].at(-1)[1].split(",").map(Number);
   };
   await start(page, "stealth");
   await shoot(page, "stealth-start");
@@ -197,7 +198,8 @@ inTab("input: no key of the game is a shortcut of the browser", async (page) => 
   await page.click("#game");
   await isLocked(page, true);
   const asked = page.waitForEvent("dialog");
-  await page.close({ runBeforeUnload: true });
+  // Leaving asks as closing does. Playwright's own `close` may skip the question.
+  await page.evaluate(() => void setTimeout(() => location.reload()));
   await (await asked).dismiss();
 });
 
