@@ -141,9 +141,21 @@ fn bottleneck(kind: u64, turn: Quat, random: &mut Pcg32) -> (Stage, f32, f32) {
 /// `NAV_SEEDS=1000` is the long run.
 #[test]
 fn no_crowd_deadlocks_at_doors_corridors_ladders_or_pairs_of_doors() {
+    assert_all_get_through((0..seeds(20)).flat_map(|seed| [(seed, false), (seed, true)]));
+}
+
+/// The one failure of the long run.
+#[test]
+#[should_panic(expected = "seed 581, true")]
+fn known_fault_a_coasting_crowd_is_late_through_a_corridor() {
+    assert_all_get_through([(581, true)]);
+}
+
+/// Each crowd is a seed, and whether its walkers coast.
+fn assert_all_get_through(crowds: impl IntoIterator<Item = (u64, bool)>) {
     let mut faults = Vec::new();
     let (mut slowest, mut least) = (0.0_f32, f32::MAX);
-    for (seed, coasts) in (0..seeds(20)).flat_map(|seed| [(seed, false), (seed, true)]) {
+    for (seed, coasts) in crowds {
         let random = &mut Pcg32::seed_from_u64(seed);
         let turn = Quat::from_rotation_y(random.random_range(-1.0..1.0_f32).max(0.0));
         let (stage, start, height) = bottleneck(seed % 5, turn, random);
