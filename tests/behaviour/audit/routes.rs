@@ -31,13 +31,13 @@ fn with_guard(mut yard: Yard, guard: &str) -> Yard {
 
 #[test]
 fn no_proof_is_false_in_made_up_yards() {
-    let count = std::env::var("AUDIT_SEEDS").map_or(24, |it| it.parse().unwrap());
-    let mut found = 0;
-    for seed in 0..count {
+    let seeds = std::env::var("AUDIT_SEEDS").map_or(24, |it| it.parse().unwrap());
+    let (count, mut found) = (2 * seeds, 0);
+    // Many yards with two barriers have no route, and so no proof to judge.
+    for (seed, barrier_count) in (0..seeds).flat_map(|seed| [(seed, 1), (seed, 2)]) {
         let (mut random, mut yard) = (rand_pcg::Pcg32::seed_from_u64(seed), Yard::default());
         let mut barriers = Vec::new();
-        // Most yards with two barriers have no route, and so no proof to judge.
-        for x in [-3.5, 3.5].into_iter().take(1 + usize::from(seed % 3 == 0)) {
+        for x in [-3.5, 3.5].into_iter().take(barrier_count) {
             let (time, size) = (random.random_range(0.0..6.0), random.random_range(0.2..1.3));
             let kinds = [
                 Gap(size),
